@@ -1,0 +1,56 @@
+// Package tasks reads and checks task files, and embeds the starter sets.
+//
+// A task file is JSONL, a JSON array, CSV or TSV, with the field names that public data sets use. [Read] and [Load]
+// turn any of them into the same [Task] values, or return an error that lists the first several bad lines. No row is
+// dropped: a file loads whole or not at all.
+package tasks
+
+import "unicode"
+
+// A Message is one turn of a chat.
+type Message struct {
+	Role    string `json:"role"` // system, user or assistant
+	Content string `json:"content"`
+}
+
+// A Task is a question with its accepted answers. Its JSON is the canonical form of a task, and reads back the same.
+type Task struct {
+	ID       string `json:"id"`
+	Question string `json:"question"`
+	// Answer holds the accepted answers, as written in the file.
+	Answer []string `json:"answer"`
+	Tags   []string `json:"tags,omitempty"`
+	// Grader names a grading method; "" is the short-answer grader.
+	Grader string `json:"grader,omitempty"`
+	// Tolerance is absolute ("0.01") or relative ("1%").
+	Tolerance string `json:"tolerance,omitempty"`
+	// History holds the chat turns that come before the question.
+	History []Message `json:"history,omitempty"`
+}
+
+// Chinese reports whether the question is in Chinese: it has more Han characters than words in other scripts, and is
+// not Japanese or Korean. An English question that quotes some Chinese is therefore not, and a Chinese question
+// about an English word is.
+func (t Task) Chinese() bool {
+	var han, neighbours, words int
+	inWord := false
+	for _, r := range t.Question {
+		letter := false
+		switch {
+		case r <= unicode.MaxLatin1:
+			letter = unicode.IsLetter(r)
+		case unicode.Is(unicode.Han, r):
+			han++
+		case unicode.In(r, unicode.Hiragana, unicode.Katakana, unicode.Hangul):
+			neighbours++
+		default:
+			letter = unicode.IsLetter(r)
+		}
+		if letter && !inWord {
+			words++
+		}
+		inWord = letter
+	}
+	// Japanese and Korean prose is well over a fifth kana or hangul; Chinese only quotes them.
+	return han > words && han > 4*neighbours
+}
