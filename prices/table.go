@@ -1,0 +1,120 @@
+package prices
+
+import (
+	_ "embed"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+)
+
+// A Table maps model names to rates. It is safe for concurrent use, and a nil Table lists nothing.
+// The slices inside the rates that it returns are shared: do not change them.
+type Table struct {
+	rates []Rate
+	index map[string]int // by lower-case name
+}
+
+//go:embed rates.csv
+var embeddedCSV string
+
+var embedded = sync.OnceValue(func() *Table {
+	t, err := readCSV("rates.csv", strings.NewReader(embeddedCSV), today())
+	if err != nil {
+		panic(err) // the tests parse this file
+	}
+	return t
+})
+
+// Embedded returns the list prices that ship with the program, as they stand on the day (UTC) of the first call.
+// The model "demo" has a simulated rate.
+func Embedded() *Table { return embedded() }
+
+func today() string { return time.Now().UTC().Format(time.DateOnly) }
+
+// Rates returns every rate, in the order of the table's file.
+func (t *Table) Rates() []Rate {
+	if t == nil {
+		return nil
+	}
+	return slices.Clone(t.rates)
+}
+
+// Lookup returns the rate of a model, whatever the case of its name. A row with exactly that name wins. Failing that,
+// a dated snapshot (gpt-5.4-2026-03-05) is the model that it was taken from, and a gateway's name (openai/gpt-5.4) is
+// that vendor's model. Nothing else matches: gpt-5.4-pro is not gpt-5.4.
+func (t *Table) Lookup(model string) (Rate, bool) {
+	if t == nil {
+		return Rate{}, false
+	}
+	name := strings.ToLower(strings.TrimSpace(model))
+	if r, ok := t.find(name); ok {
+		return r, true
+	}
+	if at := snapshotDate().FindStringIndex(name); at != nil {
+		return t.find(name[:at[0]])
+	}
+	return Rate{}, false
+}
+
+var snapshotDate = sync.OnceValue(func() *regexp.Regexp {
+	const year, month, day = `20[2-9]\d`, `(0[1-9]|1[0-2])`, `(0[1-9]|[12]\d|3[01])`
+	return regexp.MustCompile(`[-@]((` + year + `-?)?` + month + `-?` + day + `|` + month + `-` + year + `|2[3-9]` + month + `)$`)
+})
+
+func (t *Table) find(name string) (Rate, bool) {
+	if i, ok := t.index[name]; ok {
+		return t.rates[i], true
+	}
+	prefix, bare, ok := strings.Cut(name, "/")
+	if !ok {
+		return Rate{}, false
+	}
+	vendor := vendorOf(prefix)
+	names := []string{vendor + "/" + bare, bare}
+	if vendor == "anthropic" {
+		// Gateways write claude-sonnet-4.6 for claude-sonnet-4-6.
+		names = append(names, strings.ReplaceAll(bare, ".", "-"))
+	}
+	for _, name := range names {
+		i, ok := t.index[name]
+		if !ok {
+			continue
+		}
+		// A user's row that names no provider holds for any.
+		if r := t.rates[i]; r.Provider == "" || vendorOf(strings.ToLower(r.Provider)) == vendor {
+			return r, true
+		}
+	}
+	return Rate{}, false
+}
+
+// vendorOf maps the names that gateways give a vendor to the one in our table.
+func vendorOf(prefix string) string {
+	switch prefix {
+	case "x-ai":
+		return "xai"
+	case "google", "models": // Gemini's own API says models/gemini-3.8-flash
+		return "gemini"
+	case "moonshotai":
+		return "moonshot"
+	case "qwen", "alibaba":
+		return "dashscope"
+	}
+	return prefix
+}
+
+// put adds a rate, in place of any other for its model.
+func (t *Table) put(r Rate) {
+	name := strings.ToLower(r.Model)
+	if i, ok := t.index[name]; ok {
+		t.rates[i] = r
+		return
+	}
+	if t.index == nil {
+		t.index = map[string]int{}
+	}
+	t.index[name] = len(t.rates)
+	t.rates = append(t.rates, r)
+}
