@@ -1,0 +1,62 @@
+package stat
+
+import "math"
+
+// power80 is (1.96 + 0.84)²: plans are for 80% power at an alpha of 0.05.
+const power80 = 7.85
+
+// Detectable is the smallest difference in accuracy that a run like this one
+// detects four times in five. It is 1 when the run is too small for any.
+func Detectable(pairs []Pair) float64 {
+	s := sum(pairs)
+	if s.attempts == 0 {
+		return 1
+	}
+	return min(1, max(1+math.Sqrt(1+power80*s.variance), power80+2)/s.attempts)
+}
+
+// RepeatsNeeded is the repeats of these tasks that a fresh run needs to detect
+// a difference of delta. It is 0 without tasks, or unless delta is above 0.
+func RepeatsNeeded(pairs []Pair, delta float64) int {
+	s := sum(pairs)
+	if s.attempts == 0 || delta <= 0 {
+		return 0
+	}
+	attempts := power80*max(s.variance/s.attempts, delta)/(delta*delta) + 2/delta
+	return roundUp(attempts / s.tasks)
+}
+
+// TasksNeeded is the number of tasks like these, each run repeats times, that
+// it takes to detect a difference of delta. Repeats shrink only the noise
+// within a task, so the pilot must tell that apart from the spread between
+// tasks: it reports false unless there are two tasks and one was repeated.
+func TasksNeeded(pairs []Pair, delta float64, repeats int) (int, bool) {
+	var differences []float64
+	var within, repeated, inverseRepeats float64
+	for _, p := range pairs {
+		if p.Repeats == 0 {
+			continue
+		}
+		a, b, r := float64(p.A), float64(p.B), float64(p.Repeats)
+		differences = append(differences, (b-a)/r)
+		inverseRepeats += 1 / r
+		if p.Repeats > 1 {
+			within += (a*(r-a) + b*(r-b)) / (r * (r - 1))
+			repeated++
+		}
+	}
+	if len(differences) < 2 || repeated == 0 || delta <= 0 || repeats < 1 {
+		return 0, false
+	}
+	within /= repeated
+	tasks, r := float64(len(differences)), float64(repeats)
+	_, squares := spread(differences)
+	between := max(0, squares/(tasks-1)-within*inverseRepeats/tasks)
+	variance := max(between+within/r, delta/r)
+	return roundUp(power80*variance/(delta*delta) + 2/(r*delta) + 4), true
+}
+
+// roundUp does not let rounding error push a whole number to the next.
+func roundUp(x float64) int {
+	return int(min(math.Ceil(x-1e-9), math.MaxInt32))
+}

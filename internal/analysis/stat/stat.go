@@ -1,0 +1,82 @@
+// Package stat holds the tests, intervals and planning formulas for two arms
+// that ran the same tasks.
+//
+// Everything here is a pure function. Tests are two-sided, differences are arm
+// minus baseline as a share of attempts, and an alpha lies strictly between 0
+// and 1. No result is NaN or infinite: without data a p-value is 1 and an
+// interval is the whole range, and where that makes no sense a second result
+// says whether there is an answer.
+package stat
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/mathext"
+)
+
+// Interval is a lower and an upper bound.
+type Interval [2]float64
+
+// Pair is one task: the passes of the baseline (A) and of the arm (B), each out
+// of Repeats. Tasks may differ in Repeats; one with none is ignored.
+type Pair struct{ A, B, Repeats int }
+
+// totals are the sums over tasks that most methods start from.
+type totals struct {
+	tasks    float64
+	attempts float64 // in one arm
+	gain     float64 // the arm's passes minus the baseline's
+	variance float64 // of gain, if the arms do not differ on any task
+}
+
+func sum(pairs []Pair) totals {
+	var s totals
+	for _, p := range pairs {
+		if p.Repeats == 0 {
+			continue
+		}
+		r, passes := float64(p.Repeats), float64(p.A+p.B)
+		s.tasks++
+		s.attempts += r
+		s.gain += float64(p.B - p.A)
+		s.variance += passes * (2*r - passes) / (2*r - 1)
+	}
+	return s
+}
+
+// normalQuantile is the z that leaves alpha in the two tails together.
+func normalQuantile(alpha float64) float64 {
+	return math.Sqrt2 * math.Erfinv(1-alpha)
+}
+
+// studentQuantile is the t that leaves alpha in the two tails together.
+func studentQuantile(alpha, degrees float64) float64 {
+	x := mathext.InvRegIncBeta(degrees/2, 0.5, alpha)
+	return math.Sqrt(degrees * (1 - x) / x)
+}
+
+// spread returns the mean of xs, which must not be empty, and the sum of the
+// squared deviations from it.
+func spread(xs []float64) (mean, squares float64) {
+	for _, x := range xs {
+		mean += x
+	}
+	mean /= float64(len(xs))
+	for _, x := range xs {
+		squares += (x - mean) * (x - mean)
+	}
+	return mean, squares
+}
+
+// finite returns i if both its ends are numbers.
+func (i Interval) finite() (Interval, bool) {
+	if width := i[1] - i[0]; math.IsNaN(width) || math.IsInf(width, 0) {
+		return Interval{}, false
+	}
+	return i, true
+}
+
+// clip limits i to the values that a difference of two shares can take.
+func (i Interval) clip() Interval {
+	return Interval{max(i[0], -1), min(i[1], 1)}
+}
