@@ -1,0 +1,100 @@
+package plain
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+)
+
+// Unknown stands for a figure that was not measured. It is never zero.
+const Unknown = "unknown"
+
+// Maybe formats *v, or is Unknown when v is nil.
+func Maybe[T any](v *T, format func(T) string) string {
+	if v == nil {
+		return Unknown
+	}
+	return format(*v)
+}
+
+// Int groups digits: 12,345.
+func Int(n int) string {
+	if n < 0 {
+		return "-" + Int(-n)
+	}
+	if n < 1000 {
+		return strconv.Itoa(n)
+	}
+	return fmt.Sprintf("%s,%03d", Int(n/1000), n%1000)
+}
+
+// Round is Int of the nearest whole number.
+func Round(x float64) string { return Int(int(math.Round(x))) }
+
+// Count puts n before a noun with a regular plural: "1 task", "2 tasks".
+func Count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return Int(n) + " " + noun
+}
+
+// Percent shows a share to one decimal. Only all is 100% and only none is 0%.
+func Percent(share float64) string {
+	switch {
+	case share > 0 && share < 0.0005:
+		return "<0.1%"
+	case share < 1 && share >= 0.9995:
+		return ">99.9%"
+	}
+	return strings.TrimSuffix(fmt.Sprintf("%.1f", 100*share), ".0") + "%"
+}
+
+// Signed shows x to one decimal with its sign; zero has none.
+func Signed(x float64) string {
+	if x == 0 {
+		return "0.0"
+	}
+	return fmt.Sprintf("%+.1f", x)
+}
+
+// USD shows cents, or two significant digits where cents would hide the amount.
+func USD(x float64) string {
+	if x < 0 {
+		return "-" + USD(-x)
+	}
+	decimals := 2
+	if x > 0 && x < 0.1 {
+		decimals = min(9, 1-int(math.Floor(math.Log10(x))))
+	}
+	return fmt.Sprintf("$%.*f", decimals, x)
+}
+
+// Millis shows a duration, given in milliseconds, in the unit that suits it.
+func Millis(ms float64) string {
+	switch s := ms / 1000; {
+	case ms < 9.95:
+		return fmt.Sprintf("%.1f ms", ms)
+	case ms < 999.5:
+		return fmt.Sprintf("%.0f ms", ms)
+	case s < 120:
+		return fmt.Sprintf("%.1f s", s)
+	case s < 7200:
+		return fmt.Sprintf("%.0f min", s/60)
+	default:
+		return fmt.Sprintf("%.1f h", s/3600)
+	}
+}
+
+// P shows a p-value.
+func P(p float64) string {
+	switch {
+	case p < 0.0001:
+		return "<0.0001"
+	case p < 0.01:
+		return fmt.Sprintf("%.4f", p)
+	default:
+		return fmt.Sprintf("%.3f", p)
+	}
+}
