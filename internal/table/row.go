@@ -1,0 +1,110 @@
+package table
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// A Row is one record of a file.
+type Row struct {
+	// Line is where the row starts, and Number its place among the rows. Both count from 1.
+	Line, Number int
+	// Key is the row's name in a JSON object of rows, and otherwise "".
+	Key string
+
+	file     *file
+	fields   []Value
+	conflict string // a name that Get found twice
+}
+
+// Get returns the field with the first of names that the row has, blank or not, or else a Missing value.
+// Case, spaces, hyphens and underscores in names do not count: "Cached Input" is "cached_input".
+// If the row has two different values under that name, [Read] reports it as bad.
+func (r *Row) Get(names ...string) Value {
+	for _, name := range names {
+		var found Value
+		for i := range r.fields {
+			switch v := &r.fields[i]; {
+			case !sameName(v.Name, name):
+			case found.Kind == Missing:
+				found = *v
+			case found.text != v.text:
+				r.conflict = v.Name
+			}
+		}
+		if found.Kind != Missing {
+			return found
+		}
+	}
+	return Value{}
+}
+
+// Names returns the names of the row's fields, as written.
+func (r *Row) Names() []string {
+	names := make([]string, len(r.fields))
+	for i, v := range r.fields {
+		names[i] = v.Name
+	}
+	return names
+}
+
+// Remark passes a remark on this row to [Options.Notify], unless one with the same format was made for an earlier row.
+func (r *Row) Remark(format string, args ...any) { r.file.remark(r.Line, format, args...) }
+
+func sameName(a, b string) bool {
+	for {
+		var x, y rune
+		x, a = nextLetter(a)
+		y, b = nextLetter(b)
+		if x != y || x < 0 {
+			return x == y
+		}
+	}
+}
+
+// nextLetter returns the first rune of a name that counts, in lower case, or -1.
+func nextLetter(name string) (letter rune, rest string) {
+	for name != "" {
+		if c := name[0]; 'a' <= c && c <= 'z' {
+			return rune(c), name[1:]
+		}
+		r, size := utf8.DecodeRuneInString(name)
+		name = name[size:]
+		if r != '_' && r != '-' && r != '\ufeff' && !unicode.IsSpace(r) {
+			return unicode.ToLower(r), name
+		}
+	}
+	return -1, ""
+}
+
+func oneOf(name string, names []string) bool {
+	return slices.ContainsFunc(names, func(other string) bool { return sameName(name, other) })
+}
+
+// Quote fits text from a file into a message: in quotes, cut short, with no character that a terminal would act on.
+func Quote(text string) string {
+	const limit = 40
+	count := 0
+	for i := range text {
+		if count++; count > limit {
+			return strconv.Quote(text[:i] + "...")
+		}
+	}
+	return strconv.Quote(text)
+}
+
+// QuoteAll is [Quote] for a list, of which it shows the first ten.
+func QuoteAll(texts []string) string {
+	const limit = 10
+	var quoted []string
+	for _, text := range texts[:min(len(texts), limit)] {
+		quoted = append(quoted, Quote(text))
+	}
+	if len(texts) > limit {
+		quoted = append(quoted, "...")
+	}
+	return strings.Join(quoted, ", ")
+}

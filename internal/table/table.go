@@ -1,0 +1,220 @@
+// Package table reads files of rows as people really have them: JSONL, a JSON array (bare or inside one wrapping
+// object), a JSON object of rows, CSV or TSV, in UTF-8 or UTF-16, plain or gzipped. The content decides the format,
+// so standard input works as well as a file.
+//
+// [Read] hands each row to a function, which looks fields up by name and returns an error for a row that it cannot
+// use. Reading goes on past a bad row, and the first several are reported together as "file:line: cause". Every line
+// is a row, blank, a comment, reported as bad, or named to [Options.Notify]: none is dropped in silence.
+package table
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+const (
+	maxFileBytes = 1 << 30
+	maxRowBytes  = 16 << 20
+
+	shownErrors = 8   // bad rows that an error spells out
+	maxErrors   = 100 // bad rows after which reading stops
+)
+
+// Options describe the rows that a caller expects.
+type Options struct {
+	// Need lists the fields that a row cannot do without, each with the names that it may have, as in
+	// {{"question", "prompt"}, {"answer"}}. They find the header below a title, and the rows inside a wrapping object.
+	// A CSV header that lacks one is an error; a single row that lacks one is for the caller to refuse.
+	Need [][]string
+	// Hint tells the user what to do about a header that lacks a needed field.
+	Hint string
+	// Headerless names the columns of a CSV or TSV file that has no header, given its first rows, which are all of one
+	// width. Where it is nil or returns nil, such a file is an error.
+	Headerless func(rows [][]string) []string
+	// Notify receives remarks on what was skipped or assumed, as "file:line: remark". It may be nil.
+	Notify func(string)
+}
+
+// ReadFile is [Read] on the file at path, or on standard input for "-".
+func ReadFile(path string, o Options, each func(*Row) error) error {
+	if path == "-" {
+		return Read(path, os.Stdin, o, each)
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return fileError(path, err)
+	}
+	defer func() { _ = f.Close() }()
+	return Read(path, f, o, each)
+}
+
+// Read calls each for every row of r, in order. The name is for messages, where "-" appears as "stdin".
+//
+// An error from each marks that row as bad; it may end in "\nhint: cure", and gets the file and line put before it.
+// Read fails if any row is bad or there is no row at all, so act on the rows only once it has returned nil.
+// The *Row is reused by the next call, but its Values stay valid.
+func Read(name string, r io.Reader, o Options, each func(*Row) error) error {
+	if name == "-" {
+		name = "stdin"
+	}
+	text, err := readText(name, r)
+	if err != nil {
+		return err
+	}
+	f := &file{Options: o, name: name, text: text, each: each, line: 1}
+	f.row.file = f
+	f.dropFence()
+	if strings.TrimSpace(f.text[f.pos:]) == "" {
+		return fmt.Errorf("%s: the file is empty", name)
+	}
+	f.parse()
+	if f.bad > 0 {
+		return f.err()
+	}
+	if f.row.Number == 0 {
+		return fmt.Errorf("%s: the file has no rows", name)
+	}
+	return nil
+}
+
+// fileError words an error of the operating system as "path: cause".
+func fileError(path string, err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	return fmt.Errorf("%s: %w", path, err)
+}
+
+// A file is the state of one Read. Values are slices of text, so that a row costs no allocation.
+type file struct {
+	Options
+	name string
+	text string // valid UTF-8 with \n line ends
+	pos  int    // offset of the first unread byte
+	each func(*Row) error
+	row  Row
+
+	line, lineStart int // line is the number of the line that holds offset lineStart
+
+	bad      int
+	messages []string
+	remarks  map[string]bool
+}
+
+func (f *file) parse() {
+	ext := strings.ToLower(filepath.Ext(f.name))
+	namedCSV := ext == ".csv" || ext == ".tsv"
+	namedJSON := ext == ".json" || ext == ".jsonl" || ext == ".ndjson"
+	if !namedCSV && f.startsAsJSON() {
+		f.parseJSON()
+		return
+	}
+	separators := f.separators()
+	if l, ok := f.findHeader(separators); ok {
+		f.parseCSV(l)
+	} else if namedJSON || f.startsAsJSON() {
+		f.parseJSON()
+	} else if l, ok := f.guessColumns(separators); ok {
+		f.parseCSV(l)
+	}
+}
+
+// dropFence removes the code fence from a file that was copied out of a chat or a README.
+func (f *file) dropFence() {
+	const fence = "```"
+	body := strings.TrimLeft(f.text, " \t\n")
+	first, rest, _ := strings.Cut(body, "\n")
+	if !strings.HasPrefix(first, fence) || strings.ContainsAny(first, ",;\t") {
+		return
+	}
+	if inner, ok := strings.CutSuffix(strings.TrimRight(rest, " \t\n"), "\n"+fence); ok {
+		f.pos = len(f.text) - len(rest)
+		f.text = f.text[:f.pos+len(inner)]
+	}
+}
+
+// lineAt returns the number of the line that holds an offset, counting from the offset that was last asked for.
+func (f *file) lineAt(offset int) int {
+	if offset < f.lineStart {
+		f.line -= strings.Count(f.text[offset:f.lineStart], "\n")
+	} else {
+		f.line += strings.Count(f.text[f.lineStart:offset], "\n")
+	}
+	f.lineStart = offset
+	return f.line
+}
+
+// emit hands over the row that spans text[start:end], whose fields are in f.row.
+func (f *file) emit(start, end int) {
+	f.row.Number++
+	f.row.Line = f.lineAt(start)
+	f.row.conflict = ""
+	if end-start > maxRowBytes {
+		f.fail(start, "this row is over the limit of %d MiB", maxRowBytes>>20)
+		return
+	}
+	err := f.each(&f.row)
+	switch {
+	case f.row.conflict != "":
+		f.fail(start, "the field %s occurs twice, with different values\nhint: remove or rename one of them", Quote(f.row.conflict))
+	case err != nil:
+		f.fail(start, "%v", err)
+	}
+}
+
+// fail records a bad row at an offset. A hint is given once, after the first row that needs it.
+func (f *file) fail(offset int, format string, args ...any) {
+	f.bad++
+	if f.bad > shownErrors {
+		return
+	}
+	cause, hint, _ := strings.Cut(fmt.Sprintf(format, args...), "\n")
+	f.messages = append(f.messages, fmt.Sprintf("%s:%d: %s", f.name, f.lineAt(offset), cause))
+	if hint != "" && !slices.Contains(f.messages, hint) {
+		f.messages = append(f.messages, hint)
+	}
+}
+
+func (f *file) givenUp() bool { return f.bad >= maxErrors }
+
+func (f *file) err() error {
+	lines := f.messages
+	switch more := f.bad - shownErrors; {
+	case f.givenUp():
+		lines = append(lines, fmt.Sprintf("%s: and at least %d more bad rows", f.name, more))
+	case more == 1:
+		lines = append(lines, f.name+": and 1 more bad row")
+	case more > 1:
+		lines = append(lines, fmt.Sprintf("%s: and %d more bad rows", f.name, more))
+	}
+	return errors.New(strings.Join(lines, "\n"))
+}
+
+// remark tells the user of an assumption. Each format is used once a file, at the first line that it applies to.
+func (f *file) remark(line int, format string, args ...any) {
+	if f.Notify == nil || f.remarks[format] {
+		return
+	}
+	if f.remarks == nil {
+		f.remarks = map[string]bool{}
+	}
+	f.remarks[format] = true
+	f.Notify(fmt.Sprintf("%s:%d: %s", f.name, line, fmt.Sprintf(format, args...)))
+}
+
+// lacking returns the needed fields that have no name among names, each by its first name.
+func (f *file) lacking(names []string) []string {
+	var lacking []string
+	for _, need := range f.Need {
+		if !slices.ContainsFunc(names, func(name string) bool { return oneOf(name, need) }) {
+			lacking = append(lacking, need[0])
+		}
+	}
+	return lacking
+}

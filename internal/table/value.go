@@ -1,0 +1,143 @@
+package table
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+
+	"github.com/tidwall/gjson"
+)
+
+// A Kind is the type of a [Value].
+type Kind uint8
+
+// The kinds. Every CSV cell is a String.
+const (
+	Missing Kind = iota
+	Null
+	String
+	Number
+	Bool
+	List
+	Object
+)
+
+// A Value is one field of a row, or a part of one, as it was written.
+type Value struct {
+	// Name is the field's name as written. The items of a list carry the list's name.
+	Name string
+	Kind Kind
+
+	cell bool // from CSV, where nothing has a type
+	text string
+}
+
+func jsonValue(name string, r gjson.Result) Value {
+	v := Value{Name: name, text: r.Raw}
+	switch {
+	case r.Type == gjson.String:
+		v.Kind, v.text = String, r.Str
+	case r.Type == gjson.Number:
+		v.Kind = Number
+	case r.IsBool():
+		v.Kind = Bool
+	case r.IsArray():
+		v.Kind = List
+	case r.IsObject():
+		v.Kind = Object
+	default:
+		v.Kind, v.text = Null, ""
+	}
+	return v
+}
+
+// Text returns a string's content, "" for a Missing or Null value, and for the rest their JSON as written: 1.50 and
+// a 20-digit number are not rounded.
+func (v Value) Text() string { return v.text }
+
+// Blank reports whether the value is Missing, Null or only white space. Neither 0 nor false is blank.
+func (v Value) Blank() bool { return strings.TrimSpace(v.text) == "" }
+
+// Cell reports whether the value comes from CSV, where a number and a string look alike.
+func (v Value) Cell() bool { return v.cell }
+
+// Items returns the items of a List or the members of an Object, and nil for other kinds.
+func (v Value) Items() []Value { return v.appendItems(nil) }
+
+func (v Value) appendItems(items []Value) []Value {
+	if v.Kind != List && v.Kind != Object {
+		return items
+	}
+	gjson.Result{Type: gjson.JSON, Raw: v.text}.ForEach(func(key, item gjson.Result) bool {
+		name := v.Name
+		if v.Kind == Object {
+			name = key.Str
+		}
+		items = append(items, jsonValue(name, item))
+		return true
+	})
+	return items
+}
+
+// Get is [Row.Get] on the members of an Object. It returns a Missing value for other kinds.
+func (v Value) Get(names ...string) Value {
+	if v.Kind != Object {
+		return Value{}
+	}
+	members := Row{fields: v.Items()}
+	return members.Get(names...)
+}
+
+// Texts returns the text of each item of a List, or else the one text of a value that is not blank.
+// A CSV cell that spells a list of strings counts as that list.
+func (v Value) Texts() []string {
+	if v.Blank() {
+		return nil
+	}
+	list := v.Unpack()
+	if list.Kind != List {
+		return []string{v.text}
+	}
+	var texts []string
+	for _, item := range list.Items() {
+		if v.cell && item.Kind != String {
+			return []string{v.text}
+		}
+		texts = append(texts, item.text)
+	}
+	return texts
+}
+
+// Unpack returns the List or Object that a CSV cell spells, in JSON or as Python prints a list of strings.
+// It returns any other value as it is.
+func (v Value) Unpack() Value {
+	text := strings.TrimSpace(v.text)
+	if !v.cell || text == "" || (text[0] != '[' && text[0] != '{') {
+		return v
+	}
+	if validEnd(text, 0) == len(text) {
+		return jsonValue(v.Name, gjson.Parse(text))
+	}
+	if list, ok := pythonList(text); ok {
+		return Value{Name: v.Name, Kind: List, text: list}
+	}
+	return v
+}
+
+var pythonString = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`'(?:[^'\\]|\\[\\'nt])*'|"(?:[^"\\]|\\[\\'nt])*"`)
+})
+
+// pythonList rewrites ['a', "it's"], which pandas saves for a list, as JSON. NumPy leaves the commas out.
+func pythonList(text string) (list string, ok bool) {
+	items := pythonString().FindAllString(text, -1)
+	rest := strings.NewReplacer(",", "", " ", "", "\n", "").Replace(pythonString().ReplaceAllString(text, ""))
+	if len(items) == 0 || rest != "[]" || !strings.HasSuffix(text, "]") {
+		return "", false
+	}
+	unescape := strings.NewReplacer(`\\`, `\`, `\'`, `'`, `\n`, "\n", `\t`, "\t")
+	for i, item := range items {
+		items[i] = string(gjson.AppendJSONString(nil, unescape.Replace(item[1:len(item)-1])))
+	}
+	return "[" + strings.Join(items, ",") + "]", true
+}
