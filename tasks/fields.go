@@ -1,0 +1,121 @@
+package tasks
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"worthit/internal/table"
+)
+
+// The names that fields go by. Of those that a row has, the first counts.
+var (
+	idNames       = []string{"id", "task_id", "question_id", "unique_id", "编号"}
+	questionNames = []string{"question", "prompt", "input", "problem", "query", "messages", "inputs", "instruction", "问题", "题目", "q"}
+	answerNames   = []string{
+		"answer", "answers", "target", "targets", "ideal", "expected", "expected_answer", "expected_output", "correct_answer",
+		"final_answer", "answer_key", "ground_truth", "truth", "gold", "reference", "答案", "label", "solution", "output", "a",
+	}
+	contextNames = []string{"instruction", "context", "passage"}
+	choiceNames  = []string{"choices", "options", "选项"}
+	tagNames     = []string{"tags", "tag", "category", "subject", "标签"}
+
+	// A row that has one of these beside the field that was read may have been misread.
+	rivalQuestionNames = []string{"prompt", "input", "problem", "messages"}
+	rivalAnswerNames   = []string{"target", "ideal", "expected", "expected_answer", "correct_answer", "ground_truth"}
+)
+
+// A field says where in a row to find the question or the answer.
+type field struct {
+	names []string
+	path  []string // the parts of a name that the user gave
+}
+
+func newField(chosen string, usual []string) field {
+	if chosen == "" {
+		return field{names: usual}
+	}
+	path := strings.Split(chosen, ".")
+	return field{names: []string{chosen, path[0]}, path: path}
+}
+
+func (f field) chosen() bool { return f.path != nil }
+
+func (f field) get(row *table.Row) table.Value {
+	if !f.chosen() {
+		return row.Get(f.names...)
+	}
+	if v := row.Get(f.names[0]); v.Kind != table.Missing {
+		return v
+	}
+	v := row.Get(f.path[0])
+	for _, name := range f.path[1:] {
+		v = v.Unpack().Get(name)
+	}
+	return v
+}
+
+// absent is the error for a value that get did not find, or found blank. The role is "question" or "answer".
+func (f field) absent(row *table.Row, v table.Value, role string) error {
+	switch {
+	case v.Kind != table.Missing:
+		return fmt.Errorf("no %s: %s is empty", role, table.Quote(v.Name))
+	case len(row.Names()) == 0:
+		return fmt.Errorf("no %s: the row is empty", role)
+	case f.chosen():
+		return fmt.Errorf("no %s: there is no field %s, only %s", role, table.Quote(f.names[0]), table.QuoteAll(row.Names()))
+	}
+	return fmt.Errorf("no %s among the fields %s\nhint: call the field %q, or name it with --%[1]s-field", role, table.QuoteAll(row.Names()), role)
+}
+
+// remarkOnRivals says which field was read when the row has another that could have been meant.
+func (f field) remarkOnRivals(row *table.Row, read table.Value, rivals []string, format string) {
+	if f.chosen() {
+		return
+	}
+	for _, name := range rivals {
+		if rival := row.Get(name); !rival.Blank() && rival.Text() != read.Text() {
+			row.Remark(format, table.Quote(read.Name), table.Quote(rival.Name))
+			return
+		}
+	}
+}
+
+// guessColumns names the columns of a file with no header, where their content leaves no doubt.
+func guessColumns(rows [][]string) []string {
+	all := func(holds func(cells []string) bool) bool {
+		return !slices.ContainsFunc(rows, func(cells []string) bool { return !holds(cells) })
+	}
+	if !slices.ContainsFunc(rows[0], func(cell string) bool { return !couldNameColumn(cell) }) {
+		return nil // a header whose names we do not know
+	}
+	switch width := len(rows[0]); {
+	case width == 2 && !all(startsWithID):
+		return []string{"question", "answer"}
+	case width == 3 && all(startsWithID):
+		return []string{"id", "question", "answer"}
+	case width == 6 && all(func(cells []string) bool { return len(cells[5]) == 1 && strings.Contains("ABCD", cells[5]) }):
+		return []string{"question", "A", "B", "C", "D", "answer"} // MMLU
+	}
+	return nil
+}
+
+// couldNameColumn reports whether a cell is a word or two, with no digit and no punctuation.
+func couldNameColumn(cell string) bool {
+	letters := !strings.ContainsFunc(cell, func(r rune) bool { return !unicode.IsLetter(r) && !strings.ContainsRune(" _-", r) })
+	limit := 24
+	if strings.ContainsFunc(cell, func(r rune) bool { return unicode.Is(unicode.Han, r) }) {
+		limit = 5
+	}
+	return letters && strings.Count(cell, " ") < 2 && utf8.RuneCountInString(cell) <= limit
+}
+
+// startsWithID reports whether the first cell is one plain word or number, and the second a phrase.
+func startsWithID(cells []string) bool {
+	notPlain := func(r rune) bool {
+		return r > unicode.MaxASCII || (!unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_-./", r))
+	}
+	return !strings.ContainsFunc(cells[0], notPlain) && strings.ContainsFunc(cells[1], notPlain)
+}

@@ -1,0 +1,149 @@
+package tasks
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"worthit/internal/table"
+)
+
+// readQuestion fills in t.Question and t.History. If the question is a chat that ends with the assistant's turn,
+// it returns that turn.
+func (r *reader) readQuestion(row *table.Row, t *Task) (reply string, err error) {
+	v := r.question.get(row)
+	if v.Blank() && !r.question.chosen() {
+		// Instruction data sets leave "input" blank where the instruction is the whole question.
+		if instruction := row.Get("instruction"); !instruction.Blank() {
+			v = instruction
+		}
+	}
+	if v.Blank() {
+		return "", r.question.absent(row, v, "question")
+	}
+	r.question.remarkOnRivals(row, v, rivalQuestionNames, "the question is read from %s, not %s; to choose, use --question-field")
+
+	if history := row.Get("history").Unpack(); history.Kind == table.List {
+		if t.History, err = readChat(history); err != nil {
+			return "", err
+		}
+	}
+	switch chat := v.Unpack(); {
+	case chat.Kind == table.List && (!v.Cell() || startsWithMessage(chat)):
+		if reply, err = t.splitChat(chat); err != nil {
+			return "", err
+		}
+	case v.Kind == table.Object:
+		return "", fmt.Errorf("%s is an object, not text or a list of chat messages\nhint: name the text inside it, as in --question-field %s",
+			table.Quote(v.Name), table.Quote(v.Name+".text"))
+	default:
+		t.Question = clean(v.Text())
+	}
+	if t.Question == "" {
+		return "", r.question.absent(row, v, "question")
+	}
+	if !r.question.chosen() {
+		t.Question = withContext(row, v, t.Question)
+	}
+	return reply, nil
+}
+
+// withContext puts the passage that a question is about in front of it, since without it no arm could answer.
+func withContext(row *table.Row, read table.Value, question string) string {
+	for _, name := range slices.Backward(contextNames) {
+		v := row.Get(name)
+		if v.Blank() || v.Name == read.Name {
+			continue
+		}
+		context := strings.Join(cleanAll(v.Texts()), "\n\n")
+		if strings.Contains(question, context) {
+			continue
+		}
+		row.Remark("%s is sent in front of the question; to send the question alone, use --question-field %s", table.Quote(v.Name), table.Quote(read.Name))
+		question = context + "\n\n" + question
+	}
+	return question
+}
+
+func startsWithMessage(list table.Value) bool {
+	items := list.Items()
+	return len(items) > 0 && items[0].Get("role", "from").Kind != table.Missing
+}
+
+// splitChat makes the last message the question, and the earlier ones its history.
+func (t *Task) splitChat(list table.Value) (reply string, err error) {
+	chat, err := readChat(list)
+	if err != nil {
+		return "", err
+	}
+	if n := len(chat); n > 0 && chat[n-1].Role == "assistant" {
+		reply, chat = chat[n-1].Content, chat[:n-1]
+	}
+	// The last user message is the question. Some sets have none, and put the whole task in a system message.
+	last := len(chat) - 1
+	for i, m := range chat {
+		if m.Role == "user" {
+			last = i
+		}
+	}
+	if last < 0 {
+		return reply, nil
+	}
+	if slices.ContainsFunc(chat[last:], func(m Message) bool { return m.Role == "assistant" }) {
+		return "", errors.New("the chat does not end with a question\nhint: make the last message the user's")
+	}
+	t.Question = chat[last].Content
+	t.History = append(t.History, slices.Delete(chat, last, last+1)...)
+	return reply, nil
+}
+
+func readChat(list table.Value) ([]Message, error) {
+	var chat []Message
+	for i, item := range list.Items() {
+		m, err := readMessage(item)
+		if err != nil {
+			return nil, fmt.Errorf("message %d of %s %w", i+1, table.Quote(list.Name), err)
+		}
+		chat = append(chat, m)
+	}
+	return chat, nil
+}
+
+func readMessage(v table.Value) (Message, error) {
+	role, content := v.Get("role", "from"), v.Get("content", "value")
+	if role.Blank() || content.Kind == table.Missing {
+		return Message{}, errors.New("is not a chat message\nhint: write each as {\"role\": \"user\", \"content\": \"...\"}")
+	}
+	var m Message
+	switch strings.ToLower(clean(role.Text())) {
+	case "system", "developer":
+		m.Role = "system"
+		// OpenAI's evals give worked examples as system messages with these names.
+		if speaker, ok := strings.CutPrefix(v.Get("name").Text(), "example_"); ok && (speaker == "user" || speaker == "assistant") {
+			m.Role = speaker
+		}
+	case "user", "human":
+		m.Role = "user"
+	case "assistant", "gpt", "model", "ai":
+		m.Role = "assistant"
+	default:
+		return Message{}, fmt.Errorf("has the role %s\nhint: a task's roles are system, user and assistant", table.Quote(role.Text()))
+	}
+
+	parts := []table.Value{content}
+	if content.Kind == table.List {
+		parts = content.Items()
+	}
+	var texts []string
+	for _, part := range parts {
+		if !scalar(part) {
+			if part = part.Get("text"); part.Kind != table.String {
+				return Message{}, errors.New("holds something other than text, such as an image")
+			}
+		}
+		texts = append(texts, part.Text())
+	}
+	m.Content = clean(strings.Join(texts, "\n"))
+	return m, nil
+}
