@@ -1,0 +1,167 @@
+package provider
+
+import (
+	"cmp"
+	"net/http"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/tidwall/gjson"
+)
+
+// What providers say, in lower case. Statuses alone mislead: no credit comes
+// as a 429, a wrong key as a 400, a moderated prompt as a 403.
+var (
+	creditSigns = []string{
+		"insufficient_quota", "credit_balance_exhausted", "spend_limit", "usage_limit_exceeded", "exceeded_current_quota",
+		"billing_hard_limit", "billing_not_active", "arrearage", "credit balance is too low", "insufficient balance", "insufficient credit",
+	}
+	overflowSigns = []string{
+		"context_length_exceeded", "exceed_context_size", "string_above_max_length", "context length", "context window", "context size",
+		"prompt is too long", "maximum prompt length", "input token count", "token limit", "range of input length",
+		"maximum model length", "reduce the length of the messages",
+	}
+	filterSigns = []string{
+		"content_filter", "content_policy", "responsibleaipolicyviolation", "data_inspection_failed", "invalid_prompt",
+		"content management policy", "content exists risk", "content violates", "was flagged", "considered high risk", "prohibited_content",
+	}
+	keySigns = []string{
+		"invalid_api_key", "api_key_invalid", "authentication_error", "api key not valid", "incorrect api key", "invalid api key",
+		"pass a valid api key", "api key expired",
+	}
+	modelCodes = []string{"model_not_found", "deploymentnotfound", "model_decommissioned", "unknown_model", "invalid_model"}
+	modelSigns = []string{
+		"not found", "not exist", "invalid model", "unknown model", "not a valid model", "no such model", "unsupported model",
+		"supported api model names", "has been deprecated", "has been retired", "decommissioned", "no longer available",
+	}
+	effortSigns   = []string{"effort", "thinking", "reasoning"}
+	notEffortSign = []string{"temperature", "max_tokens", "reasoning_content", "signature", "tool_choice", "item '"}
+)
+
+// classify decides what a complaint means. The status is 0 for one that came
+// inside a 200, which is worth another try unless it says otherwise.
+func (c *Client) classify(status int, p complaint) *Error {
+	status = cmp.Or(status, p.status)
+	said := strings.ToLower(clip(p.message, 8<<10))
+	codes := strings.ToLower(p.codes)
+	all := said + codes
+	e := &Error{Kind: BadRequest, Message: p.message, RetryAfter: p.wait}
+	switch {
+	case p.daily && status == http.StatusTooManyRequests:
+		e.Kind, e.Hint = NoCredit, "a daily quota is used up: resume tomorrow, or raise the quota"
+	case status == http.StatusPaymentRequired, containsAny(all, creditSigns...), outOfCredit(status, said, codes, p):
+		e.Kind = NoCredit
+	case status == http.StatusRequestEntityTooLarge, strings.HasPrefix(said, "request too large"), strings.Contains(all, "context_length_exceeded"):
+		e.Kind = Overflow // a prompt larger than a minute's allowance never gets through
+	case status == http.StatusTooManyRequests, status == 0 && containsAny(all, "rate_limit", "rate limit"):
+		e.Kind = RateLimited
+	case status >= 500, status == http.StatusRequestTimeout, status == http.StatusConflict, status == http.StatusTooEarly,
+		status == 498, status == 499: // Groq's "no capacity", and a proxy's "cancelled"
+		e.Kind = Transient
+	case containsAny(codes, modelCodes...):
+		e.Kind = UnknownModel
+	case status == http.StatusUnauthorized, containsAny(all, keySigns...):
+		e.Kind, e.Hint = BadKey, c.keyHint()
+	case containsAny(all, filterSigns...):
+		e.Kind = Filtered
+	case containsAny(all, overflowSigns...):
+		e.Kind = Overflow
+	case containsAny(all, "tool_use_failed", "output_parse_failed", "invalid tool call arguments"):
+		e.Kind = Failed
+	case status == 0:
+		e.Kind = Transient
+	case c.api == Chat && containsAny(said, "function tools with reasoning_effort", "v1/responses"):
+		e.Hint = "pass --api responses"
+	case c.unknownModel(status, said, p):
+		e.Kind = UnknownModel
+	case status == http.StatusForbidden:
+		e.Kind, e.Hint = BadKey, c.keyHint()
+	case c.blamesEffort(said, p):
+		e.Kind, e.Efforts = BadEffort, offeredEfforts(said)
+	case strings.Contains(said, "no endpoints found"): // OpenRouter's 404 for a parameter that no upstream takes
+	case status == http.StatusNotFound, status == http.StatusMethodNotAllowed:
+		e.Hint = c.urlHint()
+	case c.dialect.Name == "generic" && strings.Contains(said, "max_completion_tokens"):
+		e.Hint = "the server may know the cap only as max_tokens: name its dialect with --provider"
+	}
+	return e
+}
+
+// outOfCredit recognises the providers that say so in words alone. Gemini's
+// short limits use OpenAI's words for an empty account.
+func outOfCredit(status int, said, codes string, p complaint) bool {
+	if status != http.StatusForbidden && status != http.StatusTooManyRequests || p.page || p.wait > 0 ||
+		containsAny(said+codes, "rate limit", "rate_limit", "rate-limit", "resource_exhausted") {
+		return false
+	}
+	return containsAny(said, "credits", "spending limit", "exceeded your current quota")
+}
+
+// unknownModel tells a wrong model from a wrong URL: both are a 404.
+func (c *Client) unknownModel(status int, said string, p complaint) bool {
+	if containsAny(said, "invalid url", "unknown request url", "(a web page)") {
+		return false
+	}
+	named := len(c.model) > 2 && strings.Contains(said, strings.ToLower(c.model)) && !strings.Contains(c.url, c.model)
+	return p.param == "model" || (named || strings.Contains(said, "model")) && containsAny(said, modelSigns...) ||
+		status == http.StatusNotFound && named
+}
+
+func (c *Client) blamesEffort(said string, p complaint) bool {
+	if c.effort == "" {
+		return false
+	}
+	if p.param != "" {
+		return containsAny(p.param, effortSigns...)
+	}
+	if model := strings.ToLower(c.model); containsAny(model, effortSigns...) {
+		said = strings.ReplaceAll(said, model, "")
+	}
+	return containsAny(said, effortSigns...) && !containsAny(said, notEffortSign...)
+}
+
+// offeredEfforts returns the levels that a rejection lists as allowed.
+func offeredEfforts(said string) []string {
+	for _, lead := range []string{"supported values", "must be", "one of", "should be", "supported types", "valid levels"} {
+		if _, list, found := strings.Cut(said, lead); found {
+			list, _, _ = strings.Cut(list, "got ")
+			words := strings.FieldsFunc(list, func(r rune) bool { return !unicode.IsLetter(r) && r != '_' })
+			offered := slices.DeleteFunc(slices.Clone(levels), func(level string) bool { return !slices.Contains(words, level) })
+			if len(offered) > 0 {
+				return offered
+			}
+		}
+	}
+	return nil
+}
+
+// noReply is the error for a 200 that holds JSON of some other kind.
+func (c *Client) noReply(body gjson.Result) *Error {
+	p := parseComplaint(body)
+	if p.message != body.Raw && p.message != "" {
+		return c.classify(0, p)
+	}
+	return &Error{Kind: Transient, Message: "the response holds no reply: " + body.Raw}
+}
+
+func (c *Client) keyHint() string {
+	switch {
+	case c.hasKey:
+		return ""
+	case len(c.dialect.KeyVars) > 0:
+		return "no key was sent: set " + c.dialect.KeyVars[0] + ", or name another variable with --api-key-env NAME"
+	}
+	return "no key was sent: a --base-url gets one only through --api-key-env NAME"
+}
+
+func (c *Client) urlHint() string {
+	hint := "no model API answers at " + c.url + ": check the base URL"
+	if !strings.Contains(c.url, "/v1") {
+		hint += ", which usually ends in /v1"
+	}
+	if c.api == Responses {
+		hint += "; if the server has no Responses API, pass --api chat"
+	}
+	return hint
+}

@@ -1,0 +1,117 @@
+package provider
+
+import (
+	"cmp"
+	"html"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/tidwall/gjson"
+)
+
+// A complaint is a server's error, whichever shape it came in.
+type complaint struct {
+	message string
+	codes   string // every code, type and status word in it
+	param   string // the request field that it blames
+	status  int    // an HTTP status inside the body, or 0
+	wait    time.Duration
+	daily   bool // a quota per day is used up
+	page    bool // the body was not JSON
+}
+
+// isProblem reports whether the "error" member of a body holds one.
+func isProblem(v gjson.Result) bool {
+	if v.IsObject() { // some gateways send an empty one beside a good reply
+		return v.Get("message").Str != "" || v.Get("type").Str != "" || v.Get("code").Str != "" ||
+			v.Get("code").Num != 0 || v.Get("error").Exists()
+	}
+	return v.Str != "" || v.Type == gjson.True
+}
+
+func parseComplaint(body gjson.Result) complaint {
+	var c complaint
+	c.read(body, 0)
+	if c.message == "" && body.Raw != "{}" {
+		c.message = body.Raw
+	}
+	return c
+}
+
+func (c *complaint) say(words string) {
+	if !strings.Contains(c.message, words) && len(c.message) < maxErrorBody {
+		c.message = strings.TrimPrefix(c.message+": "+words, ": ")
+	}
+}
+
+// read descends through the wrappers that providers and gateways use: Gemini's
+// array, xAI's bare string, FastAPI's detail, OpenRouter's upstream body.
+func (c *complaint) read(v gjson.Result, depth int) {
+	switch {
+	case depth > 6:
+	case v.Type == gjson.String && strings.HasPrefix(v.Str, "{") && validJSON([]byte(v.Str)):
+		c.read(gjson.Parse(v.Str), depth+1)
+	case v.Type == gjson.String:
+		c.say(v.Str)
+	case v.IsArray():
+		c.read(v.Get("0"), depth+1)
+	}
+	if depth > 6 || !v.IsObject() {
+		return
+	}
+	for _, name := range []string{"code", "type", "status", "status_code", "error_type"} {
+		word := v.Get(name)
+		if n := int(word.Int()); n >= 400 && n < 600 {
+			c.status = cmp.Or(c.status, n)
+		}
+		c.codes += " " + word.Str
+	}
+	if where := v.Get("loc").Array(); len(where) > 0 {
+		c.param = where[len(where)-1].String()
+		c.say(c.param)
+	}
+	c.param = cmp.Or(c.param, v.Get("param").Str)
+	eachElement(v.Get("details"), func(detail gjson.Result) {
+		if wait, err := time.ParseDuration(detail.Get("retryDelay").Str); err == nil {
+			c.wait = min(max(wait, 0), longestWait)
+		}
+		c.daily = c.daily || strings.Contains(detail.Get("violations.#.quotaId").Raw, "PerDay")
+		c.codes += " " + detail.Get("reason").Str
+	})
+	for _, name := range []string{"message", "msg", "error", "detail", "innererror", "metadata", "raw"} {
+		c.read(v.Get(name), depth+1)
+	}
+}
+
+// pageText returns the words of a body that is not JSON: for HTML, its title.
+func pageText(body string) string {
+	body = strings.TrimSpace(body)
+	if !strings.HasPrefix(body, "<") {
+		return body
+	}
+	for _, tag := range []string{"title>", "TITLE>", "h1>"} {
+		if _, rest, found := strings.Cut(body, "<"+tag); found {
+			title, _, _ := strings.Cut(rest, "</"+tag)
+			return html.UnescapeString(title) + " (a web page)"
+		}
+	}
+	return "a web page"
+}
+
+// oneLine makes a server's words short, and safe to show on a terminal.
+func oneLine(s string) string {
+	words := strings.FieldsFunc(strings.ToValidUTF8(clip(s, 8<<10), "\uFFFD"), func(r rune) bool { return !unicode.IsGraphic(r) || unicode.IsSpace(r) })
+	return clip(strings.Join(words, " "), 600)
+}
+
+func clip(s string, n int) string {
+	if len(s) <= n {
+		return s
+	}
+	for n > 0 && !utf8.RuneStart(s[n]) {
+		n--
+	}
+	return s[:n] + "…"
+}

@@ -1,0 +1,146 @@
+package provider
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"worthit/prices"
+)
+
+// vendorOf returns the provider that goes by this name for a model.
+func vendorOf(model string) (Dialect, bool) {
+	name := strings.ToLower(model)
+	// Open weights and Ollama's tags, as in qwen3:8b, name no vendor's API.
+	if strings.HasPrefix(name, "gpt-oss") || strings.Contains(name, ":") && !containsAny(name, "/", "ft:") {
+		return Dialect{}, false
+	}
+	for _, d := range dialects {
+		if slices.ContainsFunc(d.families, func(family string) bool {
+			return strings.HasPrefix(name, family) && strings.Contains(name, "/") == strings.Contains(family, "/")
+		}) {
+			return d, true
+		}
+	}
+	switch {
+	case name == "deepseek":
+		return dialect("aibuilder"), true
+	case strings.Contains(name, "/") && name == model: // capitals mark a repository's name, as vLLM serves it
+		return dialect("openrouter"), true
+	}
+	return Dialect{}, false
+}
+
+// ChooseAPI returns the API for all the arms on one model: Responses where
+// OpenAI serves the model, or tools together with reasoning, only there.
+func ChooseAPI(provider, model string, efforts []string, tools bool) string {
+	if !dialect(provider).openAIModels {
+		return Chat
+	}
+	name := strings.ToLower(model)
+	if vendor, _ := vendorOf(name); vendor.Name == "openai" && containsAny(name, "-pro", "codex") {
+		return Responses
+	}
+	var major, minor int
+	_, _ = fmt.Sscanf(name, "gpt-%d.%d", &major, &minor) // what is missing stays 0
+	thinks := len(efforts) == 0 || slices.ContainsFunc(efforts, func(effort string) bool { return effort != "none" })
+	if tools && thinks && (major == 5 && minor >= 4 || major > 5 && major != 35) { // Azure writes 3.5 as 35
+		return Responses
+	}
+	return Chat
+}
+
+// SharedCap returns the token cap that all the arms on one model should send
+// when there is no ceiling, or 0. Left to its default, DeepSeek would cut an
+// arm that does not think at an eighth of the other's length, and Anthropic's
+// thinking budget has to fit under a cap.
+func SharedCap(provider, model string, efforts []string) int {
+	d := dialect(provider)
+	thinks := slices.ContainsFunc(efforts, func(effort string) bool { return effort != "none" })
+	needsRoom := d.switchFor(model, Chat).budget
+	if thinks && (needsRoom || slices.Contains(efforts, "none") || len(efforts) > 1 && slices.Contains(efforts, "")) {
+		return d.sharedCap
+	}
+	return 0
+}
+
+// A retirement says what became of a model that its vendor has withdrawn.
+type retirement struct {
+	model     string
+	successor string // a current model that takes none
+	servedAs  string // the model that now answers to the name
+	date      string // where the price table has no row to give it
+}
+
+var retirements = []retirement{
+	{model: "gpt-5", successor: "gpt-6-sol"},
+	{model: "gpt-5-mini", successor: "gpt-5.4-mini"},
+	{model: "gpt-5-nano", successor: "gpt-5.4-nano"},
+	{model: "o3", successor: "gpt-6-sol"},
+	{model: "grok-4-fast", successor: "grok-4.3", servedAs: "grok-4.3"},
+	{model: "gemini-2.5-flash", successor: "gemini-2.5-flash-lite", servedAs: "gemini-3.5-flash-lite"},
+	{model: "gemini-2.5-pro", successor: "gemini-2.5-flash-lite", servedAs: "gemini-3.8-flash"},
+	{model: "deepseek-chat", successor: "deepseek-flash", date: "2026-07-24"},
+	{model: "deepseek-reasoner", successor: "deepseek-flash", date: "2026-07-24"},
+}
+
+// listed returns what our tables hold on a model, under any of its names.
+// vendorPrefix is what OpenRouter writes before the name.
+func listed(model string) (rate prices.Rate, retired retirement, vendorPrefix string) {
+	cut := strings.LastIndex(model, "/") + 1
+	rate, found := prices.Embedded().Lookup(model)
+	if !found {
+		rate, _ = prices.Embedded().Lookup(model[cut:])
+	}
+	name := cmp.Or(rate.Model, model[cut:])
+	if i := slices.IndexFunc(retirements, func(r retirement) bool { return r.model == name }); i >= 0 {
+		retired = retirements[i]
+	}
+	return rate, retired, model[:cut]
+}
+
+// LowestEffort returns "none", unless our table knows that the model cannot
+// stop thinking at this provider. Then it returns the lowest effort that the
+// model takes, or "" for one that always thinks and has no levels.
+func LowestEffort(provider, model string) string {
+	d := dialect(provider)
+	rate, retired, _ := listed(model)
+	if d.Local || d.Name == "generic" || slices.Contains(d.takesNone, rate.Model) {
+		return "none"
+	}
+	if retired.servedAs != "" {
+		rate, _, _ = listed(retired.servedAs)
+	}
+	switch efforts := rate.Efforts; {
+	case len(efforts) == 0 && d.openAIModels && (strings.HasPrefix(model, "o1") || strings.HasPrefix(model, "o3") || strings.HasPrefix(model, "o4")):
+		return "low"
+	case slices.Contains(efforts, "none"), slices.Contains(efforts, "toggle"):
+		return "none"
+	case slices.Contains(efforts, "always_on"):
+		return ""
+	}
+	floor := d.switchFor(model, Chat).floor
+	for _, effort := range append([]string{floor}, levels...) {
+		if slices.Contains(rate.Efforts, effort) {
+			return effort
+		}
+	}
+	return "none"
+}
+
+// Successor returns the date on which a model was retired, and a current one
+// at the same provider that takes the effort none. Both are "" for a model
+// that we do not list as retired, and the second if we know of no such model.
+func Successor(provider, model string) (retiredOn, successor string) {
+	d := dialect(provider)
+	rate, retired, prefix := listed(model)
+	retiredOn = cmp.Or(rate.Retired, retired.date)
+	switch {
+	case retiredOn == "" || d.Local:
+		return "", ""
+	case d.DefaultModel == model || retired.successor == "":
+		return retiredOn, ""
+	}
+	return retiredOn, cmp.Or(d.DefaultModel, prefix+retired.successor)
+}
