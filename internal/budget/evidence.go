@@ -1,0 +1,106 @@
+package budget
+
+// evidence names the windows to take figures from, among those of one workload.
+// Any may be nil.
+type evidence struct {
+	uncensored *Window // the latest that killed nothing and closed something
+	loosest    *Window // the one that let the largest closer through
+	wrapUp     *Window // the one with the best measure of a wrap-up
+}
+
+// workloads holds the evidence for each workload. One model's token counts say
+// nothing about another's, so windows only borrow from their own kind.
+type workloads map[string]*evidence
+
+func gather(windows []*Window) workloads {
+	known := workloads{}
+	for _, w := range windows {
+		e := known.of(w)
+		if e == nil {
+			e = &evidence{}
+			known[w.workload()] = e
+		}
+		if w.wrapsUpBetter(e.wrapUp) {
+			e.wrapUp = w
+		}
+		if w.Closers == 0 || w.patchy() {
+			continue
+		}
+		if !w.Censored && w.after(e.uncensored) {
+			e.uncensored = w
+		}
+		if e.loosest == nil || *w.LargestCloser >= *e.loosest.LargestCloser {
+			e.loosest = w
+		}
+	}
+	return known
+}
+
+func (k workloads) of(w *Window) *evidence { return k[w.workload()] }
+
+// closersFor returns the window whose closers best show what w's work needs.
+func (e *evidence) closersFor(w *Window) *Window {
+	switch {
+	case e.uncensored != nil:
+		return e.uncensored
+	case w.Closers > 0:
+		return w
+	}
+	return e.loosest
+}
+
+// wrapUpFor returns the window whose wrap-up w's reserve has to hold. A thin
+// reserve lets only short wrap-ups through, so a longer one from an uncensored
+// window counts for more than w's own.
+func (e *evidence) wrapUpFor(w *Window) *Window {
+	if w.WrapUp == nil || e.wrapUp != nil && !e.wrapUp.Censored && *e.wrapUp.WrapUp > *w.WrapUp {
+		return e.wrapUp
+	}
+	return w
+}
+
+// wrapsUpBetter reports whether w measured a wrap-up, and one to prefer to that
+// of other, which may be nil. Kills hide the long wrap-ups, so the best is from
+// the latest uncensored window, and failing that the longest.
+func (w *Window) wrapsUpBetter(other *Window) bool {
+	switch {
+	case w.WrapUp == nil || *w.WrapUp <= 0:
+		return false
+	case other != nil && other.Censored != w.Censored:
+		return other.Censored
+	case other != nil && other.Censored:
+		return *w.WrapUp >= *other.WrapUp
+	}
+	return w.after(other)
+}
+
+func (w *Window) workload() string {
+	if w.origin == nil {
+		return ""
+	}
+	return w.origin.workload
+}
+
+func (w *Window) simulated() bool { return w.origin != nil && w.origin.simulated }
+
+// patchy reports whether over 5% of the attempts were left out. Timeouts and
+// errors strike long attempts most, so what remains understates the spend.
+func (w *Window) patchy() bool {
+	return w.LeftOut*20 > w.Count+w.LeftOut
+}
+
+// after reports whether w ended later than other, which may be nil. Both closed
+// something or hold a wrap-up. The arms of one run end together, and then the
+// larger closer wins, since one ceiling has to fit them all.
+func (w *Window) after(other *Window) bool {
+	if other == nil {
+		return true
+	}
+	if w.origin != nil && other.origin != nil && !w.origin.started.Equal(other.origin.started) {
+		return w.origin.started.After(other.origin.started)
+	}
+	if a, b := w.runs[w.Count-1].place, other.runs[other.Count-1].place; a != b {
+		return a > b
+	}
+	return w.Closers > 0 && (other.Closers == 0 || *w.LargestCloser > *other.LargestCloser)
+}

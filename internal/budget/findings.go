@@ -1,0 +1,136 @@
+package budget
+
+import (
+	"fmt"
+	"slices"
+
+	"worthit/internal/plain"
+)
+
+// leastWrapUps is how many median wrap-ups a reserve should hold.
+const leastWrapUps = 1.5
+
+// note adds a finding about w, or about all windows when w is nil.
+func note(list *[]Finding, code string, w *Window, format string, args ...any) {
+	f := Finding{Code: code, Message: fmt.Sprintf(format, args...)}
+	if w != nil {
+		f.Window = w.Number
+	}
+	*list = append(*list, f)
+}
+
+func (r *Report) find(known workloads) {
+	for _, w := range r.Windows {
+		e := known.of(w)
+		r.findMisplaced(w, e.closersFor(w))
+		r.findKills(w)
+		r.findThinReserve(w, e.wrapUpFor(w))
+	}
+	if !slices.ContainsFunc(r.Windows, func(w *Window) bool { return w.Count > 0 && !w.Censored }) {
+		note(&r.Findings, "no_uncensored_window", nil,
+			"No window ran without a kill, so nothing shows what the longest work needs, and the closers' figures are too low.")
+	}
+}
+
+// findMisplaced checks w's ceiling and nudge against the closers of ref.
+func (r *Report) findMisplaced(w, ref *Window) {
+	if ref == nil {
+		return
+	}
+	if w.Ceiling != nil && *w.Ceiling < *ref.Floor {
+		cost := ""
+		if w != ref && w.TokensPerClose != nil && *w.TokensPerClose > *ref.TokensPerClose {
+			cost = fmt.Sprintf(" A close costs %s tokens under it, against %s there.",
+				plain.Round(*w.TokensPerClose), plain.Round(*ref.TokensPerClose))
+		}
+		note(&r.Findings, "ceiling_below_floor", w,
+			"Window %d's ceiling of %s is below the cheapest run that closed anything%s, at %s.%s",
+			w.Number, plain.Int(*w.Ceiling), elsewhere(w, ref), plain.Int(*ref.Floor), cost)
+	}
+	if w.nudgeAt != nil && *w.nudgeAt < *ref.MedianCloser {
+		note(&r.Findings, "nudge_below_median", w,
+			"Window %d's nudge comes at %s tokens, below the median closer's %s%s, so it interrupts ordinary work.",
+			w.Number, plain.Round(*w.nudgeAt), plain.Round(*ref.MedianCloser), elsewhere(w, ref))
+	}
+}
+
+func (r *Report) findKills(w *Window) {
+	unwarned := 0
+	for _, run := range w.runs {
+		if run.killed && run.nudgedAt == 0 {
+			unwarned++
+		}
+	}
+	switch {
+	case w.Killed == 0:
+	case unwarned == 0:
+		note(&r.Findings, "all_kills_nudged", w,
+			"In window %d, every killed run (%s of %s) had been nudged: the nudge arrives, but is not heeded or leaves too little room.",
+			w.Number, plain.Int(w.Killed), plain.Int(w.Count))
+	case w.nudgeAt == nil:
+		note(&r.Findings, "killed_without_nudge", w,
+			"Window %d sent no nudges, and killed %s.", w.Number, plain.Count(unwarned, "run"))
+	default:
+		note(&r.Findings, "killed_without_nudge", w,
+			"In window %d, %s of %s had no nudge: one turn can leap from below the nudge to past the ceiling.",
+			w.Number, plain.Int(unwarned), plain.Count(w.Killed, "killed run"))
+	}
+}
+
+// findThinReserve checks the room after w's nudge against the wrap-up of ref.
+func (r *Report) findThinReserve(w, ref *Window) {
+	if ref == nil || w.Ceiling == nil || w.nudgeAt == nil {
+		return
+	}
+	if room := max(0, float64(*w.Ceiling)-*w.nudgeAt); room < leastWrapUps**ref.WrapUp {
+		note(&r.Findings, "thin_reserve", w,
+			"Window %d leaves %s tokens after the nudge, under %g times the wrap-up of %s%s.",
+			w.Number, plain.Round(room), leastWrapUps, plain.Round(*ref.WrapUp), elsewhere(w, ref))
+	}
+}
+
+// elsewhere names the window that a figure is from, unless that is w itself.
+func elsewhere(w, ref *Window) string {
+	if w == ref {
+		return ""
+	}
+	return fmt.Sprintf(" in window %d", ref.Number)
+}
+
+// warn adds what limits trust in the windows and the comparisons.
+func (r *Report) warn() {
+	for _, w := range r.Windows {
+		if w.LeftOut > 0 {
+			consequence := ""
+			if w.patchy() {
+				consequence = " That is over 5%, so nothing is prescribed from it."
+			}
+			note(&r.Warnings, "left_out", w,
+				"Window %d leaves out %s, whose spend or result is unknown (%s).%s",
+				w.Number, plain.Count(w.LeftOut, "attempt"), w.origin.leftOut, consequence)
+		}
+		if w.origin != nil && w.origin.unfinished {
+			note(&r.Warnings, "incomplete", w,
+				"Window %d's run did not finish, and the attempts that were abandoned tend to be the long ones. Finish it with --resume.", w.Number)
+		}
+		if w.Stopped > 0 {
+			note(&r.Warnings, "other_limit", w,
+				"In window %d, the turn limit or the provider's own cap stopped %s, so the work may need more than its closers show.",
+				w.Number, plain.Count(w.Stopped, "attempt"))
+		}
+		if w.Ceiling == nil && w.Censored {
+			note(&r.Warnings, "killed_uncapped", w,
+				"Window %d has no ceiling, yet killed %s; it counts as censored.", w.Number, plain.Count(w.Killed, "run"))
+		}
+	}
+	if len(r.Comparisons) > 0 {
+		note(&r.Warnings, "not_interleaved", nil,
+			"The arms were not interleaved by worthit. Unless runs were assigned to them at random, a difference may come from the work or the date.")
+	}
+	for _, c := range r.Comparisons {
+		if a, b := r.Windows[c.BaselineWindow-1], r.Windows[c.ArmWindow-1]; a.ceiling() != b.ceiling() {
+			note(&r.Warnings, "different_ceilings", b,
+				"Windows %d and %d are compared although their ceilings differ.", a.Number, b.Number)
+		}
+	}
+}

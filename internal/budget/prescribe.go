@@ -1,0 +1,117 @@
+package budget
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"worthit/internal/plain"
+	"worthit/runner"
+)
+
+const (
+	// fewClosers is where the next closer tops all earlier ones over 5% of the time.
+	fewClosers = 19
+	// leastAssumedWrapUp is half the reserve that a run has by default.
+	leastAssumedWrapUp = 250
+)
+
+// prescribe sets either the prescription or the run to make first.
+func (r *Report) prescribe(known workloads) {
+	var w *Window
+	for _, candidate := range r.Windows {
+		if candidate == known.of(candidate).uncensored && candidate.after(w) {
+			w = candidate
+		}
+	}
+	if w == nil {
+		r.NextRun = nextRun(r.Windows)
+		return
+	}
+
+	// In whole numbers, since 1.05 times 100 is a little over 105 in floats.
+	p := &Prescription{Window: w.Number, NudgeAt: (*w.LargestCloser*105 + 99) / 100}
+	var basis string
+	if measured := cmp.Or(known.of(w).wrapUp, r.anyWrapUp(w)); measured != nil {
+		p.WrapUp, basis = *measured.WrapUp, fmt.Sprintf("measured in window %d", measured.Number)
+	} else {
+		p.WrapUp, basis = assumeWrapUp(w)
+		p.WrapUpAssumed = true
+	}
+	p.Reserve = int(math.Ceil(2 * p.WrapUp))
+	p.Ceiling = p.NudgeAt + p.Reserve
+	p.Flags = fmt.Sprintf("--notice nudge --ceiling %d --reserve %d", p.Ceiling, p.Reserve)
+	if w.Meter == "total" {
+		p.Flags += " --meter total"
+	}
+	arm := ""
+	if w.Arm != "" {
+		arm = " (arm " + w.Arm + ")"
+	}
+	p.Message = fmt.Sprintf("The nudge is 5%% above %s, the largest closer in window %d%s, where nothing was killed. The ceiling adds twice a wrap-up of %s, %s.",
+		plain.Int(*w.LargestCloser), w.Number, arm, plain.Round(p.WrapUp), basis)
+	r.Prescription = p
+
+	if w.Closers < fewClosers {
+		note(&r.Warnings, "few_closers", w,
+			"The prescription rests on %s; the next has a 1 in %d chance of being larger than any so far.",
+			plain.Count(w.Closers, "closer"), w.Closers+1)
+	}
+	if w.Nudged > 0 || w.origin != nil && w.origin.notice != "" && w.origin.notice != runner.Nudge {
+		note(&r.Warnings, "told_to_finish", w,
+			"Runs in window %d were nudged or given a notice, so left alone they may need more than the prescription allows.", w.Number)
+	}
+}
+
+// anyWrapUp returns a window of any workload that measured a wrap-up in the same
+// kind of tokens as w, or nil.
+func (r *Report) anyWrapUp(w *Window) *Window {
+	var best *Window
+	for _, other := range r.Windows {
+		if other.Meter == w.Meter && other.simulated() == w.simulated() && other.wrapsUpBetter(best) {
+			best = other
+		}
+	}
+	return best
+}
+
+// assumeWrapUp stands in for a wrap-up that no window measured, and says how.
+func assumeWrapUp(w *Window) (tokens float64, basis string) {
+	const why = "assumed since no honoured nudge measured one: "
+	if w.origin != nil {
+		if turn := median(w.origin.lastTurns); turn != nil && *turn > 0 {
+			return *turn, why + "it is the closers' median last turn"
+		}
+	}
+	if tenth := math.Ceil(*w.MedianCloser / 10); tenth > leastAssumedWrapUp {
+		return tenth, why + "it is a tenth of the median closer"
+	}
+	return leastAssumedWrapUp, why + "it is half the default reserve"
+}
+
+func nextRun(windows []*Window) *NextRun {
+	next := &NextRun{Message: "Make 20 runs or more of the same work with no ceiling, or with one that none reaches, and measure again."}
+	last := windows[len(windows)-1]
+	for _, w := range slices.Backward(windows) {
+		if w.Censored {
+			continue
+		}
+		last = w
+		if w.patchy() {
+			next.Message = fmt.Sprintf("Window %d killed nothing, but left out too many attempts. Cure their cause, run again with no ceiling, and measure that.", w.Number)
+		} else {
+			next.Message = fmt.Sprintf("Window %d killed nothing, but closed nothing either. Run with no ceiling until some work is finished, and measure again.", w.Number)
+		}
+		break
+	}
+	switch {
+	case last.origin == nil:
+	case last.origin.pilot != "" && last.Censored:
+		next.Message = "This run began with an uncapped pilot, which shows what the work needs. Measure the two together."
+		next.Command = plain.Command("worthit", "budget", last.origin.pilot, last.origin.path)
+	case last.origin.rerun != nil:
+		next.Command = plain.Command(last.origin.rerun...)
+	}
+	return next
+}

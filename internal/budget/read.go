@@ -1,0 +1,73 @@
+package budget
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+
+	"worthit/internal/ledger"
+)
+
+// Measure reads ledgers and histories, the histories oldest first, and measures
+// them. Remarks on what was skipped or assumed go to notify, which may be nil.
+func Measure(paths []string, notify func(string)) (*Report, error) {
+	if len(paths) == 0 {
+		return nil, errors.New("no file to measure\nhint: name a ledger, or a history as CSV or JSONL")
+	}
+	if notify == nil {
+		notify = func(string) {}
+	}
+	in := &input{notify: notify, open: map[string]*stretch{}}
+	var seen []os.FileInfo
+	for _, path := range paths {
+		if info, err := os.Stat(path); err == nil {
+			if slices.ContainsFunc(seen, func(other os.FileInfo) bool { return os.SameFile(info, other) }) {
+				notify(path + ": named twice, and counted once")
+				continue
+			}
+			seen = append(seen, info)
+		}
+		if err := in.read(path); err != nil {
+			return nil, err
+		}
+	}
+	for _, s := range in.shardSets {
+		if missing := s.count - len(s.seen); missing > 0 {
+			notify(fmt.Sprintf("%s: the run has %d shards, and only %d were named", s.path, s.count, len(s.seen)))
+		}
+	}
+	windows := slices.DeleteFunc(in.windows, func(w *Window) bool { return len(w.runs)+w.LeftOut == 0 })
+	if !slices.ContainsFunc(windows, func(w *Window) bool { return len(w.runs) > 0 }) {
+		return nil, nothingToMeasure(paths[0], windows)
+	}
+	return measure(windows), nil
+}
+
+// input gathers the runs of every file into windows.
+type input struct {
+	notify    func(string)
+	windows   []*Window
+	place     int                 // of the latest run
+	open      map[string]*stretch // the histories' latest window for each arm
+	shardSets []*shardSet
+}
+
+func (in *input) read(path string) error {
+	reader, err := ledger.Open(path)
+	if err != nil {
+		// The history reader also explains a file that cannot be opened.
+		return in.readHistory(path)
+	}
+	defer reader.Close() //nolint:errcheck // only read from
+	return in.readLedger(reader)
+}
+
+func nothingToMeasure(path string, windows []*Window) error {
+	if len(windows) == 0 {
+		return fmt.Errorf("%s: there is no attempt to measure\nhint: finish the run with --resume", path)
+	}
+	return fmt.Errorf("%s: no attempt has both a known spend and a result (%s)\n"+
+		"hint: a budget is measured on graded attempts, from a server that reports usage",
+		windows[0].Source, windows[0].origin.leftOut)
+}

@@ -1,0 +1,210 @@
+package budget
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"worthit/internal/plain"
+)
+
+// The text shows this much; the JSON has everything.
+const (
+	mostWindows = 12
+	mostReplays = 8
+)
+
+// WriteText prints the report for a terminal, the prescription first.
+func (r *Report) WriteText(w io.Writer) error {
+	t := &text{Report: r, shown: r.Windows}
+	if len(r.Windows) > mostWindows {
+		t.shown = slices.Clone(r.Windows[len(r.Windows)-mostWindows:])
+		if p := r.Prescription; p != nil && p.Window < t.shown[0].Number {
+			t.shown[0] = r.Windows[p.Window-1]
+		}
+	}
+	if r.Simulated {
+		t.paragraph("SIMULATED: figures from the demo model say nothing about a real one.")
+	}
+	t.prescription()
+	t.findings("Findings", r.Findings)
+	t.windows()
+	t.comparisons()
+	t.replays()
+	t.findings("Warnings", r.Warnings)
+	_, err := io.WriteString(w, strings.Join(t.blocks, "\n"))
+	return err
+}
+
+// text is a report on its way to being blocks of lines, a blank line apart.
+type text struct {
+	*Report
+	shown  []*Window
+	blocks []string
+}
+
+func (t *text) add(block string) { t.blocks = append(t.blocks, block) }
+
+func (t *text) paragraph(format string, args ...any) {
+	t.add(plain.Wrap(fmt.Sprintf(format, args...), "", ""))
+}
+
+func (t *text) shows(window int) bool {
+	return window == 0 || slices.ContainsFunc(t.shown, func(w *Window) bool { return w.Number == window })
+}
+
+func (t *text) prescription() {
+	if p := t.Prescription; p != nil {
+		t.paragraph("Nudge at %s tokens, and set the ceiling at %s:", plain.Int(p.NudgeAt), plain.Int(p.Ceiling))
+		t.add("  " + p.Flags + "\n")
+		t.paragraph("%s", p.Message)
+		return
+	}
+	t.paragraph("No prescription yet. %s", t.NextRun.Message)
+	if t.NextRun.Command != "" {
+		t.add("  " + plain.Text(t.NextRun.Command) + "\n")
+	}
+}
+
+func (t *text) findings(title string, findings []Finding) {
+	var list strings.Builder
+	for _, f := range findings {
+		if t.shows(f.Window) {
+			list.WriteString(plain.Wrap(f.Message+" ["+f.Code+"]", "  - ", "    "))
+		}
+	}
+	if list.Len() > 0 {
+		t.add(title + "\n" + list.String())
+	}
+}
+
+func (t *text) windows() {
+	legend := "Windows\n"
+	if len(t.shown) < len(t.Windows) {
+		legend = fmt.Sprintf("Windows (%d of %s; --format json has the rest, with their findings)\n", len(t.shown), plain.Int(len(t.Windows)))
+	}
+	var rows [][]string
+	for _, w := range t.shown {
+		about := ""
+		if w.Arm != "" {
+			about = ", arm " + plain.Clip(w.Arm, 20)
+		}
+		if w.Meter != "" {
+			about += ", " + w.Meter + " tokens"
+		}
+		rows = append(rows, []string{strconv.Itoa(w.Number), plain.Tail(w.Source, 68-plain.Width(about)) + about})
+	}
+	t.add(legend + plain.Table("  ", "rl", rows))
+
+	// As many windows side by side as fit.
+	for rest := t.shown; len(rest) > 0; {
+		n := 1
+		for n < len(rest) && fits(windowTable(rest[:n+1])) {
+			n++
+		}
+		t.add(windowTable(rest[:n]))
+		rest = rest[n:]
+	}
+	t.add(plain.Wrap("A closer is a run that finished some work. The median need is over all runs, and allows for those that were cut short.", "  ", "  "))
+}
+
+func fits(table string) bool {
+	header, _, _ := strings.Cut(table, "\n")
+	return plain.Width(header) <= plain.Columns
+}
+
+func windowTable(windows []*Window) string {
+	var rows [][]string
+	row := func(label string, cell func(*Window) string) {
+		cells := []string{label}
+		for _, w := range windows {
+			cells = append(cells, cell(w))
+		}
+		rows = append(rows, cells)
+	}
+	row("", func(w *Window) string { return "Window " + strconv.Itoa(w.Number) })
+	row("Ceiling", func(w *Window) string { return orNone(w.Ceiling) })
+	if slices.ContainsFunc(windows, func(w *Window) bool { return w.Nudge != nil || w.NudgeLabel != "" }) {
+		row("Nudge setting", func(w *Window) string { return cmp.Or(plain.Clip(w.NudgeLabel, 12), orNone(w.Nudge)) })
+	}
+	row("Runs", func(w *Window) string { return plain.Int(w.Count) })
+	row("Closers", func(w *Window) string { return plain.Int(w.Closers) })
+	row("Cheapest closer (floor)", func(w *Window) string { return plain.Maybe(w.Floor, plain.Int) })
+	row("Median closer", func(w *Window) string { return plain.Maybe(w.MedianCloser, plain.Round) })
+	row("Largest closer", func(w *Window) string { return plain.Maybe(w.LargestCloser, plain.Int) })
+	row("Median need", medianNeed)
+	row("Killed", func(w *Window) string { return plain.Int(w.Killed) })
+	row("Rollover rate", func(w *Window) string { return plain.Maybe(w.RolloverRate, plain.Percent) })
+	if slices.ContainsFunc(windows, func(w *Window) bool { return w.nudgeAt != nil }) {
+		row("Nudged", func(w *Window) string { return plain.Int(w.Nudged) })
+		row("Honoured", func(w *Window) string { return plain.Int(w.Honoured) })
+		row("Median wrap-up", func(w *Window) string { return plain.Maybe(w.WrapUp, plain.Round) })
+	}
+	row("Tokens per close", func(w *Window) string { return plain.Maybe(w.TokensPerClose, plain.Round) })
+	return plain.Table("  ", "lr", rows)
+}
+
+func orNone(tokens *int) string {
+	if tokens == nil {
+		return "none"
+	}
+	return plain.Int(*tokens)
+}
+
+func medianNeed(w *Window) string {
+	if w.MedianAbove != nil {
+		return "> " + plain.Int(*w.MedianAbove)
+	}
+	return plain.Maybe(w.CensoredMedian, plain.Int)
+}
+
+func (t *text) comparisons() {
+	share := func(n int, w *Window) string {
+		return fmt.Sprintf("%d/%d (%s)", n, w.Count, plain.Percent(float64(n)/float64(w.Count)))
+	}
+	for _, c := range t.Comparisons {
+		if !t.shows(c.ArmWindow) {
+			continue
+		}
+		a, b := t.Windows[c.BaselineWindow-1], t.Windows[c.ArmWindow-1]
+		t.add(fmt.Sprintf("Arms: window %d against window %d\n", b.Number, a.Number) + plain.Table("  ", "lr", [][]string{
+			{"", plain.Clip(a.Arm, 20), plain.Clip(b.Arm, 20), "Fisher's p"},
+			{"Closed something", share(a.Closers, a), share(b.Closers, b), plain.P(c.ClosedP)},
+			{"Killed", share(a.Killed, a), share(b.Killed, b), plain.P(c.KilledP)},
+		}))
+	}
+}
+
+// replays shows a spread of each uncapped window's ceilings, and the cheapest.
+func (t *text) replays() {
+	for _, w := range t.shown {
+		if len(w.Ceilings) == 0 {
+			continue
+		}
+		cheapest := slices.MinFunc(w.Ceilings, func(a, b Replay) int { return cmp.Compare(a.TokensPerClose, b.TokensPerClose) })
+		picks := []Replay{cheapest}
+		for i := range mostReplays {
+			picks = append(picks, w.Ceilings[i*(len(w.Ceilings)-1)/(mostReplays-1)])
+		}
+		slices.SortFunc(picks, func(a, b Replay) int { return cmp.Compare(a.Ceiling, b.Ceiling) })
+		rows := [][]string{{"Ceiling", "Accuracy", "Tokens per close"}}
+		if w.origin == nil {
+			rows[0][1] = "Closers"
+		}
+		for _, p := range slices.Compact(picks) {
+			row := []string{plain.Int(p.Ceiling), plain.Percent(p.Accuracy), plain.Round(p.TokensPerClose)}
+			if p == cheapest {
+				row = append(row, "cheapest")
+			}
+			rows = append(rows, row)
+		}
+		title := fmt.Sprintf("Window %d, had it run under a ceiling with no notice", w.Number)
+		if shown := len(rows) - 1; shown < len(w.Ceilings) {
+			title += fmt.Sprintf(" (%d of %s)", shown, plain.Int(len(w.Ceilings)))
+		}
+		t.add(title + "\n" + plain.Table("  ", "rrrl", rows))
+	}
+}
