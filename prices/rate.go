@@ -27,7 +27,7 @@ type Rate struct {
 	CacheWrite float64 `json:"cache_write,omitempty"`
 	Output     float64 `json:"output"`
 	// Reasoning is zero where reasoning costs the same as other output, as it nearly always does.
-	Reasoning float64 `json:"reasoning,omitempty"`
+	Reasoning float64 `json:"reasoning_output,omitempty"`
 	// LongContext holds the rates for long prompts, by rising threshold.
 	LongContext []Tier `json:"long_context,omitempty"`
 
@@ -51,7 +51,7 @@ type Tier struct {
 	CachedInput float64 `json:"cached_input"`
 	CacheWrite  float64 `json:"cache_write,omitempty"`
 	Output      float64 `json:"output"`
-	Reasoning   float64 `json:"reasoning,omitempty"`
+	Reasoning   float64 `json:"reasoning_output,omitempty"`
 }
 
 // Cost returns the price of one request in USD. Do not pass it a sum of requests: the prompt's length picks the tier.
@@ -84,4 +84,8 @@ const perMillion = 1e6
 
 func (r Rate) baseTier() Tier {
 	return Tier{Input: r.Input, CachedInput: r.CachedInput, CacheWrite: r.CacheWrite, Output: r.Output, Reasoning: r.Reasoning}
+}
+
+func (r *Rate) setBaseTier(t Tier) {
+	r.Input, r.CachedInput, r.CacheWrite, r.Output, r.Reasoning = t.Input, t.CachedInput, t.CacheWrite, t.Output, t.Reasoning
 }

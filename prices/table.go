@@ -20,7 +20,7 @@ type Table struct {
 var embeddedCSV string
 
 var embedded = sync.OnceValue(func() *Table {
-	t, err := readCSV("rates.csv", strings.NewReader(embeddedCSV), today())
+	t, err := read("rates.csv", strings.NewReader(embeddedCSV), today())
 	if err != nil {
 		panic(err) // the tests parse this file
 	}

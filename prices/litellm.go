@@ -1,0 +1,131 @@
+package prices
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"worthit/internal/table"
+)
+
+// addLiteLLM adds one entry of LiteLLM's price file. The file also lists image, audio and embedding models, and chat
+// models that are not priced by the token: those get no rate.
+func (l *loader) addLiteLLM(row *table.Row) error {
+	mode := row.Get("mode").Text()
+	if row.Key == "sample_spec" || !slices.Contains([]string{"", "chat", "responses", "completion"}, mode) {
+		return nil
+	}
+	tiers, err := liteLLMTiers(row)
+	if err != nil {
+		return fmt.Errorf("%s: %w", table.Quote(row.Key), err)
+	}
+	if len(tiers) == 0 {
+		return nil
+	}
+	rate := Rate{Provider: row.Get("litellm_provider").Text(), Model: row.Key, Source: "LiteLLM (" + filepath.Base(l.name) + ")"}
+	rate.setBaseTier(tiers[0])
+	if len(tiers) > 1 {
+		rate.LongContext = tiers[1:]
+	}
+	if day, err := readDay(row.Get("deprecation_date")); err == nil && day <= l.day {
+		rate.Retired = day
+	}
+	l.table.put(rate)
+	return nil
+}
+
+// liteLLMTiers returns an entry's rates by rising threshold, or none if it has no price per token.
+func liteLLMTiers(row *table.Row) ([]Tier, error) {
+	var tiers []Tier
+	for _, item := range row.Get("tiered_pricing").Items() {
+		bounds := item.Get("range").Items()
+		if len(bounds) == 0 || !pricedByToken(item.Get) {
+			continue
+		}
+		above, err := bounds[0].Int()
+		if err != nil {
+			return nil, err
+		}
+		tier, err := liteLLMTier(item.Get, "", Tier{Above: above})
+		if err != nil {
+			return nil, err
+		}
+		tiers = append(tiers, tier)
+	}
+	if len(tiers) > 0 || !pricedByToken(row.Get) {
+		sortTiers(tiers)
+		return tiers, nil
+	}
+
+	tier, err := liteLLMTier(row.Get, "", Tier{})
+	if err != nil {
+		return nil, err
+	}
+	tiers = append(tiers, tier)
+	for _, thousands := range liteLLMThresholds(row.Names()) {
+		tier.Above = thousands * 1000
+		if tier, err = liteLLMTier(row.Get, fmt.Sprintf("_above_%dk_tokens", thousands), tier); err != nil {
+			return nil, err
+		}
+		tiers = append(tiers, tier)
+	}
+	return tiers, nil
+}
+
+func pricedByToken(get getter) bool {
+	return get("input_cost_per_token").Kind == table.Number && get("output_cost_per_token").Kind == table.Number
+}
+
+// liteLLMThresholds returns each N of the fields named like input_cost_per_token_above_Nk_tokens.
+func liteLLMThresholds(names []string) []int {
+	var thresholds []int
+	for _, name := range names {
+		_, rest, _ := strings.Cut(name, "put_cost_per_token_above_")
+		if n, err := strconv.ParseUint(strings.TrimSuffix(rest, "k_tokens"), 10, 20); err == nil && n > 0 {
+			thresholds = append(thresholds, int(n))
+		}
+	}
+	slices.Sort(thresholds)
+	return slices.Compact(thresholds)
+}
+
+// liteLLMTier reads the prices whose names end in suffix. Those that are absent follow from the tier below.
+func liteLLMTier(get getter, suffix string, below Tier) (Tier, error) {
+	var failure error
+	price := func(name string, absent float64) float64 {
+		v := get(name + suffix)
+		if v.Blank() {
+			return absent
+		}
+		perToken, err := v.Float()
+		if err == nil && (perToken < 0 || perToken*perMillion > maxPrice) {
+			err = fmt.Errorf("%s is %g, which is no price for a token", table.Quote(v.Name), perToken)
+		}
+		failure = cmp.Or(failure, err)
+		return tidy(max(perToken, 0) * perMillion)
+	}
+	t := below.scaled(below.Above, price("input_cost_per_token", below.Input), price("output_cost_per_token", below.Output))
+	t.CachedInput = price("cache_read_input_token_cost", t.CachedInput)
+	t.CacheWrite = price("cache_creation_input_token_cost", t.CacheWrite)
+	if t.Reasoning = price("output_cost_per_reasoning_token", t.Reasoning); t.Reasoning == t.Output {
+		t.Reasoning = 0
+	}
+	return t, failure
+}
+
+// addVendorNames lets "xai/grok-4.3", as LiteLLM lists it, be found as "grok-4.3", as xAI calls it. A reseller's entry
+// gets no such name, since its price is not the model's.
+func (t *Table) addVendorNames() {
+	// A vendor that also hosts others' models comes after those that do not.
+	for _, vendor := range []string{"openai", "anthropic", "gemini", "xai", "deepseek", "moonshot", "mistral", "dashscope", "groq"} {
+		for i, rate := range t.rates {
+			name, ok := strings.CutPrefix(strings.ToLower(rate.Model), vendor+"/")
+			if _, taken := t.index[name]; ok && !taken {
+				t.index[name] = i
+			}
+		}
+	}
+}
