@@ -1,0 +1,168 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"worthit/internal/proc"
+	"worthit/internal/provider"
+	"worthit/runner"
+)
+
+const (
+	defaultTimeout = 30 * time.Second
+	maxMaxOutput   = 16 << 20
+)
+
+// A Command declares one of the user's programs as a tool.
+type Command struct {
+	Name, Description string
+	Argv              []string        // run as it is, with no shell
+	Parameters        json.RawMessage // JSON schema of the arguments; empty for none
+	Timeout           time.Duration   // 0 is 30 seconds
+	MaxOutput         int             // bytes of output in one result; 0 is 16 KiB
+	Dir               string          // where it runs; "" is the current directory
+
+	// These regular expressions serve the digest. Success must match a whole
+	// line, and Failure any part of one. Either may be empty.
+	Success, Failure string
+}
+
+// A program is a Command that was checked and is ready to run.
+type program struct {
+	Command
+	digest   bool
+	required []string
+	patterns patterns
+	secrets  proc.Secrets
+	env      []string
+}
+
+// Tool checks the command and returns it as a tool whose result is the raw
+// output or its digest. The model is told the same about the tool either way.
+//
+// API keys, among them the given secrets, are kept out of the program's
+// environment and out of the result.
+func (c Command) Tool(digest bool, secrets []string) (runner.Tool, error) {
+	c.Timeout = cmp.Or(c.Timeout, defaultTimeout)
+	c.MaxOutput = cmp.Or(c.MaxOutput, maxResult)
+	if len(c.Parameters) == 0 || string(c.Parameters) == "null" {
+		c.Parameters = json.RawMessage(`{"type":"object","properties":{}}`)
+	}
+	p := &program{Command: c, digest: digest, secrets: proc.FindSecrets(provider.KeyVars(), secrets)}
+	p.env = p.secrets.Environ()
+	if err := p.prepare(); err != nil {
+		return runner.Tool{}, fmt.Errorf("tool %q: %w", c.Name, err)
+	}
+	return runner.Tool{
+		Name: c.Name, Description: c.Description, Parameters: c.Parameters,
+		Revision: c.revision(digest), Call: p.call,
+	}, nil
+}
+
+// revision leaves out Dir, so that a run resumes from another checkout.
+func (c Command) revision(digest bool) string {
+	behaviour := fmt.Appendf(nil, "%q %d %d", c.Argv, c.Timeout, c.MaxOutput)
+	mode := "raw"
+	if digest {
+		behaviour, mode = fmt.Appendf(behaviour, " %q %q", c.Success, c.Failure), "digest"
+	}
+	return fmt.Sprintf("%s-%.6x", mode, sha256.Sum256(behaviour))
+}
+
+var namePattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\w-]{1,64}$`) })
+
+func (p *program) prepare() (err error) {
+	var schema struct {
+		Type     string   `json:"type"`
+		Required []string `json:"required"`
+	}
+	switch {
+	case !namePattern().MatchString(p.Name):
+		return errors.New("providers do not accept this name\nhint: use 1 to 64 letters, digits, _ and -")
+	case len(p.Argv) == 0 || p.Argv[0] == "":
+		return errors.New("no command\nhint: give the program and its arguments as a list, as in command: [sh, build.sh]")
+	case p.Timeout < 0:
+		return errors.New("timeout is negative\nhint: give a duration such as 30s")
+	case p.MaxOutput < 0 || p.MaxOutput > maxMaxOutput:
+		return fmt.Errorf("max_output is out of range\nhint: give 1 to %d bytes", maxMaxOutput)
+	case json.Unmarshal(p.Parameters, &schema) != nil || schema.Type != "object":
+		return errors.New("parameters is not the JSON schema of an object\nhint: write {type: object, properties: {...}, required: [...]}")
+	}
+	p.required = schema.Required
+	if p.patterns, err = compilePatterns(p.Success, p.Failure); err != nil {
+		return err
+	}
+	if info, err := os.Stat(cmp.Or(p.Dir, ".")); err != nil || !info.IsDir() {
+		return fmt.Errorf("cannot run in %q: no such folder", p.Dir)
+	}
+	p.Argv = slices.Clone(p.Argv)
+	p.Argv[0], err = proc.Find(p.Argv[0], p.Dir)
+	return err
+}
+
+// call runs the program. Its failure is a result like any other, since the
+// model may well act on it.
+func (p *program) call(ctx context.Context, arguments string) (string, error) {
+	var given map[string]json.RawMessage
+	if err := decode(arguments, &given); err != nil {
+		return "", fmt.Errorf("%w; they must fit this schema: %s", err, p.Parameters)
+	}
+	for _, name := range p.required {
+		if given[name] == nil {
+			return "", fmt.Errorf("argument %q is missing; the arguments must fit this schema: %s", name, p.Parameters)
+		}
+	}
+	run := func(output io.Writer) (proc.Status, error) {
+		return proc.Run(ctx, proc.Spec{
+			Argv: p.Argv, Dir: p.Dir, Env: p.env, Timeout: p.Timeout,
+			Stdin: []byte(cmp.Or(strings.TrimSpace(arguments), "{}") + "\n"), Stdout: output, Stderr: output,
+		})
+	}
+	summarise := p.raw
+	if p.digest {
+		summarise = p.digested
+	}
+	result, err := summarise(run)
+	if err != nil {
+		return "", err
+	}
+	return strings.ToValidUTF8(p.secrets.Redact(result), "\uFFFD"), nil
+}
+
+// raw returns the start and the end of the output, and the status where the
+// output alone would mislead.
+func (p *program) raw(run func(io.Writer) (proc.Status, error)) (string, error) {
+	output := &proc.Buffer{Head: p.MaxOutput / 2, Tail: p.MaxOutput - p.MaxOutput/2}
+	status, err := run(output)
+	switch text := output.String(); {
+	case text == "":
+		return fmt.Sprintf("[%s, no output]", status), err
+	case status.OK():
+		return text, err
+	default:
+		return fmt.Sprintf("%s\n[%s]", strings.TrimSuffix(text, "\n"), status), err
+	}
+}
+
+func (p *program) digested(run func(io.Writer) (proc.Status, error)) (string, error) {
+	d := newDigest(p.patterns, p.MaxOutput)
+	r, w := io.Pipe()
+	var reading sync.WaitGroup
+	reading.Go(func() { d.read(r) })
+	status, err := run(w)
+	_ = w.Close() // always nil
+	reading.Wait()
+	return d.result(status), err
+}

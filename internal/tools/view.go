@@ -1,0 +1,142 @@
+package tools
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+)
+
+const (
+	ledgerStart = `{"type":"settings"`
+	tornSuffix  = ".torn" // the broken last line of a ledger, set aside
+)
+
+// A view is a workspace as one call sees it. Its open method is the only way
+// to a file, so that list, read and search agree on what exists.
+type view struct {
+	files  fs.FS
+	dir    string        // where files is on disk, or ""
+	hidden []fs.FileInfo // compared by identity, which no link or spelling changes
+}
+
+// A node is an open file or folder.
+type node struct {
+	fs.File
+	info fs.FileInfo
+	text *bufio.Reader // nil for a folder
+}
+
+func (n node) close() { _ = n.Close() } // nothing was written
+
+// binary reports whether a file's first bytes hold a zero, as text does not.
+func (n node) binary() bool {
+	start, _ := n.text.Peek(n.text.Size())
+	return bytes.IndexByte(start, 0) >= 0
+}
+
+// open opens a regular file or a folder. What is hidden does not exist.
+func (v view) open(name string) (node, error) {
+	// Merely opening a device can act on it.
+	info, err := fs.Stat(v.files, name)
+	if err != nil {
+		return node{}, explain(name, err)
+	}
+	if !info.IsDir() && !info.Mode().IsRegular() {
+		return node{}, fmt.Errorf("%q is not a regular file", name)
+	}
+	file, err := v.files.Open(name)
+	if err != nil {
+		return node{}, explain(name, err)
+	}
+	n := node{File: file}
+	if err := v.admit(name, &n); err != nil {
+		n.close()
+		return node{}, explain(name, err)
+	}
+	return n, nil
+}
+
+// admit judges the file that was opened, since the name may by now be another's.
+func (v view) admit(name string, n *node) (err error) {
+	if n.info, err = n.Stat(); err != nil || n.info.IsDir() {
+		return err
+	}
+	same := func(hidden fs.FileInfo) bool { return os.SameFile(hidden, n.info) }
+	if !n.info.Mode().IsRegular() || slices.ContainsFunc(v.hidden, same) || v.torn(name) {
+		return fs.ErrNotExist
+	}
+	n.text = bufio.NewReader(n.File)
+	start, _ := n.text.Peek(64)
+	if bytes.HasPrefix(bytes.TrimLeft(start, "\ufeff \t\r\n"), []byte(ledgerStart)) {
+		return fs.ErrNotExist
+	}
+	return nil
+}
+
+func (v view) torn(name string) bool {
+	if v.dir != "" && !hasTornSuffix(name) {
+		name, _ = filepath.EvalSymlinks(filepath.Join(v.dir, name))
+	}
+	return hasTornSuffix(name)
+}
+
+func hasTornSuffix(name string) bool { return strings.EqualFold(path.Ext(name), tornSuffix) }
+
+// explain words a file error for the model, with no path from outside.
+func explain(name string, err error) error {
+	if errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("%q does not exist; list shows what does", name)
+	}
+	return cannotOpen(name, err)
+}
+
+func cannotOpen(name string, err error) error {
+	for errors.Unwrap(err) != nil {
+		err = errors.Unwrap(err)
+	}
+	return fmt.Errorf("cannot open %q: %w", name, err)
+}
+
+// clean turns a model's path into a name inside the workspace.
+func clean(given string) (string, error) {
+	const maxPath = 1024
+	if len(given) > maxPath {
+		return "", fmt.Errorf("the path is longer than %d bytes", maxPath)
+	}
+	name := path.Clean(filepath.ToSlash(given))
+	if !fs.ValidPath(name) || !filepath.IsLocal(name) {
+		return "", fmt.Errorf(`%q is outside the workspace; give a path relative to its top, which is "."`, given)
+	}
+	return name, nil
+}
+
+// rootFS is os.Root.FS, except that opening never waits: a file may be swapped
+// for a FIFO after it was looked at.
+type rootFS struct{ *os.Root }
+
+func (r rootFS) Open(name string) (fs.File, error) {
+	file, err := r.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, err
+	}
+	return file, nil
+}
+
+// statAll returns those of the files that exist now.
+func statAll(paths []string) []fs.FileInfo {
+	var infos []fs.FileInfo
+	for _, p := range paths {
+		if info, err := os.Stat(p); err == nil {
+			infos = append(infos, info)
+		}
+	}
+	return infos
+}
