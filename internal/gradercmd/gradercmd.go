@@ -1,0 +1,152 @@
+// Package gradercmd grades replies with the user's own program.
+package gradercmd
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"runtime"
+	"strings"
+	"time"
+
+	"github.com/mattn/go-shellwords"
+
+	"worthit/grading"
+	"worthit/internal/proc"
+	"worthit/internal/provider"
+	"worthit/tasks"
+)
+
+const (
+	defaultTimeout = time.Minute
+	maxStdout      = 1 << 20
+	maxStderr      = 600 // bytes quoted in an error
+	maxText        = 500 // characters kept of a reason or an extracted answer
+)
+
+// A Grader runs its program once for each reply. It is safe for concurrent use.
+type Grader struct {
+	name    string
+	argv    []string
+	timeout time.Duration
+	secrets proc.Secrets
+}
+
+// New splits commandLine into words, with quotes as in a shell and nothing
+// else of one, and checks that the program exists. A timeout of 0 is a minute.
+//
+// The program inherits the whole environment, since it may ask a model itself.
+// Keys are removed from what it prints.
+func New(commandLine string, timeout time.Duration) (*Grader, error) {
+	if runtime.GOOS == "windows" {
+		commandLine = strings.ReplaceAll(commandLine, `\`, `\\`) // separators, not escapes
+	}
+	var parser shellwords.Parser
+	argv, err := parser.Parse(commandLine)
+	switch {
+	case err != nil:
+		return nil, errors.New("grader command has an open quote or a stray parenthesis\nhint: quote words as in a shell")
+	case parser.Position >= 0:
+		return nil, errors.New("grader command uses one of | & ; < >, but it runs with no shell\nhint: put the commands in a script, or write sh -c '...'")
+	case len(argv) == 0:
+		return nil, errors.New("grader command is empty\nhint: name a program, as in --grader-cmd 'python3 grade.py'")
+	}
+	g := &Grader{
+		name:    argv[0],
+		argv:    argv,
+		timeout: cmp.Or(timeout, defaultTimeout),
+		secrets: proc.FindSecrets(provider.KeyVars(), nil),
+	}
+	if name, _, ok := strings.Cut(argv[0], "="); ok && !strings.ContainsAny(name, `/\`) {
+		return nil, fmt.Errorf("grader command sets %s, but it runs with no shell\nhint: export the variable first", name)
+	}
+	if g.argv[0], err = proc.Find(argv[0], ""); err != nil {
+		return nil, fmt.Errorf("grader command: %w", err)
+	}
+	return g, nil
+}
+
+// input is what the program reads. Its lists are never null.
+type input struct {
+	ID       string     `json:"id"`
+	Question string     `json:"question"`
+	Answer   []string   `json:"answer"`
+	Tags     []string   `json:"tags"`
+	Reply    string     `json:"reply"`
+	Task     tasks.Task `json:"task"`
+}
+
+// Grade returns the program's verdict on a reply. An error means that the
+// reply is ungraded, not that it is wrong.
+func (g *Grader) Grade(ctx context.Context, task tasks.Task, reply string) (grading.Verdict, error) {
+	var stdin strings.Builder
+	encoder := json.NewEncoder(&stdin)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(input{
+		ID: task.ID, Question: task.Question, Reply: reply, Task: task,
+		Answer: append([]string{}, task.Answer...), Tags: append([]string{}, task.Tags...),
+	})
+	if err != nil {
+		return grading.Verdict{}, err
+	}
+
+	stdout, stderr := &proc.Buffer{Head: maxStdout}, &proc.Buffer{Tail: maxStderr}
+	status, err := proc.Run(ctx, proc.Spec{
+		Argv: g.argv, Stdin: []byte(stdin.String()), Timeout: g.timeout, Stdout: stdout, Stderr: stderr,
+	})
+	switch {
+	case err != nil:
+		return grading.Verdict{}, fmt.Errorf("grader %s: %w", g.name, err)
+	case !status.OK():
+		return grading.Verdict{}, g.failure(status.String(), stderr)
+	case stdout.Clipped():
+		return grading.Verdict{}, g.failure("printed more than 1 MiB", stderr)
+	}
+	verdict, ok := g.verdict(stdout.String())
+	if !ok {
+		const want = `{"correct": true or false, "reason": "..."}`
+		return grading.Verdict{}, g.failure(fmt.Sprintf("printed %q instead of %s", g.quote(stdout.String(), 200), want), stderr)
+	}
+	return verdict, nil
+}
+
+// verdict reads the program's standard output, which must be one object.
+func (g *Grader) verdict(stdout string) (grading.Verdict, bool) {
+	var out struct {
+		Correct   *bool           `json:"correct"`
+		Reason    string          `json:"reason"`
+		Extracted json.RawMessage `json:"extracted"` // a number is as good as a string
+	}
+	if json.Unmarshal([]byte(strings.TrimPrefix(stdout, "\ufeff")), &out) != nil || out.Correct == nil {
+		return grading.Verdict{}, false
+	}
+	var extracted string
+	if json.Unmarshal(out.Extracted, &extracted) != nil {
+		extracted = string(out.Extracted)
+	}
+	return grading.Verdict{
+		Correct:   *out.Correct,
+		Reason:    cmp.Or(g.quote(out.Reason, maxText), "the grader command gave no reason"),
+		Extracted: g.quote(extracted, maxText),
+	}, true
+}
+
+func (g *Grader) failure(cause string, stderr *proc.Buffer) error {
+	if end := g.quote(stderr.String(), 2*maxStderr); end != "" {
+		cause += fmt.Sprintf("; its standard error ends %q", end)
+	}
+	return fmt.Errorf("grader %s: %s", g.name, cause)
+}
+
+// quote makes the program's words fit to keep: no key, and at most n characters.
+func (g *Grader) quote(s string, n int) string {
+	s = strings.TrimSpace(g.secrets.Redact(s))
+	for i := range s {
+		if n--; n < 0 {
+			return s[:i] + "…"
+		}
+	}
+	return s
+}
