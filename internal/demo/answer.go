@@ -1,0 +1,175 @@
+package demo
+
+import (
+	"bytes"
+	"encoding/json"
+	"regexp/syntax"
+	"slices"
+	"strings"
+	"unicode"
+
+	"worthit/grading"
+)
+
+// Shares of replies.
+const (
+	forgetsPrefix = 0.03 // of all
+	givesUp       = 0.06 // of those that are not right
+)
+
+// The task's own grader picks among candidate replies, so that a draw of right
+// or wrong holds under any method of grading.
+func (t *turn) grade(reply string) grading.Verdict {
+	return grading.Grade(grading.Case{
+		Reply: reply, Question: t.task.Question, Answers: t.task.Answer,
+		Prefix: t.prefix, Method: t.task.Grader, Tolerance: t.task.Tolerance,
+	})
+}
+
+func (t *turn) rightReply(leads []string) string {
+	return t.choose(leads, t.truths(), func(v grading.Verdict) bool { return v.Correct })
+}
+
+func (t *turn) wrongReply(leads []string) string {
+	if t.roll("gives up").chance(givesUp) {
+		return t.words.givingUp + "\n\n" + t.prefix
+	}
+	answers := append(mistakes(t.truths()[0], t.task.Question, t.roll("mistake")), "0", t.words.unknown, "{}", "?")
+	return t.choose(leads, answers, func(v grading.Verdict) bool { return !v.Correct && !v.NoAnswer })
+}
+
+// choose words the first of the answers that gets the wanted verdict.
+func (t *turn) choose(leads, answers []string, wanted func(grading.Verdict) bool) string {
+	lead := t.roll("lead").pick(leads)
+	for _, answer := range answers {
+		forms := []string{t.compose(lead, answer), t.compose("", answer)}
+		if t.roll("prefix").chance(forgetsPrefix) {
+			forms = slices.Insert(forms, 0, lead+"\n\n"+answer)
+		}
+		for _, form := range forms {
+			if wanted(t.grade(form)) {
+				return form
+			}
+		}
+	}
+	return t.compose(lead, answers[0])
+}
+
+func (t *turn) compose(lead, answer string) string {
+	line := t.prefix + " " + answer
+	if strings.HasSuffix(t.prefix, "：") || strings.HasSuffix(t.prefix, " ") {
+		line = t.prefix + answer
+	}
+	if lead == "" {
+		return line
+	}
+	return lead + "\n\n" + line
+}
+
+// truths returns the texts that may pass for right, the likeliest first.
+func (t *turn) truths() []string {
+	var truths []string
+	for _, answer := range t.task.Answer {
+		var compact bytes.Buffer
+		if pattern, err := syntax.Parse(answer, syntax.Perl); t.task.Grader == "regex" && err == nil {
+			answer = example(pattern.Simplify())
+		} else if t.task.Grader == "json" && json.Compact(&compact, []byte(answer)) == nil {
+			answer = compact.String()
+		}
+		truths = append(truths, answer)
+	}
+	return append(truths, strings.Join(truths, ", "))
+}
+
+// example returns a short text that a simplified pattern matches.
+func example(re *syntax.Regexp) string {
+	switch re.Op {
+	case syntax.OpLiteral:
+		if re.Flags&syntax.FoldCase != 0 {
+			return strings.ToLower(string(re.Rune))
+		}
+		return string(re.Rune)
+	case syntax.OpCharClass:
+		for _, r := range "a1A -" {
+			for bounds := range slices.Chunk(re.Rune, 2) {
+				if bounds[0] <= r && r <= bounds[1] {
+					return string(r)
+				}
+			}
+		}
+		return string(re.Rune[:min(1, len(re.Rune))])
+	case syntax.OpAnyChar, syntax.OpAnyCharNotNL:
+		return "-"
+	case syntax.OpCapture, syntax.OpStar, syntax.OpPlus, syntax.OpAlternate:
+		return example(re.Sub[0])
+	case syntax.OpConcat:
+		var text strings.Builder
+		for _, sub := range re.Sub {
+			text.WriteString(example(sub))
+		}
+		return text.String()
+	}
+	return ""
+}
+
+// kinds are answers that get mistaken for one another.
+var kinds = []string{
+	"yes no", "true false", "是 否", "A B C D", "(A) (B) (C) (D)",
+	"Monday Tuesday Wednesday Thursday Friday Saturday Sunday",
+	"星期一 星期二 星期三 星期四 星期五 星期六 星期日",
+	"January February March April May June July August September October November December",
+}
+
+// mistakes returns answers that a model might give for truth, the most
+// believable first. Some may turn out right.
+func mistakes(truth, question string, d dice) []string {
+	var near []string
+	for _, kind := range kinds {
+		if members := strings.Fields(kind); slices.ContainsFunc(members, func(m string) bool { return strings.EqualFold(m, truth) }) {
+			near = members
+		}
+	}
+	if near == nil && strings.Contains(question, truth) && isName(truth) {
+		near = otherNames(question)
+	}
+	d.Shuffle(len(near), func(i, j int) { near[i], near[j] = near[j], near[i] })
+
+	runes := []rune(truth)
+	// A slip in the last digit, or if the grader tolerates that, in the first.
+	digit := func(r rune) bool { return '0' <= r && r <= '9' }
+	for _, i := range []int{strings.LastIndexFunc(truth, digit), strings.IndexFunc(truth, digit)} {
+		if i >= 0 {
+			by := 1 + d.IntN(2)
+			if truth[i] > '7' || truth[i] > '2' && d.chance(0.5) {
+				by = -by
+			}
+			near = append(near, truth[:i]+string(rune(int(truth[i])+by))+truth[i+1:])
+		}
+	}
+	if len(runes) > 3 {
+		i := 1 + d.IntN(len(runes)-3)
+		swapped := slices.Clone(runes)
+		swapped[i], swapped[i+1] = swapped[i+1], swapped[i]
+		near = append(near, string(swapped), string(slices.Delete(runes, i, i+1)))
+	}
+	return near
+}
+
+func isName(word string) bool {
+	runes := []rune(word)
+	return len(runes) > 2 && unicode.IsUpper(runes[0]) && unicode.IsLower(runes[1])
+}
+
+// otherNames returns the first capitalised words that start no sentence.
+func otherNames(text string) []string {
+	const enough = 8
+	var names []string
+	starts := true
+	for word := range strings.FieldsSeq(text) {
+		if name := strings.TrimRightFunc(word, unicode.IsPunct); !starts && isName(name) && len(names) < enough {
+			names = append(names, name)
+		}
+		starts = strings.ContainsAny(word[len(word)-1:], ".?!:")
+	}
+	return names
+}

@@ -1,0 +1,163 @@
+package demo
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/sashabaranov/go-openai"
+
+	"worthit/tasks"
+)
+
+const (
+	defaultEffort = "medium"
+
+	// The model is some ten times as fast as a real one, so that a run takes seconds.
+	tokenTime     = 850 * time.Microsecond
+	firstTurnTime = 70 * time.Millisecond
+	laterTurnTime = 15 * time.Millisecond
+	inputTime     = 4 * time.Microsecond // for each token that is not cached
+)
+
+// An effort scales how long the model thinks; medium is 1.
+type effort struct {
+	name  string
+	scale float64
+}
+
+var efforts = []effort{{"none", 0}, {"minimal", 0.1}, {"low", 0.4}, {"medium", 1}, {"high", 1.8}, {"xhigh", 3}}
+
+func findEffort(name string) (scale float64, ok bool) {
+	i := slices.IndexFunc(efforts, func(e effort) bool { return e.name == name })
+	if i < 0 {
+		return 0, false
+	}
+	return efforts[i].scale, true
+}
+
+func effortNames() string {
+	var names []string
+	for _, e := range efforts {
+		names = append(names, "'"+e.name+"'")
+	}
+	last := len(names) - 1
+	return strings.Join(names[:last], ", ") + ", and " + names[last]
+}
+
+// dice make the draws for one purpose.
+type dice struct{ *rand.Rand }
+
+func newDice(keys ...string) dice {
+	sum := sha256.Sum256([]byte(strings.Join(keys, "\x00")))
+	return dice{rand.New(rand.NewPCG(binary.LittleEndian.Uint64(sum[:]), binary.LittleEndian.Uint64(sum[8:])))}
+}
+
+func (d dice) chance(p float64) bool             { return d.Float64() < p }
+func (d dice) between(low, high float64) float64 { return low + (high-low)*d.Float64() }
+func (d dice) pick(from []string) string         { return from[d.IntN(len(from))] }
+
+// spread returns a log-normal factor whose median is 1.
+func (d dice) spread(sigma float64) float64 { return math.Exp(sigma * d.NormFloat64()) }
+
+// A turn is one request, as the model understands it.
+type turn struct {
+	task   tasks.Task
+	words  *wording
+	prefix string
+	effort float64
+	tools  []tool
+
+	// These key the draws: of the task's difficulty, of this attempt, and of this turn.
+	nature, attempt, number string
+
+	steps []step // the tool calls so far
+	told  told
+}
+
+// A step is a tool call with its result.
+type step struct{ tool, arguments, result string }
+
+// roll returns the attempt's dice for a purpose. They are the same at every
+// turn, unless the turn's number is part of the purpose.
+func (t *turn) roll(purpose ...string) dice {
+	return newDice(t.attempt, strings.Join(purpose, "\x00"))
+}
+
+// recall reads the attempt's past from the request, and any notice in it.
+func (t *turn) recall(messages []openai.ChatCompletionMessage, n notice) {
+	calls := map[string]openai.FunctionCall{}
+	for _, m := range messages {
+		for _, call := range m.ToolCalls {
+			calls[call.ID] = call.Function
+		}
+		content := n.take(m, &t.told)
+		if m.Role == "tool" {
+			call := calls[m.ToolCallID]
+			t.steps = append(t.steps, step{call.Name, call.Arguments, content})
+		}
+	}
+}
+
+func (t *turn) queueTime(uncached int) time.Duration {
+	fixed := firstTurnTime
+	if len(t.steps) > 0 {
+		fixed = laterTurnTime
+	}
+	return fixed + time.Duration(uncached)*inputTime
+}
+
+// play returns the reply that the model would give if it had no cap.
+func (t *turn) play() reply {
+	if r, ok := t.useTools(); ok {
+		return r
+	}
+	d := t.difficulty()
+	wanted := d.tokens * t.effort * t.roll("length").spread(0.3)
+	share := t.restraint(wanted)
+	r := t.think(wanted*share, t.words.thoughts)
+	if t.roll("outcome").chance(d.unaided + (d.best-d.unaided)*depth(t.effort*share)) {
+		r.body = t.rightReply(t.words.leads(t.effort > 0))
+	} else {
+		r.body = t.wrongReply(t.words.leads(t.effort > 0))
+	}
+	return r
+}
+
+// think starts a reply with about so many tokens of reasoning. Any effort but
+// none shows some.
+func (t *turn) think(tokens float64, thoughts []string) reply {
+	if t.effort == 0 {
+		return reply{}
+	}
+	r := reply{reasoning: max(4, int(tokens))}
+	r.thought = prefixOf(t.roll("thought", t.number).pick(thoughts), r.reasoning)
+	return r
+}
+
+// depth is how much of the possible gain comes of thinking at a scale: from 0
+// towards 1, with diminishing returns.
+func depth(scale float64) float64 { return scale / (scale + 0.2) }
+
+// A difficulty is what a task is like, in every arm and repeat.
+type difficulty struct {
+	unaided, best float64 // the chance of being right with no thinking, and with no end of it
+	tokens        float64 // the median length of the reasoning at medium effort
+}
+
+func (t *turn) difficulty() difficulty {
+	d := newDice(t.nature)
+	switch {
+	case slices.Contains(t.task.Tags, "scratchpad"):
+		return difficulty{d.between(0.05, 0.55), d.between(0.96, 1), d.between(380, 760)}
+	case slices.Contains(t.task.Tags, "lookup"):
+		p := d.between(0.92, 1)
+		return difficulty{p, p, d.between(60, 160)}
+	}
+	hard := d.Float64()
+	return difficulty{0.97 - 0.8*hard, 0.99 - 0.1*hard, 80 + 600*hard}
+}

@@ -1,0 +1,94 @@
+package demo
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/sashabaranov/go-openai"
+
+	"worthit/runner"
+)
+
+// A notice recognises an arm's notice in a message. The zero value finds none.
+type notice struct {
+	mode    runner.NoticeMode
+	pattern *regexp.Regexp
+}
+
+func newNotice(n runner.Notice) notice {
+	if n.Text == "" {
+		return notice{}
+	}
+	pattern := strings.NewReplacer(`\{ceiling\}`, `(?P<ceiling>\d+)`, `\{left\}`, `(?P<left>\d+)`).
+		Replace(regexp.QuoteMeta(strings.ToValidUTF8(n.Text, "\uFFFD")))
+	return notice{n.Mode, regexp.MustCompile(`(?:^|\n\n)` + pattern + `$`)}
+}
+
+// told is what the latest notice in a request said.
+type told struct {
+	mode   runner.NoticeMode // "" if there is none
+	tokens int               // what is left, else the ceiling; 0 if it gave no number
+}
+
+// take returns a message's content without the notice that ends it, and
+// records what that said.
+func (n notice) take(m openai.ChatCompletionMessage, into *told) string {
+	if n.pattern == nil || m.Role == "user" || m.Role == "assistant" {
+		return m.Content
+	}
+	match := n.pattern.FindStringSubmatch(m.Content)
+	if match == nil {
+		return m.Content
+	}
+	*into = told{mode: n.mode}
+	for _, name := range []string{"ceiling", "left"} {
+		if i := n.pattern.SubexpIndex(name); i >= 0 {
+			into.tokens, _ = strconv.Atoi(match[i])
+		}
+	}
+	return strings.TrimSuffix(m.Content, match[0])
+}
+
+// A reaction is what the model does when it hears that tokens are running out.
+type reaction int
+
+const (
+	carryOn reaction = iota
+	hurry            // go on with little thought
+	wrapUp           // answer now, with what it has
+)
+
+func (t *turn) reaction() reaction {
+	const low = 200 // tokens left at which a countdown feels like a nudge
+	running := t.told.mode == runner.Countdown && t.told.tokens > 0 && t.told.tokens <= low
+	if t.told.mode != runner.Nudge && !running {
+		return carryOn
+	}
+	switch x := t.roll("reaction").Float64(); {
+	case x < 0.35:
+		return carryOn
+	case x < 0.85:
+		return hurry
+	}
+	return wrapUp
+}
+
+// restraint returns the share of its wanted reasoning tokens that the model
+// spends after what it was told.
+func (t *turn) restraint(wanted float64) float64 {
+	share := 1.0
+	switch {
+	case t.reaction() != carryOn:
+		share = 0.25
+	case t.told.mode == runner.Upfront:
+		share = 0.85
+		// Now and then it keeps count, and leaves room for the answer.
+		if room := 0.8 * float64(t.told.tokens); room > 0 && wanted*share > room && t.roll("count").chance(0.3) {
+			share = room / wanted
+		}
+	case t.told.mode == runner.Placebo, t.told.mode == runner.Countdown:
+		share = 0.92
+	}
+	return share
+}

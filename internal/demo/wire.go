@@ -1,0 +1,193 @@
+package demo
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"sort"
+	"strings"
+	"time"
+
+	"github.com/sashabaranov/go-openai"
+
+	"worthit/internal/tokens"
+)
+
+const (
+	model   = "demo"
+	replyID = "chatcmpl-demo"
+
+	framing = 4 // tokens around a message, a tool call or a tool's definition
+
+	// The prompt cache works in blocks, from a least length, as OpenAI's does.
+	cacheBlock   = 128
+	cacheMinimum = 1024
+)
+
+type request struct {
+	Messages            []openai.ChatCompletionMessage `json:"messages"`
+	Tools               []tool                         `json:"tools"`
+	Effort              string                         `json:"reasoning_effort"`
+	MaxCompletionTokens int                            `json:"max_completion_tokens"`
+	MaxTokens           int                            `json:"max_tokens"`
+	Stream              bool                           `json:"stream"`
+	StreamOptions       openai.StreamOptions           `json:"stream_options"`
+}
+
+type tool struct {
+	Function struct {
+		Name        string          `json:"name"`
+		Description string          `json:"description"`
+		Parameters  json.RawMessage `json:"parameters"`
+	} `json:"function"`
+}
+
+// count returns the request's tokens, and how many of them the attempt's last
+// request left in the cache. Attempts share no cache, since what they found
+// there would depend on their order.
+func (r *request) count() (input, cached int) {
+	input = framing
+	for _, t := range r.Tools {
+		f := t.Function
+		input += framing + tokens.Count(f.Name) + tokens.Count(f.Description) + tokens.Count(string(f.Parameters))
+	}
+	for _, m := range r.Messages {
+		if len(m.ToolCalls) > 0 && input >= cacheMinimum {
+			cached = input - input%cacheBlock
+		}
+		input += framing + tokens.Count(m.Content) + tokens.Count(m.ReasoningContent)
+		for _, call := range m.ToolCalls {
+			input += callTokens(call.Function.Name) + tokens.Count(call.Function.Arguments)
+		}
+	}
+	return input, cached
+}
+
+func callTokens(name string) int { return framing + tokens.Count(name) }
+
+// A reply is a final text, or one tool call.
+type reply struct {
+	thought   string // a summary, as hosted models show; it is shorter than reasoning
+	reasoning int    // tokens
+	tool      string // "" for a final reply
+	callID    string
+	body      string // the text, or the call's arguments
+
+	input, cached, output int
+	cut                   bool
+}
+
+// bill counts the tokens, and cuts the reply where the request's cap falls.
+func (r *reply) bill(req *request) {
+	r.input, r.cached = req.count()
+	before := r.reasoning
+	if r.tool != "" {
+		before += callTokens(r.tool)
+	}
+	r.output = before + tokens.Count(r.body)
+	limit := cmp.Or(req.MaxCompletionTokens, req.MaxTokens)
+	if limit <= 0 || r.output <= limit {
+		return
+	}
+	r.cut, r.output, r.reasoning = true, limit, min(r.reasoning, limit)
+	r.thought, r.body = prefixOf(r.thought, r.reasoning), prefixOf(r.body, limit-before)
+	if limit < before {
+		r.tool = ""
+	}
+}
+
+// prefixOf returns as much of s as fits in n tokens.
+func prefixOf(s string, n int) string {
+	runes := []rune(s)
+	return string(runes[:sort.Search(len(runes), func(i int) bool { return tokens.Count(string(runes[:i+1])) > n })])
+}
+
+func (r *reply) finish() openai.FinishReason {
+	switch {
+	case r.cut:
+		return openai.FinishReasonLength
+	case r.tool != "":
+		return openai.FinishReasonToolCalls
+	}
+	return openai.FinishReasonStop
+}
+
+func (r *reply) usage() openai.Usage {
+	return openai.Usage{
+		PromptTokens: r.input, CompletionTokens: r.output, TotalTokens: r.input + r.output,
+		PromptTokensDetails:     &openai.PromptTokensDetails{CachedTokens: r.cached},
+		CompletionTokensDetails: &openai.CompletionTokensDetails{ReasoningTokens: r.reasoning},
+	}
+}
+
+func (r *reply) call(index *int) []openai.ToolCall {
+	return []openai.ToolCall{{
+		Index: index, ID: r.callID, Type: openai.ToolTypeFunction,
+		Function: openai.FunctionCall{Name: r.tool, Arguments: r.body},
+	}}
+}
+
+func (r *reply) send(w http.ResponseWriter) {
+	message := openai.ChatCompletionMessage{Role: "assistant", ReasoningContent: r.thought, Content: r.body}
+	if r.tool != "" {
+		message.Content, message.ToolCalls = "", r.call(nil)
+	}
+	w.Header().Set("Content-Type", "application/json")
+	_ = json.NewEncoder(w).Encode(openai.ChatCompletionResponse{ // fails when the client has left
+		ID: replyID, Object: "chat.completion", Created: time.Now().Unix(), Model: model, Usage: r.usage(),
+		Choices: []openai.ChatCompletionChoice{{Message: message, FinishReason: r.finish()}},
+	})
+}
+
+// stream sends the reply as server-sent events. after waits until so many
+// tokens have been made, and reports whether the client is still there.
+func (r *reply) stream(w http.ResponseWriter, withUsage bool, after func(tokens int) bool) {
+	type (
+		choice = openai.ChatCompletionStreamChoice
+		delta  = openai.ChatCompletionStreamChoiceDelta
+	)
+	w.Header().Set("Content-Type", "text/event-stream")
+	event := func(made int, usage *openai.Usage, choices ...choice) {
+		if !after(made) {
+			return
+		}
+		data, _ := json.Marshal(openai.ChatCompletionStreamResponse{ // plain data
+			ID: replyID, Object: "chat.completion.chunk", Created: time.Now().Unix(), Model: model,
+			Choices: append([]choice{}, choices...), Usage: usage,
+		})
+		fmt.Fprintf(w, "data: %s\n\n", data)
+		_ = http.NewResponseController(w).Flush()
+	}
+
+	event(0, nil, choice{Delta: delta{Role: "assistant", ReasoningContent: r.thought}})
+	if r.tool != "" {
+		event(r.output, nil, choice{Delta: delta{ToolCalls: r.call(new(0))}})
+	} else {
+		sent := 0
+		for line := range strings.Lines(r.body) {
+			event(r.reasoning+(r.output-r.reasoning)*sent/len(r.body), nil, choice{Delta: delta{Content: line}})
+			sent += len(line)
+		}
+	}
+	event(r.output, nil, choice{FinishReason: r.finish()})
+	if withUsage {
+		event(r.output, new(r.usage()))
+	}
+	fmt.Fprint(w, "data: [DONE]\n\n")
+}
+
+type apiError struct {
+	Message string `json:"message"`
+	Type    string `json:"type"`
+	Param   string `json:"param,omitempty"`
+	Code    string `json:"code,omitempty"`
+}
+
+// refuse answers as OpenAI does to a request that it will never take.
+func refuse(w http.ResponseWriter, e apiError) {
+	e.Type = "invalid_request_error"
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(http.StatusBadRequest)
+	_ = json.NewEncoder(w).Encode(map[string]apiError{"error": e})
+}
