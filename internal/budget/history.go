@@ -129,7 +129,7 @@ func isTotal(row *table.Row, total int) bool {
 func parseRow(row *table.Row) (r run, s setting, err error) {
 	tokens := row.Get("tokens")
 	if absent(tokens) {
-		return r, s, errors.New("the run has no tokens\nhint: " + historyHint)
+		return r, s, errors.New("tokens has no value\nhint: " + historyHint)
 	}
 	if r.tokens, err = count(tokens); err != nil {
 		return r, s, err
@@ -148,11 +148,19 @@ func parseRow(row *table.Row) (r run, s setting, err error) {
 			return r, s, err
 		}
 	}
+	if !r.killed && s.ceiling > 0 && r.tokens > s.ceiling {
+		row.Remark("the run went past its ceiling but is not marked killed; it and any like it count as not killed")
+	}
 	closed := row.Get("closed")
-	if yes, notBool := closed.Bool(); notBool == nil && yes {
+	switch yes, notBool := closed.Bool(); {
+	case absent(closed):
+		row.Remark("closed has no value; this run and any like it count as having closed nothing")
+	case notBool != nil:
+		if r.closed, err = count(closed); err != nil {
+			return r, s, err
+		}
+	case yes:
 		r.closed = 1
-	} else if r.closed, err = optionalCount(closed); err != nil {
-		return r, s, err
 	}
 
 	// A setting may be any label, such as "v2" or 0.8. Only tokens are a place.
@@ -179,13 +187,17 @@ func absent(v table.Value) bool {
 // optionalCount is count, with 0 for each way to say "none" or "no limit".
 func optionalCount(v table.Value) (int, error) {
 	switch strings.ToLower(strings.TrimSpace(v.Text())) {
-	case "false", "f", "no", "n", "off", "never", "uncapped", "unlimited", "inf", "infinity", "∞", "-1":
+	case "false", "f", "no", "n", "off", "never", "uncapped", "unlimited", "inf", "infinity", "∞":
 		return 0, nil
 	}
 	if absent(v) {
 		return 0, nil
 	}
-	return count(v)
+	n, err := count(v)
+	if err != nil {
+		return 0, fmt.Errorf("%w\nhint: %s is a number of tokens, or empty for none", err, v.Name)
+	}
+	return n, nil
 }
 
 func count(v table.Value) (int, error) {

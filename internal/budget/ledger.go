@@ -214,10 +214,10 @@ func uncapped(s *ledger.Settings) []string {
 	for i := 0; i < len(s.Flags); i++ {
 		name, _, joined := strings.Cut(s.Flags[i], "=")
 		notice, efforts = notice || name == "--notice", efforts || name == "--efforts"
-		switch name {
-		case "--config": // may set a ceiling of its own
+		switch {
+		case name == "--config": // may set a ceiling of its own
 			return nil
-		case "--notice", "--notice-text", "--ceiling", "--reserve", "--shard":
+		case strings.HasPrefix(name, "--notice"), name == "--ceiling", name == "--reserve", name == "--shard":
 			if !joined {
 				i++
 			}
@@ -225,8 +225,8 @@ func uncapped(s *ledger.Settings) []string {
 			command = append(command, s.Flags[i])
 		}
 	}
-	if notice && !efforts {
-		command = append(command, "--efforts", cmp.Or(s.Arms[0].Effort, "default"))
+	if notice && !efforts { // without the notice, the default efforts are others
+		return nil
 	}
 	return command
 }

@@ -52,7 +52,17 @@ func (r *Report) prescribe(known workloads) {
 	p.Message = fmt.Sprintf("The nudge is 5%% above %s, the largest closer in window %d%s, where nothing was killed. The ceiling adds twice a wrap-up of %s, %s.",
 		plain.Int(*w.LargestCloser), w.Number, arm, plain.Round(p.WrapUp), basis)
 	r.Prescription = p
+	r.doubt(w, known.of(w).loosest)
+}
 
+// doubt warns of what weakens a prescription from w, given the window of the
+// same workload that has the largest closer.
+func (r *Report) doubt(w, loosest *Window) {
+	if *loosest.LargestCloser > r.Prescription.Ceiling {
+		note(&r.Warnings, "larger_closer", w,
+			"Window %d has a closer at %s, which this ceiling would have killed. Unless the work has changed, measure again with no ceiling and no nudge.",
+			loosest.Number, plain.Int(*loosest.LargestCloser))
+	}
 	if w.Closers < fewClosers {
 		note(&r.Warnings, "few_closers", w,
 			"The prescription rests on %s; the next has a 1 in %d chance of being larger than any so far.",
@@ -112,6 +122,8 @@ func nextRun(windows []*Window) *NextRun {
 		next.Command = plain.Command("worthit", "budget", last.origin.pilot, last.origin.path)
 	case last.origin.rerun != nil:
 		next.Command = plain.Command(last.origin.rerun...)
+	case last.Censored:
+		next.Message += " With --ceiling auto, a run begins with such a round, in a ledger of its own."
 	}
 	return next
 }

@@ -30,11 +30,11 @@ func (r *Report) WriteText(w io.Writer) error {
 		t.paragraph("SIMULATED: figures from the demo model say nothing about a real one.")
 	}
 	t.prescription()
+	t.findings("Warnings", r.Warnings)
 	t.findings("Findings", r.Findings)
 	t.windows()
 	t.comparisons()
 	t.replays()
-	t.findings("Warnings", r.Warnings)
 	_, err := io.WriteString(w, strings.Join(t.blocks, "\n"))
 	return err
 }
