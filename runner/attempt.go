@@ -1,0 +1,186 @@
+package runner
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"worthit/internal/provider"
+	"worthit/tasks"
+)
+
+// An attempt is the turn loop's state for one task in one arm.
+type attempt struct {
+	*run
+	arm     *liveArm
+	task    tasks.Task
+	record  Attempt
+	history []provider.Message // only ever appended to, so that prompt caching holds
+	elapsed time.Duration      // in answered requests and tools
+	output  int                // tokens so far, which later requests carry as input
+}
+
+// errAbandoned ends an attempt that the run gave up. It is no failure of the model's.
+var errAbandoned = errors.New("abandoned")
+
+// An ending is an error that settles the attempt's outcome.
+type ending struct {
+	outcome Outcome
+	reason  string
+}
+
+func (e *ending) Error() string { return e.reason }
+
+// play runs the attempt, and reports whether it came to an outcome.
+func (a *attempt) play(ctx context.Context) bool {
+	err := a.converse(ctx)
+	if end, ok := errors.AsType[*ending](err); ok {
+		a.record.Outcome, a.record.Reason = end.outcome, end.reason
+	} else if err != nil {
+		return false
+	}
+	a.record.LatencyMS = millis(a.elapsed)
+	a.plan.Grade(ctx, a.task, &a.record)
+	a.record.Reason, a.record.Extracted = a.arm.client.Redact(a.record.Reason), a.arm.client.Redact(a.record.Extracted)
+	return true
+}
+
+// converse takes turns until the model gives a final reply, which is nil.
+func (a *attempt) converse(ctx context.Context) error {
+	a.history = a.plan.opening(a.arm.Arm, a.task)
+	for turn := 1; ; turn++ {
+		reply, err := a.ask(ctx, turn)
+		if err != nil {
+			return err
+		}
+		a.take(reply)
+		final := len(reply.ToolCalls) == 0 || len(a.arm.Tools) == 0
+		if err := a.limit(reply, final); err != nil {
+			return err
+		}
+		if final {
+			return nil
+		}
+		if turn == a.plan.MaxTurns {
+			return &ending{TurnLimit, fmt.Sprintf("still calling tools at turn %d", turn)}
+		}
+		if err := a.useTools(ctx, reply); err != nil {
+			return err
+		}
+	}
+}
+
+// take enters an answered request in the record.
+func (a *attempt) take(reply provider.Reply) {
+	a.record.Reply, a.record.Reasoning = reply.Text, reply.Reasoning
+	a.record.Thought = a.record.Thought || reply.Thought
+	if u := reply.Usage; u != nil {
+		a.output += u.Output
+		a.record.Spent += u.Output
+		if a.plan.MeterInput {
+			a.record.Spent += u.Input
+		}
+	}
+}
+
+// limit ends an attempt whose reply was refused or truncated, or has gone past
+// the ceiling. A final reply may use the last token; a tool call may not, since
+// nothing would be left to answer with.
+func (a *attempt) limit(reply provider.Reply, final bool) error {
+	ceiling, spent := a.plan.Ceiling, a.record.Spent
+	truncated := reply.Finish == provider.Length
+	// Some servers stop a few tokens short of the cap that they were sent.
+	exhausted := truncated && (reply.Usage == nil || spent >= ceiling-slack(ceiling))
+	switch {
+	case ceiling > 0 && (spent > ceiling || spent == ceiling && !final || exhausted):
+		a.record.AtLimit = true
+		return &ending{CutOff, fmt.Sprintf("reached the ceiling of %d tokens", ceiling)}
+	case truncated:
+		return &ending{CutOff, "the provider cut the reply short"}
+	case reply.Finish == provider.Refused:
+		return &ending{Refused, "the model or a content filter refused"}
+	}
+	return nil
+}
+
+// slack is how far a server's count may stray from a cap and still honour it.
+func slack(tokens int) int { return max(4, tokens/50) }
+
+// useTools runs the reply's calls and appends the round to the history.
+func (a *attempt) useTools(ctx context.Context, reply provider.Reply) error {
+	timed, cancel := a.withTimeLeft(ctx)
+	defer cancel()
+	round := ToolRound{Text: reply.Text}
+	a.history = append(a.history, reply.Message)
+	start := time.Now()
+	for _, call := range reply.ToolCalls {
+		result, err := a.callTool(timed, call)
+		if err != nil {
+			result = "error: " + err.Error()
+		}
+		result = a.arm.client.Redact(strings.ToValidUTF8(result, "\uFFFD"))
+		round.Calls = append(round.Calls, ToolCall{call.Name, call.Arguments, result})
+		a.history = append(a.history, provider.Message{Role: "tool", ToolCallID: call.ID, Content: result})
+		if timed.Err() != nil {
+			a.record.Rounds = append(a.record.Rounds, round)
+			return a.outOfTime(ctx)
+		}
+	}
+	a.elapsed += time.Since(start)
+	if round.Notice = a.notice(); round.Notice != "" {
+		a.history[len(a.history)-1].Content += "\n\n" + round.Notice
+	}
+	a.record.Rounds = append(a.record.Rounds, round)
+	a.record.Reply, a.record.Reasoning = "", ""
+	return nil
+}
+
+func (a *attempt) callTool(ctx context.Context, call provider.ToolCall) (string, error) {
+	i := slices.IndexFunc(a.arm.Tools, func(t Tool) bool { return t.Name == call.Name })
+	if i < 0 {
+		return "", fmt.Errorf("there is no tool named %q", call.Name)
+	}
+	if strings.TrimSpace(call.Arguments) == "" {
+		call.Arguments = "{}"
+	}
+	if !json.Valid([]byte(call.Arguments)) {
+		return "", errors.New("the arguments are not valid JSON")
+	}
+	return a.arm.Tools[i].Call(ctx, call.Arguments)
+}
+
+// notice is what the model is told after a tool round. Every arm records where
+// it crossed the nudge's threshold, told or not, so that they can be compared.
+func (a *attempt) notice() string {
+	spent := a.record.Spent
+	crossed := a.plan.Ceiling > 0 && a.record.CrossedAt == 0 && spent > 0 && a.plan.Ceiling-spent <= a.plan.Reserve
+	if crossed {
+		a.record.CrossedAt, a.record.Nudged = spent, a.arm.Notice.Mode == Nudge
+	}
+	if a.arm.Notice.Mode == Countdown || crossed && a.record.Nudged {
+		return a.plan.word(a.arm.Notice, spent)
+	}
+	return ""
+}
+
+func (a *attempt) withTimeLeft(ctx context.Context) (context.Context, context.CancelFunc) {
+	if a.plan.Timeout == 0 {
+		return context.WithCancel(ctx)
+	}
+	return context.WithTimeout(ctx, a.plan.Timeout-a.elapsed)
+}
+
+// outOfTime explains why a context from withTimeLeft(ctx) has ended.
+func (a *attempt) outOfTime(ctx context.Context) error {
+	if ctx.Err() != nil {
+		return errAbandoned
+	}
+	a.elapsed = a.plan.Timeout
+	return &ending{Timeout, fmt.Sprintf("no answer within %v", a.plan.Timeout)}
+}
+
+func millis(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }

@@ -1,0 +1,162 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"worthit/internal/provider"
+)
+
+const (
+	maxBackoff    = 30 * time.Second
+	maxRetryAfter = 2 * time.Minute // a longer wait stops the run, to be resumed later
+	maxThrottled  = 5 * time.Minute // so does this long with 429s and no answer
+
+	// An endpoint is down once so many tasks in a row have used up their
+	// retries with no answer in between; half as many if it never answered.
+	downAfterTasks = 6
+)
+
+// An endpoint paces the requests to one server and watches its health, for all
+// the arms that use it. A 429 halves the requests allowed in flight and pauses
+// them all; answers widen the window again.
+type endpoint struct {
+	slots   chan struct{} // holds a token for each request in flight, and the parked ones
+	answers atomic.Int64
+
+	mu        sync.Mutex
+	window    float64 // requests allowed in flight
+	parked    int     // tokens kept in slots to narrow it to the window
+	resume    time.Time
+	slowed    time.Time // of the last halving
+	throttled time.Time // of the first 429 since the last answer
+	streak    int       // halvings since the last answer
+	failing   map[string]bool
+}
+
+func newEndpoint(concurrency int) *endpoint {
+	return &endpoint{slots: make(chan struct{}, concurrency), window: float64(concurrency), failing: map[string]bool{}}
+}
+
+// enter waits until a request may be sent. Unless it fails, leave must follow.
+func (e *endpoint) enter(ctx context.Context, rpm *rate.Limiter) error {
+	for ctx.Err() == nil {
+		if err := sleep(ctx, e.pause()); err != nil {
+			return err
+		}
+		select {
+		case e.slots <- struct{}{}:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+		if rpm != nil {
+			_ = sleep(ctx, rpm.Reserve().Delay()) // ctx is checked next
+		}
+		if ctx.Err() == nil && e.pause() <= 0 {
+			return nil
+		}
+		e.mu.Lock()
+		e.release()
+		e.mu.Unlock()
+	}
+	return ctx.Err()
+}
+
+func (e *endpoint) pause() time.Duration {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return time.Until(e.resume)
+}
+
+// leave learns from how a request that began at start has ended.
+func (e *endpoint) leave(start time.Time, err error) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	defer e.release()
+	if err == nil {
+		e.answers.Add(1)
+		e.window = min(e.window+0.25, float64(cap(e.slots)))
+		e.streak = 0
+		clear(e.failing)
+		return
+	}
+	fault, ok := errors.AsType[*provider.Error](err)
+	if !ok {
+		return
+	}
+	now, wait := time.Now(), fault.RetryAfter
+	// Requests that were in flight together hit one limit, and slow the run once.
+	if fault.Kind == provider.RateLimited && start.After(e.slowed) {
+		if e.streak == 0 {
+			e.throttled = now
+		}
+		if wait == 0 {
+			wait = backoff(e.streak)
+		}
+		e.window, e.slowed = max(1, e.window/2), now
+		e.streak++
+	}
+	if until := now.Add(wait); until.After(e.resume) {
+		e.resume = until
+	}
+}
+
+// release gives up the caller's token, and parks or frees tokens until the
+// slots match the window. e.mu is held.
+func (e *endpoint) release() {
+	for e.parked++; e.parked > cap(e.slots)-int(e.window); e.parked-- {
+		<-e.slots
+	}
+}
+
+// hopeless explains why waiting out this fault would take too long, if it would.
+func (e *endpoint) hopeless(fault *provider.Error) error {
+	if fault.RetryAfter > maxRetryAfter {
+		return fmt.Errorf("the server asks for a wait of %v, and the limit is %v: %w",
+			fault.RetryAfter.Round(time.Second), maxRetryAfter, fault)
+	}
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.streak > 0 && time.Since(e.throttled) > maxThrottled {
+		return fmt.Errorf("rate limited for %v with no answer: %w", maxThrottled, fault)
+	}
+	return nil
+}
+
+// down notes that a task has used up its retries with no answer to anyone in
+// that time, and reports whether the endpoint should be given up.
+func (e *endpoint) down(task string) bool {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.failing[task] = true
+	if e.answers.Load() == 0 {
+		return len(e.failing) >= downAfterTasks/2
+	}
+	return len(e.failing) >= downAfterTasks
+}
+
+// backoff is the wait after a number of earlier failures: up to half a second,
+// doubling, and jittered so that failed requests do not return together.
+func backoff(failures int) time.Duration {
+	full := min(maxBackoff, 500*time.Millisecond<<min(failures, 10))
+	return full/2 + rand.N(full/2)
+}
+
+func sleep(ctx context.Context, d time.Duration) error {
+	if d <= 0 {
+		return nil
+	}
+	select {
+	case <-time.After(d):
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}

@@ -1,0 +1,43 @@
+package runner
+
+import (
+	"context"
+
+	"worthit/grading"
+	"worthit/tasks"
+)
+
+// Grade judges the attempt's reply as the plan says, and sets its outcome,
+// extracted answer and reason. It leaves alone an attempt that never came to a
+// final reply, such as one that was cut off, whatever its text holds.
+func (p *Plan) Grade(ctx context.Context, task tasks.Task, a *Attempt) {
+	switch a.Outcome {
+	case CutOff, Refused, TurnLimit, Timeout, Error:
+		return
+	}
+	verdict := grading.Grade(grading.Case{
+		Reply: a.Reply, Question: task.Question, Answers: task.Answer,
+		Prefix: p.Prefix, StrictPrefix: p.StrictPrefix,
+		Method: task.Grader, Tolerance: task.Tolerance,
+	})
+	a.Extracted, a.PrefixMissing = verdict.Extracted, verdict.PrefixMissing
+	if p.Grader != nil && (!p.StrictPrefix || !verdict.PrefixMissing) {
+		var err error
+		if verdict, err = p.Grader(ctx, task, a.Reply); err != nil {
+			a.Outcome, a.Reason = Ungraded, err.Error()
+			return
+		}
+		if verdict.Extracted != "" {
+			a.Extracted = verdict.Extracted
+		}
+	}
+	a.Reason = verdict.Reason
+	switch {
+	case verdict.Correct:
+		a.Outcome = Correct
+	case verdict.NoAnswer:
+		a.Outcome = NoAnswer
+	default:
+		a.Outcome = Wrong
+	}
+}

@@ -1,0 +1,143 @@
+package runner
+
+import "worthit/prices"
+
+// A Key names an attempt: one task in one arm, once.
+type Key struct {
+	Task   string `json:"task"`
+	Repeat int    `json:"repeat"` // from 1
+	Arm    string `json:"arm"`
+	Block  int    `json:"block"` // the place of this task and repeat in the schedule, from 0
+}
+
+// An Outcome is how an attempt ended.
+type Outcome string
+
+// Correct and Wrong are submissions. Ungraded is no result yet. All the others
+// are non-submitters, and count as failures.
+const (
+	Correct   Outcome = "correct"
+	Wrong     Outcome = "wrong"
+	NoAnswer  Outcome = "no_answer"  // the reply offers no answer
+	CutOff    Outcome = "cut_off"    // by the ceiling or the provider; never graded
+	Refused   Outcome = "refused"    // by the model or a content filter
+	TurnLimit Outcome = "turn_limit" // still calling tools at the last turn
+	Timeout   Outcome = "timeout"
+	Error     Outcome = "error"    // retries used up, or a fault of this attempt alone
+	Ungraded  Outcome = "ungraded" // the grader failed
+)
+
+// An Attempt is the whole record of one task in one arm, once.
+type Attempt struct {
+	Key
+	Outcome       Outcome `json:"outcome"`
+	Extracted     string  `json:"extracted,omitempty"`
+	Reason        string  `json:"reason,omitempty"`
+	PrefixMissing bool    `json:"prefix_missing,omitzero"`
+
+	// LatencyMS covers answered requests and tools, never queueing, failed
+	// tries or backoff. After a timeout it is the limit.
+	LatencyMS    float64 `json:"latency_ms"`
+	FirstTokenMS float64 `json:"first_token_ms,omitzero"` // to the first visible token; streams only
+
+	Thought bool `json:"thought,omitzero"`  // some reply showed reasoning
+	Spent   int  `json:"spent,omitzero"`    // tokens, as the ceiling counts them
+	AtLimit bool `json:"at_limit,omitzero"` // cut off by the ceiling, and not by the provider
+
+	// CrossedAt is Spent at the first tool round that left no more than
+	// Plan.Reserve, in any arm, or 0. Nudged says whether the model was told.
+	CrossedAt int  `json:"crossed_at,omitzero"`
+	Nudged    bool `json:"nudged,omitzero"`
+
+	Requests  []Request   `json:"requests"` // every try, in order
+	Rounds    []ToolRound `json:"rounds,omitempty"`
+	Reasoning string      `json:"reasoning,omitempty"` // of the last reply, where the server shows it
+	Reply     string      `json:"reply"`               // the last reply, in full
+}
+
+// A ToolRound is a reply that called tools, with what went back.
+type ToolRound struct {
+	Text   string     `json:"text,omitempty"`
+	Calls  []ToolCall `json:"calls"`
+	Notice string     `json:"notice,omitempty"` // appended to the last result
+}
+
+// A ToolCall is one use of a tool.
+type ToolCall struct {
+	Name      string `json:"name"`
+	Arguments string `json:"arguments"`
+	Result    string `json:"result"`
+}
+
+// A Status is what became of a request.
+type Status string
+
+// A failed request is Rejected when it cannot have been billed, and else Lost.
+const (
+	Answered Status = "answered"
+	Rejected Status = "rejected" // never sent, or refused with an error status
+	Lost     Status = "lost"     // accepted, but no whole reply arrived
+)
+
+// A PriceSource says where a request's cost came from.
+type PriceSource string
+
+// The sources, each winning over the next.
+const (
+	PricedByUser     PriceSource = "prices_file" // Plan.Prices
+	PricedByProvider PriceSource = "provider"    // the cost in the response
+	PricedByTable    PriceSource = "table"       // the embedded rates
+)
+
+// A Request is one try at one turn.
+type Request struct {
+	Turn         int     `json:"turn"` // from 1
+	Status       Status  `json:"status"`
+	Error        string  `json:"error,omitempty"`
+	RetryAfterMS float64 `json:"retry_after_ms,omitzero"` // the wait that the server asked for
+	Model        string  `json:"model,omitempty"`         // the name that the server returned
+	MaxTokens    int     `json:"max_tokens,omitzero"`     // the cap that was sent
+	OverCap      bool    `json:"over_cap,omitzero"`       // the server evidently ignored that cap
+	LatencyMS    float64 `json:"latency_ms"`
+
+	Usage *prices.Usage `json:"usage"` // nil when the server reported none
+
+	CostUSD        *float64    `json:"cost_usd"` // nil when unknown; zero means free
+	PricedBy       PriceSource `json:"priced_by,omitempty"`
+	CacheSavingUSD float64     `json:"cache_saving_usd,omitzero"` // what prompt caching took off the cost
+}
+
+// Reprice prices the request from rates, by the model that the server returned
+// or else by the requested one. Without usage or a rate it changes nothing.
+func (r *Request) Reprice(rates *prices.Table, requested string) {
+	r.priceFrom(rates, requested, PricedByUser)
+}
+
+func (r *Request) priceFrom(rates *prices.Table, requested string, source PriceSource) {
+	if r.Usage == nil {
+		return
+	}
+	rate, ok := rates.Lookup(r.Model)
+	if !ok {
+		rate, ok = rates.Lookup(requested)
+	}
+	if !ok {
+		return
+	}
+	cost := rate.Cost(*r.Usage)
+	r.CostUSD, r.PricedBy, r.CacheSavingUSD = &cost, source, 0
+	if r.Usage.Cached > 0 {
+		uncached := *r.Usage
+		uncached.Cached = 0
+		r.CacheSavingUSD = rate.Cost(uncached) - cost
+	}
+}
+
+// price applies the sources from the weakest to the strongest.
+func (r *Request) price(own *prices.Table, reported *float64, requested string) {
+	r.priceFrom(prices.Embedded(), requested, PricedByTable)
+	if reported != nil {
+		r.CostUSD, r.PricedBy = reported, PricedByProvider
+	}
+	r.Reprice(own, requested)
+}

@@ -1,0 +1,212 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/http"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+	"golang.org/x/time/rate"
+
+	"worthit/internal/provider"
+	"worthit/prices"
+)
+
+// Hooks let the caller of Run receive the records and steer the work. Any may
+// be nil. When one returns an error, nothing new starts, attempts in flight
+// finish, and Run returns that error.
+type Hooks struct {
+	// Admit is asked about each attempt in schedule order, one at a time. It
+	// returns false to skip the attempt, and may block to hold back the rest.
+	Admit func(ctx context.Context, key Key) (bool, error)
+
+	// Hold is called, concurrently, before each request, and may block. The
+	// request cannot use more than most, whose Output is 0 when it has no cap.
+	// release is called once the request has been reported, or given up.
+	Hold func(ctx context.Context, key Key, most prices.Usage) (release func(), err error)
+
+	// Request receives each request as it ends, and Attempt each attempt. They
+	// are never called at the same time. A cancelled attempt is not reported,
+	// but its requests are.
+	Request func(Key, Request) error
+	Attempt func(Attempt) error
+
+	// Stop, once closed, starts nothing new and lets attempts in flight finish.
+	Stop <-chan struct{}
+}
+
+// An EndpointError is a fault that retrying cannot cure, such as a bad key or
+// an endpoint that stays down. It stops the run.
+type EndpointError struct {
+	Arm string
+	Err error
+}
+
+func (e *EndpointError) Error() string { return fmt.Sprintf("arm %s: %v", e.Arm, e.Err) }
+func (e *EndpointError) Unwrap() error { return e.Err }
+
+// After an EndpointError, replies on their way are already paid for and get a
+// while to arrive. A run that was set up wrongly has no use for them.
+const (
+	faultGrace = 30 * time.Second
+	setupGrace = time.Second
+)
+
+// A run is the state that all attempts share.
+type run struct {
+	plan  *Plan
+	hooks Hooks
+	arms  []*liveArm
+	rpm   *rate.Limiter // nil for no limit
+
+	starting context.Context // ends when nothing new may start
+	halt     context.CancelFunc
+	abort    context.CancelFunc // ends the attempts in flight too
+
+	reporting sync.Mutex // serialises Hooks.Request and Hooks.Attempt
+	failure   sync.Once
+	err       error
+}
+
+// A liveArm is an arm with its connection.
+type liveArm struct {
+	Arm
+	client   *provider.Client
+	dialect  provider.Dialect
+	endpoint *endpoint
+	overhead int          // bytes that the tools and extra fields add to each request
+	deepest  atomic.Int64 // the highest turn that has been answered
+}
+
+// Run carries out the plan. Attempts take single slots in schedule order, with
+// no barrier between blocks or rounds. Cancelling ctx abandons the attempts in
+// flight; to let them finish, close Hooks.Stop.
+func Run(ctx context.Context, plan Plan, hooks Hooks) error {
+	if err := plan.check(); err != nil {
+		return err
+	}
+	plan.Concurrency = max(1, plan.Concurrency)
+	connections := provider.NewHTTPClient(plan.Concurrency)
+	defer connections.CloseIdleConnections()
+	r := &run{plan: &plan, hooks: hooks}
+	if err := r.connect(connections); err != nil {
+		return err
+	}
+	flying, abort := context.WithCancel(ctx)
+	defer abort()
+	r.abort = abort
+	r.starting, r.halt = context.WithCancel(flying)
+	go func() {
+		select {
+		case <-hooks.Stop:
+			r.halt()
+		case <-r.starting.Done():
+		}
+	}()
+
+	// Workers outlive their attempts, which spares growing a stack for each.
+	jobs := make(chan job)
+	var workers errgroup.Group
+	for range min(plan.Concurrency, len(plan.Tasks)*len(plan.Arms)*plan.Repeats) {
+		workers.Go(func() error {
+			for j := range jobs {
+				r.work(flying, j)
+			}
+			return ctx.Err()
+		})
+	}
+	r.feed(jobs)
+	cancelled := workers.Wait()
+	return cmp.Or(r.err, cancelled)
+}
+
+func (r *run) connect(connections *http.Client) error {
+	if r.plan.RPM > 0 {
+		r.rpm = rate.NewLimiter(rate.Limit(r.plan.RPM/60), 1)
+	}
+	endpoints := map[[2]string]*endpoint{}
+	for _, arm := range r.plan.Arms {
+		live := &liveArm{Arm: arm}
+		config := provider.Config{
+			Provider: cmp.Or(arm.Provider, "generic"), BaseURL: arm.BaseURL, API: arm.API, Stream: arm.Stream,
+			Key: arm.Key, Header: arm.Header, HTTP: connections,
+			Model: arm.Model, Effort: arm.Effort, Temperature: arm.Temperature, Extra: arm.Extra,
+		}
+		for _, t := range arm.Tools {
+			config.Tools = append(config.Tools, provider.Tool{Name: t.Name, Description: t.Description, Parameters: t.Parameters})
+			live.overhead += len(t.Name) + len(t.Description) + len(t.Parameters) + framing
+		}
+		for _, value := range arm.Extra {
+			live.overhead += len(value)
+		}
+		var err error
+		if live.dialect, err = provider.Lookup(config.Provider); err != nil {
+			return err
+		}
+		if live.client, err = provider.New(config); err != nil {
+			return fmt.Errorf("arm %s: %w", arm.Name, err)
+		}
+		place := [2]string{arm.Provider, arm.BaseURL}
+		if endpoints[place] == nil {
+			endpoints[place] = newEndpoint(r.plan.Concurrency)
+		}
+		live.endpoint = endpoints[place]
+		r.arms = append(r.arms, live)
+	}
+	return nil
+}
+
+// feed hands out the schedule until it ends or the run halts.
+func (r *run) feed(jobs chan<- job) {
+	defer close(jobs)
+	for j := range r.plan.schedule() {
+		if r.hooks.Admit != nil {
+			admitted, err := r.hooks.Admit(r.starting, j.key)
+			if err != nil {
+				r.fail(r.starting, err)
+				return
+			}
+			if !admitted {
+				continue
+			}
+		}
+		select {
+		case jobs <- j:
+		case <-r.starting.Done():
+			return
+		}
+	}
+}
+
+func (r *run) work(ctx context.Context, j job) {
+	select {
+	case <-r.hooks.Stop:
+		r.halt()
+	default:
+	}
+	a := &attempt{run: r, arm: r.arms[j.arm], task: r.plan.Tasks[j.task], record: Attempt{Key: j.key}}
+	if finished := a.play(ctx); finished && r.hooks.Attempt != nil {
+		r.report(func() error { return r.hooks.Attempt(a.record) })
+	}
+}
+
+func (r *run) report(hook func() error) {
+	r.reporting.Lock()
+	defer r.reporting.Unlock()
+	if err := hook(); err != nil {
+		r.fail(context.Background(), err)
+	}
+}
+
+// fail halts the run with its first error. An error that comes of ctx having
+// ended is an effect of the halt and not a cause.
+func (r *run) fail(ctx context.Context, err error) {
+	if ctx.Err() == nil {
+		r.failure.Do(func() { r.err = err })
+	}
+	r.halt()
+}
