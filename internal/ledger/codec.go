@@ -1,0 +1,81 @@
+package ledger
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/tidwall/gjson"
+)
+
+// opening is how every ledger starts.
+const opening = `{"type":"settings"`
+
+// A reply may hold any bytes, and is kept whatever they are.
+var encoding = json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true), json.Deterministic(true))
+
+// errSyntax marks a line that is not whole JSON, as a torn one is not.
+var errSyntax = errors.New("the line is not valid JSON")
+
+// encode appends r to b as one line, with its type first.
+func encode(b *bytes.Buffer, r Record) error {
+	switch {
+	case r.Settings != nil:
+		return encodeAs(b, "settings", r.Settings)
+	case r.Task != nil:
+		return encodeAs(b, "task", r.Task)
+	case r.Request != nil:
+		return encodeAs(b, "request", r.Request)
+	case r.Attempt != nil:
+		return encodeAs(b, "attempt", r.Attempt)
+	default:
+		return encodeAs(b, "stop", r.Stop)
+	}
+}
+
+func encodeAs[T any](b *bytes.Buffer, kind string, value *T) error {
+	b.WriteString(`{"type":"` + kind + `"`)
+	brace := b.Len()
+	if err := json.MarshalWrite(b, value, encoding); err != nil {
+		return err
+	}
+	b.Bytes()[brace] = ',' // the value's fields go on after the type
+	return b.WriteByte('\n')
+}
+
+// decode parses one line. The record keeps no reference to it.
+func decode(line []byte) (r Record, err error) {
+	switch kind := gjson.GetBytes(line, "type").Str; kind {
+	case "settings":
+		// A newer format may not even parse, so its number is read first.
+		if format := gjson.GetBytes(line, "format").Int(); format > Format {
+			return r, fmt.Errorf("format %d is newer than this build supports (%d)\nhint: upgrade worthit", format, Format)
+		}
+		if err = decodeAs(line, &r.Settings); err == nil {
+			err = r.Settings.check()
+		}
+	case "task":
+		err = decodeAs(line, &r.Task)
+	case "request":
+		err = decodeAs(line, &r.Request)
+	case "attempt":
+		if err = decodeAs(line, &r.Attempt); err == nil {
+			err = checkAttempt(r.Attempt)
+		}
+	case "stop":
+		err = decodeAs(line, &r.Stop)
+	default:
+		err = fmt.Errorf("unknown type of line %q", kind)
+	}
+	if err != nil && !jsontext.Value(line).IsValid(encoding) {
+		err = errSyntax
+	}
+	return r, err
+}
+
+func decodeAs[T any](line []byte, into **T) error {
+	*into = new(T)
+	return json.Unmarshal(line, *into, encoding)
+}

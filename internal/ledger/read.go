@@ -1,0 +1,165 @@
+package ledger
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"runtime"
+
+	"github.com/tidwall/gjson"
+)
+
+const (
+	batchSize = 128 << 10
+	maxLine   = 1 << 30
+)
+
+// ErrNotLedger is the error for a file that does not start as a ledger does.
+var ErrNotLedger = errors.New("not a worthit ledger")
+
+// A Reader reads one ledger.
+type Reader struct {
+	Path string
+	file *os.File
+}
+
+// Open opens the ledger at path for reading.
+func Open(path string) (*Reader, error) {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("%s: %w: it is not a regular file", path, ErrNotLedger)
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	head := make([]byte, 256)
+	n, err := file.ReadAt(head, 0)
+	if err == nil || errors.Is(err, io.EOF) {
+		head = bytes.TrimPrefix(head[:n], bom)
+		if bytes.HasPrefix([]byte(opening), head) || gjson.GetBytes(head, "type").Str == "settings" {
+			return &Reader{path, file}, nil
+		}
+		err = fmt.Errorf("%s:1: %w: it does not start with a settings line", path, ErrNotLedger)
+	}
+	return nil, errors.Join(err, file.Close())
+}
+
+// An editor may put a byte-order mark before the first line.
+var bom = []byte("\uFEFF")
+
+// Close releases the file.
+func (r *Reader) Close() error { return r.file.Close() }
+
+// At reads again a record that Scan has visited. It is safe for concurrent use.
+func (r *Reader) At(span Span) (Record, error) {
+	line := make([]byte, span.Size)
+	if _, err := r.file.ReadAt(line, span.Offset); err != nil {
+		return Record{}, fmt.Errorf("%s changed while it was being read: %w", r.Path, err)
+	}
+	record, err := decode(line)
+	if err != nil {
+		return Record{}, fmt.Errorf("%s changed while it was being read: %w", r.Path, err)
+	}
+	return record, nil
+}
+
+// A Torn is a last line that was not written whole, as after a crash.
+type Torn struct {
+	Line   int
+	Offset int64
+}
+
+// Scan visits every record in order; the first is the settings. A torn last
+// line is returned and not visited. Other damage is an error that names the
+// line, as is an error from visit.
+func (r *Reader) Scan(visit func(Record) error) (torn *Torn, err error) {
+	// Parsing is most of a report's work, so batches of lines are parsed ahead.
+	batches := make(chan chan []parsed, runtime.GOMAXPROCS(0))
+	quit := make(chan struct{})
+	defer close(quit)
+	var readErr error
+	go func() {
+		defer close(batches)
+		readErr = r.split(batches, quit)
+	}()
+	number := 0
+	for batch := range batches {
+		for _, p := range <-batch {
+			number++
+			switch {
+			case p.blank:
+			case torn != nil:
+				return nil, fmt.Errorf("%s:%d: %w\nhint: restore the file, or delete that line; "+
+					"--resume pays again for a deleted attempt", r.Path, torn.Line, errSyntax)
+			case errors.Is(p.err, errSyntax):
+				torn = &Torn{number, p.record.Span.Offset}
+			default:
+				if p.err == nil {
+					p.err = visit(p.record)
+				}
+				if p.err != nil {
+					return nil, fmt.Errorf("%s:%d: %w", r.Path, number, p.err)
+				}
+			}
+		}
+	}
+	if readErr != nil {
+		return nil, fmt.Errorf("%s:%d: %w", r.Path, number+1, readErr)
+	}
+	return torn, nil
+}
+
+type parsed struct {
+	record Record
+	blank  bool
+	err    error
+}
+
+// split cuts the file into batches of whole lines and starts parsing each.
+func (r *Reader) split(batches chan<- chan []parsed, quit <-chan struct{}) error {
+	scanner := bufio.NewScanner(io.NewSectionReader(r.file, 0, math.MaxInt64))
+	scanner.Buffer(make([]byte, batchSize), maxLine)
+	scanner.Split(func(data []byte, atEOF bool) (int, []byte, error) {
+		end := bytes.LastIndexByte(data, '\n') + 1
+		if atEOF {
+			end = len(data)
+		}
+		if end == 0 {
+			return 0, nil, nil
+		}
+		return end, data[:end], nil
+	})
+	var offset int64
+	for scanner.Scan() {
+		lines, start, batch := bytes.Clone(scanner.Bytes()), offset, make(chan []parsed, 1)
+		offset += int64(len(lines))
+		select {
+		case batches <- batch:
+			go func() { batch <- parse(lines, start) }()
+		case <-quit:
+			return nil
+		}
+	}
+	return scanner.Err()
+}
+
+func parse(lines []byte, offset int64) []parsed {
+	batch := make([]parsed, 0, bytes.Count(lines, []byte("\n"))+1)
+	if offset == 0 && bytes.HasPrefix(lines, bom) {
+		lines, offset = lines[len(bom):], int64(len(bom))
+	}
+	for line := range bytes.Lines(lines) {
+		p := parsed{blank: len(bytes.TrimSpace(line)) == 0}
+		if !p.blank {
+			p.record, p.err = decode(line)
+		}
+		p.record.Span = Span{offset, int32(len(line))}
+		offset += int64(len(line))
+		batch = append(batch, p)
+	}
+	return batch
+}

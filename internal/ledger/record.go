@@ -1,0 +1,153 @@
+// Package ledger is the append-only record of a run: typed JSON lines that hold
+// all that a report needs, and no key or header value.
+//
+// A ledger opens with a settings line and the tasks. A request line follows
+// every try, an attempt line every outcome, and a stop line says why the run
+// ended. Resuming appends new settings and goes on; the last line about an
+// attempt wins. docs/ledger.md gives the fields.
+package ledger
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"worthit/runner"
+	"worthit/tasks"
+)
+
+// Format is the version that this build writes, and the newest that it reads.
+const Format = 1
+
+// MaxAttempts is the most that one run may hold.
+const MaxAttempts = 10_000_000
+
+// Settings describe a run. They are data to show and compare, never to run or
+// to connect to.
+type Settings struct {
+	Format    int       `json:"format"`
+	Version   string    `json:"version"` // of the build that wrote the line
+	Started   time.Time `json:"started"`
+	Simulated bool      `json:"simulated"`
+	Flags     []string  `json:"flags,omitempty"` // that would start the experiment afresh, less --repeats
+
+	Source  string `json:"source"` // the task file or embedded set
+	Tasks   int    `json:"tasks"`  // in the whole run, over all shards
+	Digest  string `json:"digest"` // of those tasks
+	Shard   Shard  `json:"shard,omitzero"`
+	Repeats int    `json:"repeats"`
+	Seed    uint64 `json:"seed"`
+	Arms    []Arm  `json:"arms"`
+
+	Prefix       string `json:"prefix,omitempty"`
+	StrictPrefix bool   `json:"strict_prefix,omitzero"`
+	GraderCmd    string `json:"grader_cmd,omitempty"`
+
+	Ceiling     int     `json:"ceiling,omitzero"`
+	MeterInput  bool    `json:"meter_input,omitzero"`
+	Reserve     int     `json:"reserve,omitzero"`
+	Pilot       *Pilot  `json:"pilot,omitempty"` // set when the ceiling was measured
+	MaxTurns    int     `json:"max_turns"`
+	TimeoutMS   float64 `json:"timeout_ms"`
+	Concurrency int     `json:"concurrency"`
+
+	StopEarly  bool `json:"stop_early,omitzero"`
+	NoArmCheck bool `json:"no_arm_check,omitzero"`
+	Extended   bool `json:"extended,omitzero"` // repeats were added after the run had finished
+	Capped     bool `json:"capped,omitzero"`   // by --max-cost
+}
+
+// An Arm is an arm's settings, with what was known of it when the run began.
+type Arm struct {
+	runner.Arm
+	Prompt   string `json:"prompt"`                   // the system message for the run's first task
+	Overhead int    `json:"overhead_tokens,omitzero"` // of that and the tools, by o200k; runs with tools only
+	Gateway  bool   `json:"gateway,omitzero"`         // not the model's vendor, so list prices may not apply
+	Floor    bool   `json:"floor,omitzero"`           // the model cannot stop thinking, and this is its lowest effort
+}
+
+// A Shard is every Count-th task, starting at the Index-th. The zero value is all of them.
+type Shard struct {
+	Index int `json:"index"` // from 1
+	Count int `json:"count"`
+}
+
+func (s Shard) String() string { return fmt.Sprintf("%d/%d", s.Index, s.Count) }
+
+// Position is the place in the whole run of the shard's i-th task, both from 0.
+func (s Shard) Position(i int) int { return i*max(1, s.Count) + max(0, s.Index-1) }
+
+// A Pilot is the uncapped round that measured the ceiling.
+type Pilot struct {
+	Ledger string `json:"ledger"`
+
+	// Requests are its spend, which counts toward this run's. Only the first
+	// settings line has them.
+	Requests []Request `json:"requests,omitempty"`
+}
+
+// A Request is a line about one try. Requests alone count as spend, so that an
+// attempt that was abandoned or replaced stays paid for.
+type Request struct {
+	runner.Key
+	runner.Request
+	HeldUSD float64 `json:"held_usd,omitzero"` // what the spend cap charged for it, having no usage to go by
+}
+
+// A Stop says why a run ended. A run that was killed has none.
+type Stop struct {
+	Reason  StopReason `json:"reason"`
+	Message string     `json:"message,omitempty"`
+	Blocks  int        `json:"blocks,omitzero"` // with Decided, the schedule's prefix that decided it
+}
+
+// A StopReason is the kind of a Stop.
+type StopReason string
+
+// Done and Decided finish a run. The others leave it to be resumed.
+const (
+	Done        StopReason = "done"
+	Decided     StopReason = "decided" // by the early stop
+	Interrupted StopReason = "interrupted"
+	Failed      StopReason = "failed" // by the provider, the spend cap or a check
+)
+
+// A Record is one line. Exactly one of its pointers is set.
+type Record struct {
+	Settings *Settings
+	Task     *tasks.Task
+	Request  *Request
+	Attempt  *runner.Attempt
+	Stop     *Stop
+
+	Span Span // where it was read from
+}
+
+// A Span is the place of a line in its file.
+type Span struct {
+	Offset int64
+	Size   int32
+}
+
+func (s *Settings) check() error {
+	switch {
+	case s.Format < 1:
+		return errors.New("the settings name no format")
+	case len(s.Arms) == 0 || s.Tasks < 1 || s.Repeats < 1:
+		return errors.New("the settings need arms, tasks and repeats")
+	case float64(s.Tasks)*float64(s.Repeats)*float64(len(s.Arms)) > MaxAttempts:
+		return errors.New("the run is over the limit of 10 million attempts")
+	case s.Shard != Shard{} && (s.Shard.Index < 1 || s.Shard.Index > s.Shard.Count || s.Shard.Count > s.Tasks):
+		return fmt.Errorf("there is no shard %v", s.Shard)
+	}
+	return nil
+}
+
+func checkAttempt(a *runner.Attempt) error {
+	switch a.Outcome {
+	case runner.Correct, runner.Wrong, runner.NoAnswer, runner.CutOff, runner.Refused,
+		runner.TurnLimit, runner.Timeout, runner.Error, runner.Ungraded:
+		return nil
+	}
+	return fmt.Errorf("unknown outcome %q", a.Outcome)
+}
