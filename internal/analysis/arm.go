@@ -1,0 +1,190 @@
+package analysis
+
+import (
+	"math"
+	"slices"
+
+	"github.com/montanaflynn/stats"
+
+	"worthit/internal/analysis/stat"
+	"worthit/runner"
+)
+
+// A tally is what an arm's figures need beyond its own counts.
+type tally struct {
+	input, cached, output, reasoning, turns int
+	metered                                 int // attempts whose tokens are known
+	reasoningUnknown                        bool
+	cacheSaving                             float64
+	sources                                 uint8
+
+	latency, firstToken, firstInput, outputs, spent, wrapUps []float64
+}
+
+func (s *Summary) measureArm(i int) {
+	arm, t := s.Arms[i], &tally{}
+	arm.Outcomes, arm.ByRepeat = map[runner.Outcome]int{}, make([]int, s.Run.Repeats)
+	if s.Run.Ceiling != nil {
+		arm.Budget = &Budget{}
+	}
+	var passes, tries int
+	for _, task := range s.Tasks {
+		for repeat, block := range task.Blocks() {
+			if row := &block[i]; row.Counted {
+				arm.add(row, repeat)
+				t.add(row)
+				arm.Budget.add(row, t)
+			}
+		}
+		x, n := s.tested(task, i)
+		passes, tries = passes+x, tries+n
+	}
+	if arm.Attempts == 0 {
+		return
+	}
+	arm.Accuracy = ratio(float64(arm.Correct), float64(arm.Attempts))
+	arm.AccuracyInterval = new(stat.Wilson(float64(passes), tries, s.alpha))
+	arm.SubmitterAccuracy = ratio(float64(arm.Correct), float64(arm.Submitted))
+	arm.MeanTurns = ratio(float64(t.turns), float64(arm.Attempts))
+	arm.Latency, arm.FirstToken = spreadOf(t.latency), spreadOf(t.firstToken)
+	arm.setTokens(t)
+	arm.setCost(t, s.Run.Tasks)
+	if arm.Budget != nil {
+		arm.Budget.Spent = spreadOf(t.spent)
+		if wrapUps := spreadOf(t.wrapUps); wrapUps != nil {
+			arm.Budget.WrapUp = &wrapUps.P50
+		}
+	}
+}
+
+func (a *Arm) add(row *Row, repeat int) {
+	a.Attempts++
+	a.Outcomes[row.Outcome()]++
+	a.Correct += one(row.Correct())
+	a.ByRepeat[repeat-1] += one(row.Correct())
+	a.Submitted += one(row.Submitted())
+	a.PrefixMissing += one(row.PrefixMissing)
+	a.Thought += one(row.thought)
+	a.Requests += int(row.Turns + row.lost)
+	a.WithoutUsage += int(row.withoutUsage)
+	a.FailedTries += int(row.lost + row.rejected)
+	spend := row.spend()
+	a.spend.USD += spend.USD
+	a.spend.Priced += spend.Priced
+	a.spend.Unpriced += spend.Unpriced
+	a.spend.Unmetered += spend.Unmetered
+}
+
+func (t *tally) add(row *Row) {
+	t.turns += int(row.Turns)
+	t.sources |= row.sources
+	if row.timed() {
+		t.latency = append(t.latency, row.LatencyMS)
+	}
+	if row.firstTokenMS > 0 {
+		t.firstToken = append(t.firstToken, float64(row.firstTokenMS))
+	}
+	if row.Turns+row.lost == row.withoutUsage {
+		return
+	}
+	t.metered++
+	t.input += int(row.Input)
+	t.cached += int(row.Cached)
+	t.output += int(row.Output)
+	t.reasoning += int(row.reasoning)
+	t.reasoningUnknown = t.reasoningUnknown || row.reasoningUnknown
+	t.cacheSaving += float64(row.cacheSaving)
+	t.outputs = append(t.outputs, float64(row.Output))
+	if row.firstInput > 0 {
+		t.firstInput = append(t.firstInput, float64(row.firstInput))
+	}
+}
+
+// add does nothing on a nil Budget.
+func (b *Budget) add(row *Row, t *tally) {
+	if b == nil {
+		return
+	}
+	if row.Turns > 0 && !row.unbacked {
+		t.spent = append(t.spent, float64(row.Spent))
+	}
+	finished := row.Submitted() || row.Outcome() == runner.NoAnswer
+	b.AtCeiling += one(row.atLimit)
+	b.Crossed += one(row.CrossedAt > 0)
+	b.Nudged += one(row.Nudged)
+	b.Honoured += one(row.Nudged && finished)
+	b.NeverNudged += one(row.atLimit && !row.Nudged)
+	if row.CrossedAt > 0 && finished {
+		t.wrapUps = append(t.wrapUps, float64(row.Spent-row.CrossedAt))
+	}
+}
+
+// setTokens takes means over the attempts that reported usage, so that one
+// which did not cannot pass for a zero.
+func (a *Arm) setTokens(t *tally) {
+	if t.metered == 0 {
+		return
+	}
+	n := float64(t.metered)
+	a.Input, a.Cached, a.Output = new(t.input), new(t.cached), new(t.output)
+	a.MeanInput, a.MeanOutput = ratio(float64(t.input), n), ratio(float64(t.output), n)
+	if !t.reasoningUnknown {
+		a.Reasoning, a.MeanReasoned = new(t.reasoning), ratio(float64(t.reasoning), n)
+	}
+	a.OutputSpread = spreadOf(t.outputs)
+	if first := spreadOf(t.firstInput); first != nil {
+		a.FirstInput = &first.Mean
+	}
+}
+
+func (a *Arm) setCost(t *tally, tasks int) {
+	a.Cost, a.CostAtLeast = a.spend.Total()
+	a.PassCost = scale(a.Cost, float64(tasks), float64(a.Attempts))
+	a.CostPerCorrect = scale(a.Cost, 1, float64(a.Correct))
+	if t.cacheSaving > 0 {
+		a.UncachedCost = sum(a.Cost, &t.cacheSaving)
+		a.UncachedPass = scale(a.UncachedCost, float64(tasks), float64(a.Attempts))
+	}
+	for i, source := range priceSources {
+		if t.sources&(1<<i) != 0 {
+			a.PricedBy = append(a.PricedBy, source)
+		}
+	}
+}
+
+// markDominated names, with three arms or more, the cheapest arm that makes
+// each one pointless: cheaper, and no less accurate in this run.
+func (s *Summary) markDominated() {
+	if len(s.Arms) < 3 {
+		return
+	}
+	for _, a := range s.Arms {
+		cheapest := a
+		for _, b := range s.Arms {
+			if a.Cost != nil && b.Cost != nil && *b.Cost < *cheapest.Cost && b.Correct >= a.Correct {
+				cheapest, a.DominatedBy = b, b.Name
+			}
+		}
+	}
+}
+
+// spreadOf sorts values, and is nil when there are none.
+func spreadOf(values []float64) *Spread {
+	if len(values) == 0 {
+		return nil
+	}
+	slices.Sort(values) // makes the library's own sorting of each copy cheap
+	tidy := func(x float64, _ error) float64 { return math.Round(x*1000) / 1000 }
+	at := func(percent float64) float64 { return tidy(stats.Percentile(values, percent)) }
+	return &Spread{
+		Min: tidy(stats.Min(values)), P25: at(25), P50: at(50), P75: at(75), P95: at(95),
+		Max: tidy(stats.Max(values)), Mean: tidy(stats.Mean(values)),
+	}
+}
+
+func one(condition bool) int {
+	if condition {
+		return 1
+	}
+	return 0
+}

@@ -1,0 +1,159 @@
+package analysis
+
+import (
+	"fmt"
+	"slices"
+
+	"worthit/internal/ledger"
+	"worthit/internal/plain"
+)
+
+// Baseline says how a run was matched with an earlier ledger.
+type Baseline struct {
+	Ledger  string `json:"ledger"`
+	Matched int    `json:"matched_tasks"`
+	Tasks   int    `json:"tasks"` // of this run
+}
+
+// MatchArms pairs each arm with its index among the earlier ones, or -1. Arms
+// match by name, and two only arms match whatever their names.
+func MatchArms(arms, earlier []ledger.Arm) ([]int, error) {
+	if len(arms) == 1 && len(earlier) == 1 {
+		return []int{0}, nil
+	}
+	matches := make([]int, len(arms))
+	for i, arm := range arms {
+		matches[i] = slices.IndexFunc(earlier, func(old ledger.Arm) bool { return old.Name == arm.Name })
+	}
+	if slices.Max(matches) < 0 {
+		return nil, fmt.Errorf("the baseline has %s, and this run has %s\nhint: give both runs the same arms", armList(earlier), armList(arms))
+	}
+	return matches, nil
+}
+
+func armList(arms []ledger.Arm) string {
+	names := make([]string, len(arms))
+	for i, arm := range arms {
+		names[i] = arm.Name
+	}
+	if len(arms) == 1 {
+		return "the arm " + names[0]
+	}
+	return "the arms " + plain.List(names)
+}
+
+// MatchTasks pairs each task of run with the earlier one that has the same
+// question and truth, or with nil.
+func MatchTasks(run, earlier *Run) map[*Task]*Task {
+	waiting := map[Fingerprint][]*Task{}
+	for _, t := range earlier.Tasks {
+		waiting[t.fingerprint] = append(waiting[t.fingerprint], t)
+	}
+	matches := map[*Task]*Task{}
+	for _, t := range run.Tasks {
+		if same := waiting[t.fingerprint]; len(same) > 0 {
+			matches[t], waiting[t.fingerprint] = same[0], same[1:]
+		}
+	}
+	return matches
+}
+
+// Against compares each arm of run with the same arm of an earlier run, on the
+// tasks and repeats that both have. In the summary, an earlier arm is named
+// "baseline/NAME", and its rows' Ref.Part counts on from the run's own parts.
+// Rules on a single arm still measure all of run, so that a new task cannot
+// slip past an accuracy floor.
+func Against(run, earlier *Run, o Options) (*Summary, error) {
+	oldArms := earlier.Settings().Arms
+	matches, err := MatchArms(run.Settings().Arms, oldArms)
+	if err != nil {
+		return nil, err
+	}
+	whole, before := run.summary(o), earlier.summary(Options{ShardOnly: true})
+
+	var arms []ledger.Arm
+	var columns []column
+	var pairs [][2]int
+	for i, arm := range run.Settings().Arms {
+		if j := matches[i]; j >= 0 {
+			old := oldArms[j]
+			old.Name = "baseline/" + old.Name
+			pairs = append(pairs, [2]int{len(arms), len(arms) + 1})
+			arms, columns = append(arms, old), append(columns, column{true, j})
+		}
+		arms, columns = append(arms, arm), append(columns, column{false, i})
+	}
+	s := run.outline(arms, merge(run, earlier, columns))
+	s.Baseline = &Baseline{Ledger: earlier.Parts[0].Path, Tasks: len(run.Tasks)}
+	s.Simulated, s.Complete, s.Trusted = whole.Simulated || before.Simulated, whole.Complete, whole.Trusted
+	s.Run.LeftOut, s.Run.Shard, s.Warnings = whole.Run.LeftOut, whole.Run.Shard, whole.Warnings
+	s.settings.Extended = s.settings.Extended || before.settings.Extended
+	s.alpha = alpha
+	s.count(func(block []Row) bool {
+		return !slices.ContainsFunc(block, func(row Row) bool { return !row.Counted })
+	})
+	s.Baseline.Matched = s.Run.Tasks
+	s.measure(pairs)
+	s.checkBaseline(whole, before, matches)
+	s.gate(o.Rules, whole.Arms)
+	return s, nil
+}
+
+// A column is where an arm of the merged run comes from.
+type column struct {
+	earlier bool
+	arm     int
+}
+
+func merge(run, earlier *Run, columns []column) []*Task {
+	matches := MatchTasks(run, earlier)
+	merged := make([]*Task, len(run.Tasks))
+	for i, t := range run.Tasks {
+		merged[i] = &Task{ID: t.ID, Tags: t.Tags, Ref: t.Ref}
+		var oldBlocks [][]Row
+		if old := matches[t]; old != nil {
+			for _, block := range old.Blocks() {
+				oldBlocks = append(oldBlocks, block)
+			}
+		}
+		for repeat, block := range t.Blocks() {
+			for _, c := range columns {
+				var row Row
+				if !c.earlier {
+					row = block[c.arm]
+				} else if repeat <= len(oldBlocks) {
+					row = oldBlocks[repeat-1][c.arm]
+					row.Ref.Part += int32(len(run.Parts))
+				}
+				merged[i].Rows = append(merged[i].Rows, row)
+			}
+		}
+	}
+	return merged
+}
+
+func (s *Summary) checkBaseline(whole, before *Summary, matches []int) {
+	if b := s.Baseline; 2*b.Matched < b.Tasks {
+		s.distrust("baseline_mismatch", "only %s of %s have a result in the baseline with the same question and truth; "+
+			"record a new baseline on today's tasks", plain.Int(b.Matched), plain.Count(b.Tasks, "task"))
+	}
+	for _, w := range before.Warnings {
+		// What the baseline lacks is simply not compared; what it got wrong would be.
+		if w.Fatal && w.Code != "incomplete" && w.Code != "ungraded" {
+			s.distrust("baseline_untrusted", "the baseline is not to be trusted: %s", w.Message)
+		}
+	}
+	if whole.Simulated != before.Simulated {
+		s.distrust("baseline_untrusted", "one of the two runs is simulated and the other is not")
+	}
+	for i, j := range matches {
+		if j < 0 {
+			s.warn("baseline_lacks_arm", "the baseline has no arm %s, so that arm is compared with nothing", whole.Arms[i].Name)
+		}
+	}
+	if before.settings.Extended && !whole.settings.Extended {
+		s.warn("extended_after_look", "the baseline had repeats added after it had finished, so statistical gates are inconclusive; record a fresh one")
+	}
+	s.warn("not_interleaved", "the two runs were not interleaved, so a change at the provider between them, "+
+		"in speed above all, looks like a change of yours")
+}

@@ -1,0 +1,83 @@
+package analysis
+
+import (
+	"math"
+	"strconv"
+
+	"worthit/internal/analysis/stat"
+	"worthit/internal/ledger"
+	"worthit/internal/plain"
+)
+
+// Next says what to run when a comparison detected nothing.
+type Next struct {
+	Plans []Plan `json:"plans"` // none if this run was already large enough, or repeats cannot help
+
+	// MoreTasks is set when no number of repeats would show a 10-point
+	// difference on tasks like these, and TasksNeeded is then the tasks that would.
+	MoreTasks   bool `json:"more_tasks"`
+	TasksNeeded *int `json:"tasks_needed"`
+	AllPass     bool `json:"all_pass"` // both arms solved everything, so only harder tasks can tell them apart
+}
+
+// A Plan is a fresh run that would detect a difference four times in five.
+type Plan struct {
+	Difference float64  `json:"difference"`
+	Repeats    int      `json:"repeats"`
+	CostUSD    *float64 `json:"cost_usd"`
+	Seconds    *float64 `json:"seconds"` // at this run's concurrency
+	Command    string   `json:"command"`
+}
+
+func (s *Summary) advise() {
+	if !s.Trusted || s.Run.Shard != "" {
+		return
+	}
+	for _, c := range s.Comparisons {
+		if !c.Is(NoDifference) {
+			continue
+		}
+		pairs := s.pairs(c)
+		c.Next = &Next{MoreTasks: s.Run.FirstOnly, AllPass: s.Arms[c.BaselineIndex].Correct+s.Arms[c.ArmIndex].Correct == 2*s.Run.Blocks}
+		if s.Run.FirstOnly {
+			// Each task is one draw, so the attempts needed are the tasks needed.
+			c.Next.TasksNeeded = new(stat.RepeatsNeeded(pairs, 0.10) * s.Run.Tasks)
+			continue
+		}
+		const endless = 1_000_000
+		if floor, ok := stat.TasksNeeded(pairs, 0.10, endless); ok && floor > s.Run.Tasks {
+			needed, _ := stat.TasksNeeded(pairs, 0.10, s.Run.Repeats)
+			c.Next.MoreTasks, c.Next.TasksNeeded = true, &needed
+		}
+		for _, difference := range []float64{0.10, 0.05} {
+			repeats := stat.RepeatsNeeded(pairs, difference)
+			if repeats > s.Run.Repeats && repeats*s.Run.Tasks*len(s.Arms) <= ledger.MaxAttempts {
+				c.Next.Plans = append(c.Next.Plans, s.plan(difference, repeats))
+			}
+		}
+	}
+}
+
+func (s *Summary) plan(difference float64, repeats int) Plan {
+	cost, millis := new(0.0), new(0.0)
+	for _, arm := range s.Arms {
+		cost = sum(cost, arm.PassCost)
+		if arm.Latency == nil {
+			millis = nil
+		} else {
+			millis = sum(millis, &arm.Latency.Mean)
+		}
+	}
+	p := Plan{
+		Difference: difference, Repeats: repeats, CostUSD: scale(cost, float64(repeats), 1),
+		Seconds: scale(millis, float64(repeats*s.Run.Tasks), 1000*float64(s.Run.Concurrency)),
+	}
+	args := append([]string{"worthit", "run"}, s.settings.Flags...)
+	args = append(args, "--repeats", strconv.Itoa(repeats))
+	if p.CostUSD != nil && *p.CostUSD > 0 && !s.Simulated && s.settings.Capped {
+		// Whoever capped this run wants the next one capped, with room to finish.
+		args = append(args, "--max-cost", strconv.FormatFloat(math.Ceil(150**p.CostUSD)/100, 'f', 2, 64))
+	}
+	p.Command = plain.Command(args...)
+	return p
+}

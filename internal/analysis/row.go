@@ -1,0 +1,148 @@
+package analysis
+
+import (
+	"hash/maphash"
+	"math"
+	"slices"
+
+	"worthit/runner"
+)
+
+// Outcomes lists the outcomes of analysed attempts, submissions first.
+var Outcomes = outcomes[1 : len(outcomes)-1]
+
+// A row stores its outcome as an index into outcomes.
+var outcomes = []runner.Outcome{
+	"", runner.Correct, runner.Wrong, runner.NoAnswer, runner.CutOff,
+	runner.Refused, runner.TurnLimit, runner.Timeout, runner.Error, runner.Ungraded,
+}
+
+var priceSources = []runner.PriceSource{runner.PricedByUser, runner.PricedByProvider, runner.PricedByTable}
+
+// A Row is the figures of one attempt. It is small, since a run may have millions.
+type Row struct {
+	Ref       Ref
+	LatencyMS float64
+	cost      float64
+
+	Input, Cached, Output, reasoning int32 // tokens
+	Spent, CrossedAt                 int32 // as in runner.Attempt
+	firstInput, block                int32
+	firstTokenMS, cacheSaving        float32
+	copyID                           uint32 // equal for replies with the same text and output tokens
+
+	Turns                                uint16 // answered requests
+	lost, rejected                       uint16
+	priced, unmetered, withoutUsage      uint16
+	outcome, sources                     uint8
+	Counted                              bool // in a complete block, and so in the statistics
+	PrefixMissing, Nudged                bool
+	thought, atLimit, overCap            bool
+	unpriced, reasoningUnknown, unbacked bool // unbacked: answered without usage
+}
+
+var copySeed = maphash.MakeSeed()
+
+// NewRow takes the figures from an attempt.
+func NewRow(a *runner.Attempt) Row {
+	row := Row{
+		LatencyMS: a.LatencyMS, firstTokenMS: float32(a.FirstTokenMS), block: narrow(a.Block),
+		Spent: narrow(a.Spent), CrossedAt: narrow(a.CrossedAt),
+		Nudged: a.Nudged, thought: a.Thought, atLimit: a.AtLimit,
+	}
+	row.Grade(a)
+	var spend Spend
+	for _, q := range a.Requests {
+		spend.Add(q)
+		row.addRequest(q)
+	}
+	row.cost, row.priced, row.unmetered, row.unpriced = spend.USD, uint16(spend.Priced), uint16(spend.Unmetered), spend.Unpriced > 0
+	row.copyID = uint32(maphash.String(copySeed, a.Reply)) + uint32(row.Output)
+	return row
+}
+
+func (r *Row) addRequest(q runner.Request) {
+	switch q.Status {
+	case runner.Rejected:
+		r.rejected++
+		return
+	case runner.Answered:
+		r.Turns++
+		r.unbacked = r.unbacked || q.Usage == nil
+	default:
+		r.lost++
+	}
+	if i := slices.Index(priceSources, q.PricedBy); i >= 0 {
+		r.sources |= 1 << i
+	}
+	u := q.Usage
+	if u == nil {
+		r.withoutUsage++
+		return
+	}
+	if q.Turn == 1 {
+		r.firstInput = narrow(u.Input)
+	}
+	r.Input, r.Cached = narrow(int(r.Input)+u.Input), narrow(int(r.Cached)+u.Cached)
+	r.Output = narrow(int(r.Output) + u.Output)
+	if u.Reasoning != nil {
+		r.reasoning = narrow(int(r.reasoning) + *u.Reasoning)
+	}
+	r.reasoningUnknown = r.reasoningUnknown || u.Reasoning == nil
+	r.cacheSaving += float32(q.CacheSavingUSD)
+	r.overCap = r.overCap || q.OverCap
+}
+
+func narrow(n int) int32 { return int32(max(0, min(n, math.MaxInt32))) }
+
+// Grade takes over the verdict of an attempt, as after grading it again.
+func (r *Row) Grade(a *runner.Attempt) {
+	r.outcome, r.PrefixMissing = uint8(slices.Index(outcomes, a.Outcome)), a.PrefixMissing
+}
+
+// Outcome is empty for an attempt that never ran.
+func (r *Row) Outcome() runner.Outcome { return outcomes[r.outcome] }
+
+// Correct reports whether the attempt passed.
+func (r *Row) Correct() bool { return r.Outcome() == runner.Correct }
+
+// Submitted reports whether the attempt gave an answer, right or wrong.
+func (r *Row) Submitted() bool { return r.Correct() || r.Outcome() == runner.Wrong }
+
+// Cost is nil when it is unknown.
+func (r *Row) Cost() *float64 {
+	usd, _ := r.spend().Total()
+	return usd
+}
+
+// Metered reports whether the row's token counts are known: some request
+// reported usage, or none can have been billed.
+func (r *Row) Metered() bool { return r.withoutUsage == 0 || r.withoutUsage < r.Turns+r.lost }
+
+// Reasoning is the reasoning tokens within Output, or nil when they are unknown.
+func (r *Row) Reasoning() *int {
+	if r.reasoningUnknown || !r.Metered() {
+		return nil
+	}
+	return new(int(r.reasoning))
+}
+
+func (r *Row) spend() Spend {
+	s := Spend{USD: r.cost, Priced: int(r.priced), Unmetered: int(r.unmetered)}
+	if r.unpriced {
+		s.Unpriced = 1
+	}
+	return s
+}
+
+// settled reports whether the attempt has a result that statistics may use.
+func (r *Row) settled() bool { return r.Outcome() != "" && r.Outcome() != runner.Ungraded }
+
+// timed reports whether the latency says anything about the model. That of an
+// attempt which ended in errors is only the part that got through.
+func (r *Row) timed() bool {
+	return r.Outcome() == runner.Timeout || r.Turns > 0 && r.Outcome() != runner.Error
+}
+
+// copies reports whether r repeats first's reply.
+func (r *Row) copies(first *Row) bool { return r.copyID == first.copyID }

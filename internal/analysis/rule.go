@@ -1,0 +1,113 @@
+package analysis
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"worthit/internal/ledger"
+)
+
+// A Rule is one --require: [ARM:]KIND[=LIMIT].
+type Rule struct {
+	text  string
+	arm   string // "" for every arm
+	kind  *ruleKind
+	limit float64
+}
+
+type ruleKind struct {
+	name        string
+	example     string // of a limit; "" when the rule takes none
+	parse       func(string) (float64, bool)
+	statistical bool
+
+	// One of these is set: a rule is about a comparison, or about an arm alone.
+	comparison func(*Summary, *Comparison, float64) Gate
+	arm        func(*Arm, float64) Gate
+}
+
+var ruleKinds = []*ruleKind{
+	{name: "not-worse", statistical: true, comparison: notWorse},
+	{name: "better", statistical: true, comparison: better},
+	{name: "within", example: "5", parse: number("", "", 100), statistical: true, comparison: within},
+	{name: "accuracy", example: "90", parse: number("", "%", 100), arm: accuracyAtLeast},
+	{name: "cost-ratio", example: "1.5", parse: number("", "x", math.MaxFloat64), comparison: costRatioAtMost},
+	{name: "pass-cost", example: "0.25", parse: number("$", "", math.MaxFloat64), arm: passCostAtMost},
+	{name: "p95", example: "2s", parse: milliseconds, arm: p95AtMost},
+}
+
+func number(prefix, suffix string, most float64) func(string) (float64, bool) {
+	return func(s string) (float64, bool) {
+		x, err := strconv.ParseFloat(strings.TrimSuffix(strings.TrimPrefix(s, prefix), suffix), 64)
+		return x, err == nil && x >= 0 && x <= most
+	}
+}
+
+func milliseconds(s string) (float64, bool) {
+	d, err := time.ParseDuration(s)
+	return float64(d) / float64(time.Millisecond), err == nil && d > 0
+}
+
+// ParseRule reads a rule as the user wrote it.
+func ParseRule(text string) (Rule, error) {
+	r, body := Rule{text: text}, text
+	if i := strings.LastIndex(text, ":"); i >= 0 {
+		r.arm, body = text[:i], text[i+1:]
+	}
+	name, limit, limited := strings.Cut(body, "=")
+	i := slices.IndexFunc(ruleKinds, func(k *ruleKind) bool { return k.name == name })
+	if i < 0 {
+		return r, fmt.Errorf("unknown rule %q\nhint: the rules are not-worse, better, within=POINTS, accuracy=PERCENT, "+
+			"cost-ratio=X, pass-cost=USD and p95=DURATION, each with an optional ARM: in front", text)
+	}
+	r.kind = ruleKinds[i]
+	if r.kind.parse == nil {
+		if limited {
+			return r, fmt.Errorf("rule %q: %s takes no value", text, name)
+		}
+		return r, nil
+	}
+	var ok bool
+	if r.limit, ok = r.kind.parse(limit); !ok {
+		return r, fmt.Errorf("rule %q: %q is no limit for %s\nhint: write it as %s=%s", text, limit, name, name, r.kind.example)
+	}
+	// As a floor of under one percent, this would let nearly any run through.
+	if name == "accuracy" && r.limit > 0 && r.limit < 1 && !strings.HasSuffix(limit, "%") {
+		return r, fmt.Errorf("rule %q: accuracy is in percent\nhint: write accuracy=%.6g, or accuracy=%s%% if you mean it", text, 100*r.limit, limit)
+	}
+	return r, nil
+}
+
+// CheckRules refuses a rule that would have nothing to measure, since it could
+// never fail. earlier holds the arms of the --baseline ledger, if there is one.
+func CheckRules(rules []Rule, arms, earlier []ledger.Arm) error {
+	compared := arms[1:]
+	if earlier != nil {
+		matches, err := MatchArms(arms, earlier)
+		if err != nil {
+			return err
+		}
+		compared = nil
+		for i, j := range matches {
+			if j >= 0 {
+				compared = append(compared, arms[i])
+			}
+		}
+	}
+	for _, r := range rules {
+		covers := func(arm ledger.Arm) bool { return r.covers(arm.Name) }
+		switch {
+		case !slices.ContainsFunc(arms, covers):
+			return fmt.Errorf("rule %q: there is no arm %q\nhint: this run has %s", r.text, r.arm, armList(arms))
+		case r.kind.comparison != nil && !slices.ContainsFunc(compared, covers):
+			return fmt.Errorf("rule %q has nothing to compare\nhint: it needs an arm after the first, or --baseline LEDGER", r.text)
+		}
+	}
+	return nil
+}
+
+func (r Rule) covers(arm string) bool { return r.arm == "" || r.arm == arm }

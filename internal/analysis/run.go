@@ -1,0 +1,224 @@
+// Package analysis turns a run's records into one [Summary], which every report
+// format renders. It does no I/O.
+//
+// A [Run] collects the records, keeping a small row for each attempt and none
+// of its text. [Summarise] and [Against] compute the rest. Non-submitters count
+// as failures throughout, and only complete blocks are analysed.
+package analysis
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"worthit/internal/ledger"
+	"worthit/runner"
+	"worthit/tasks"
+)
+
+// A Run collects the records of one ledger, or of the shards of one run.
+type Run struct {
+	Parts []*Part
+	Tasks []*Task
+	Spend Spend     // of every request, analysed or not, and the pilot's
+	Held  float64   // what the spend cap charged for requests without usage
+	Peak  []float64 // the cost of each arm's dearest request
+	Watch Watch
+
+	byID   map[string]*Task
+	served map[string][]string // the names that the server gave each requested model
+}
+
+// A Part is one ledger of a run.
+type Part struct {
+	Path     string
+	Settings *ledger.Settings // the latest; nil in a ledger cut before its first line ended
+	Stop     *ledger.Stop     // since those settings; nil if the run was killed
+	Finished bool             // at some time, so that its result has been seen
+	Tasks    int
+}
+
+// A Ref says where the text of a task or an attempt is.
+type Ref struct {
+	Offset int64
+	Size   int32
+	Part   int32
+}
+
+// Span is the place within Run.Parts[r.Part].
+func (r Ref) Span() ledger.Span { return ledger.Span{Offset: r.Offset, Size: r.Size} }
+
+// Begin starts the records of another ledger.
+func (r *Run) Begin(path string) { r.Parts = append(r.Parts, &Part{Path: path}) }
+
+// Settings are those of the first ledger.
+func (r *Run) Settings() *ledger.Settings { return r.Parts[0].Settings }
+
+// Task finds a task by its id, or is nil.
+func (r *Run) Task(id string) *Task { return r.byID[id] }
+
+// Add takes the next record of the ledger last begun.
+func (r *Run) Add(record ledger.Record) error {
+	part := r.Parts[len(r.Parts)-1]
+	ref := Ref{record.Span.Offset, record.Span.Size, int32(len(r.Parts) - 1)}
+	switch {
+	case record.Settings != nil:
+		return r.addSettings(part, record.Settings)
+	case part.Settings == nil:
+		return errors.New("this line comes before the settings")
+	case record.Task != nil:
+		return r.addTask(part, *record.Task, ref)
+	case record.Request != nil:
+		return r.addRequest(record.Request)
+	case record.Attempt != nil:
+		return r.addAttempt(part, record.Attempt, ref)
+	}
+	part.Stop = record.Stop
+	part.Finished = part.Finished || part.Stop.Reason == ledger.Done || part.Stop.Reason == ledger.Decided
+	return nil
+}
+
+func (r *Run) addSettings(part *Part, s *ledger.Settings) error {
+	sameName := func(a, b ledger.Arm) bool { return a.Name == b.Name }
+	if first := r.Settings(); first == nil {
+		r.byID, r.served, r.Peak = map[string]*Task{}, map[string][]string{}, make([]float64, len(s.Arms))
+	} else if s.Digest != first.Digest || !slices.EqualFunc(s.Arms, first.Arms, sameName) {
+		return errors.New("these settings are of another experiment")
+	}
+	if old := part.Settings; old != nil && (s.Shard != old.Shard || s.Repeats < old.Repeats) {
+		return errors.New("these settings are of another run\nhint: give ledgers as separate files, not joined into one")
+	}
+	part.Settings, part.Stop = s, nil
+	if s.Pilot != nil {
+		for _, q := range s.Pilot.Requests {
+			r.Spend.Add(q.Request)
+			r.Held += q.HeldUSD
+		}
+	}
+	return nil
+}
+
+func (r *Run) addTask(part *Part, t tasks.Task, ref Ref) error {
+	if r.byID[t.ID] != nil {
+		return fmt.Errorf("task %q is listed twice\nhint: give ledgers as separate files, not joined into one", t.ID)
+	}
+	task := &Task{ID: t.ID, Ref: ref, position: part.Settings.Shard.Position(part.Tasks)}
+	if task.position >= part.Settings.Tasks {
+		return fmt.Errorf("task %q is one more than the settings announce", t.ID)
+	}
+	task.Describe(t)
+	part.Tasks++
+	r.Tasks, r.byID[t.ID] = append(r.Tasks, task), task
+	return nil
+}
+
+func (r *Run) addRequest(q *ledger.Request) error {
+	arm, err := r.arm(q.Arm)
+	if err != nil {
+		return err
+	}
+	r.Spend.Add(q.Request)
+	r.Held += q.HeldUSD
+	if q.CostUSD != nil {
+		r.Peak[arm] = max(r.Peak[arm], *q.CostUSD)
+	}
+	return nil
+}
+
+func (r *Run) addAttempt(part *Part, a *runner.Attempt, ref Ref) error {
+	arm, err := r.arm(a.Arm)
+	if err != nil {
+		return err
+	}
+	task, arms := r.byID[a.Task], part.Settings.Arms
+	if task == nil {
+		return fmt.Errorf("the ledger has no task %q", a.Task)
+	}
+	if a.Repeat < 1 || a.Repeat > part.Settings.Repeats {
+		return fmt.Errorf("the run has no repeat %d", a.Repeat)
+	}
+	if missing := part.Settings.Repeats*len(arms) - len(task.Rows); missing > 0 {
+		task.Rows = append(task.Rows, make([]Row, missing)...)
+	}
+	row := NewRow(a)
+	row.Ref = ref
+	task.Rows[(a.Repeat-1)*len(arms)+arm] = row
+	r.Watch.Add(arms[arm].Effort, a)
+	for _, q := range a.Requests {
+		names := r.served[arms[arm].Model]
+		if q.Status == runner.Answered && q.Model != "" && len(names) < 5 && !slices.Contains(names, q.Model) {
+			r.served[arms[arm].Model] = append(names, q.Model)
+		}
+	}
+	return nil
+}
+
+func (r *Run) arm(name string) (int, error) {
+	i := slices.IndexFunc(r.Settings().Arms, func(a ledger.Arm) bool { return a.Name == name })
+	if i < 0 {
+		return 0, fmt.Errorf("the run has no arm %q", name)
+	}
+	return i, nil
+}
+
+// Row is the last record of an attempt. Its Outcome is empty if there is none.
+func (r *Run) Row(key runner.Key) Row {
+	if task := r.byID[key.Task]; task != nil {
+		arm, err := r.arm(key.Arm)
+		if i := (key.Repeat-1)*len(r.Settings().Arms) + arm; err == nil && i < len(task.Rows) {
+			return task.Rows[i]
+		}
+	}
+	return Row{}
+}
+
+// inOrder puts the tasks of several shards back in the order of the task file.
+func (r *Run) inOrder() {
+	slices.SortStableFunc(r.Tasks, func(a, b *Task) int { return cmp.Compare(a.position, b.position) })
+}
+
+// A Fingerprint is equal for tasks with the same question and truth.
+type Fingerprint [16]byte
+
+// FingerprintOf ignores the id, the tags, the grader and the order of the answers.
+func FingerprintOf(t tasks.Task) Fingerprint {
+	parts := append(slices.Sorted(slices.Values(t.Answer)), "", t.Question)
+	for _, m := range t.History {
+		parts = append(parts, m.Role, m.Content)
+	}
+	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
+	return Fingerprint(sum[:])
+}
+
+// Spend adds up what requests cost.
+type Spend struct {
+	USD       float64
+	Priced    int
+	Unpriced  int // with usage, but no rate
+	Unmetered int // possibly billed, but with no usage to price
+}
+
+// Add counts a request. A rejected one costs nothing.
+func (s *Spend) Add(r runner.Request) {
+	switch {
+	case r.Status == runner.Rejected:
+	case r.CostUSD != nil:
+		s.USD += *r.CostUSD
+		s.Priced++
+	case r.Usage != nil:
+		s.Unpriced++
+	default:
+		s.Unmetered++
+	}
+}
+
+// Total is nil when the cost is unknown, and a lower bound when atLeast is set.
+func (s Spend) Total() (usd *float64, atLeast bool) {
+	if s.Unpriced > 0 || s.Priced == 0 && s.Unmetered > 0 {
+		return nil, false
+	}
+	return &s.USD, s.Unmetered > 0
+}

@@ -1,0 +1,210 @@
+package analysis
+
+import (
+	"slices"
+
+	"worthit/internal/ledger"
+	"worthit/runner"
+)
+
+// reportFormat is the version of the JSON report.
+const reportFormat = 1
+
+// A run that may stop early spends stopAlpha on that, and has the rest left.
+const (
+	alpha     = 0.05
+	stopAlpha = 0.01
+)
+
+// Options steer a summary.
+type Options struct {
+	Rules     []Rule
+	ShardOnly bool // the run is one shard, and the others are not expected
+	Pilot     bool // the run is the pilot of an experiment that never began
+}
+
+// Summarise compares each arm of the run with the first.
+func Summarise(run *Run, o Options) *Summary {
+	s := run.summary(o)
+	s.gate(o.Rules, s.Arms)
+	return s
+}
+
+func (r *Run) summary(o Options) *Summary {
+	r.inOrder()
+	s := r.outline(r.Settings().Arms, r.Tasks)
+	planned := r.Settings().Tasks
+	if shard := r.Settings().Shard; o.ShardOnly && shard.Count > 0 {
+		planned, s.Run.Shard = (planned-shard.Index)/shard.Count+1, shard.String()
+	}
+	blocks := planned * r.Settings().Repeats
+	if stop := r.Parts[0].Stop; stop != nil && stop.Reason == ledger.Decided {
+		s.EarlyStop, blocks = &EarlyStop{}, stop.Blocks
+	}
+	s.count(func(block []Row) bool {
+		return !slices.ContainsFunc(block, func(row Row) bool { return !row.settled() }) &&
+			(s.EarlyStop == nil || int(block[0].block) < blocks)
+	})
+	s.Run.LeftOut = blocks - s.Run.Blocks
+	s.Complete = s.Run.LeftOut == 0
+
+	var pairs [][2]int
+	for arm := 1; arm < len(s.Arms); arm++ {
+		pairs = append(pairs, [2]int{0, arm})
+	}
+	s.measure(pairs)
+	s.markDominated()
+	s.check(r)
+	if o.Pilot {
+		s.distrust("pilot_only", "this is the pilot round alone; the experiment did not begin")
+	}
+	s.advise()
+	s.creditEarlyStop()
+	return s
+}
+
+// outline is a summary of tasks in arms that has no figures yet but the spend.
+func (r *Run) outline(arms []ledger.Arm, tasks []*Task) *Summary {
+	set := *r.Settings()
+	s := &Summary{
+		Format: reportFormat, Simulated: set.Simulated, Tasks: tasks, settings: &set, alpha: alpha,
+		Run: Facts{
+			Started: set.Started, Source: set.Source, Repeats: set.Repeats, Seed: set.Seed,
+			Concurrency: set.Concurrency, Meter: "output", CeilingMeasured: set.Pilot != nil,
+		},
+	}
+	for _, part := range r.Parts {
+		s.Run.Ledgers = append(s.Run.Ledgers, part.Path)
+		set.Extended = set.Extended || part.Settings.Extended
+	}
+	if set.StopEarly {
+		s.alpha -= stopAlpha
+	}
+	if set.MeterInput {
+		s.Run.Meter = "total"
+	}
+	for _, a := range arms {
+		arm := &Arm{Name: a.Name, Model: a.Model, Provider: a.Provider, Effort: a.Effort, Notice: a.Notice}
+		if a.Overhead > 0 {
+			arm.Overhead = &a.Overhead
+		}
+		s.Arms = append(s.Arms, arm)
+		s.Run.Tools = s.Run.Tools || len(a.Tools) > 0
+		s.Run.Notices = s.Run.Notices || a.Notice != runner.Notice{}
+	}
+	if set.Ceiling > 0 {
+		s.Run.Ceiling = &set.Ceiling
+		if s.Run.Tools && set.Reserve > 0 {
+			s.Run.Reserve = &set.Reserve
+		}
+	}
+	s.SpentUSD, s.SpentAtLeast = r.Spend.Total()
+	return s
+}
+
+// count marks the rows of the blocks that are complete.
+func (s *Summary) count(complete func(block []Row) bool) {
+	for _, t := range s.Tasks {
+		t.summary, t.Repeats, t.proven = s, 0, nil
+		for _, block := range t.Blocks() {
+			counted := complete(block)
+			for i := range block {
+				block[i].Counted = counted
+			}
+			if counted {
+				t.Repeats++
+			}
+		}
+		s.Run.Blocks += t.Repeats
+		s.Run.Tasks += min(1, t.Repeats)
+	}
+}
+
+// measure computes the figures of the arms, and compares those that pairs name.
+func (s *Summary) measure(pairs [][2]int) {
+	s.Run.Confidence, s.Run.FirstOnly = 1-s.alpha, s.repeatsAreCopies()
+	for i := range s.Arms {
+		s.measureArm(i)
+	}
+	for _, pair := range pairs {
+		s.Comparisons = append(s.Comparisons, s.compare(pair[0], pair[1], len(pairs)))
+	}
+	s.decide()
+	s.byTag()
+}
+
+// repeatsAreCopies reports whether, in every arm, each repeat is a copy of the
+// first in text and output tokens. Copies are no new evidence. Attempts that
+// got no reply say nothing either way.
+func (s *Summary) repeatsAreCopies() bool {
+	copies := 0
+	for _, t := range s.Tasks {
+		for arm := range s.Arms {
+			var first *Row
+			for row := range t.counted(arm) {
+				switch {
+				case row.Turns == 0:
+				case first == nil:
+					first = row
+				case row.copies(first):
+					copies++
+				default:
+					return false
+				}
+			}
+		}
+	}
+	return copies > 0
+}
+
+// tested is the passes of a task in an arm that tests and intervals may use,
+// and out of how many.
+func (s *Summary) tested(t *Task, arm int) (passes, repeats int) {
+	for row := range t.counted(arm) {
+		repeats++
+		if row.Correct() {
+			passes++
+		}
+		if s.Run.FirstOnly {
+			break
+		}
+	}
+	return passes, repeats
+}
+
+// creditEarlyStop counts the attempts that were planned and never made.
+func (s *Summary) creditEarlyStop() {
+	if s.EarlyStop == nil {
+		return
+	}
+	planned, made := s.settings.Tasks*s.settings.Repeats*len(s.Arms), s.rowsThat(func(r *Row) bool { return r.Outcome() != "" })
+	s.EarlyStop.SavedAttempts, s.EarlyStop.SavedShare = planned-made, float64(planned-made)/float64(planned)
+	s.EarlyStop.SavedUSD = scale(s.SpentUSD, float64(planned-made), float64(made))
+}
+
+// rowsThat counts the attempts that match, analysed or not.
+func (s *Summary) rowsThat(match func(*Row) bool) int {
+	n := 0
+	for _, t := range s.Tasks {
+		for i := range t.Rows {
+			n += one(match(&t.Rows[i]))
+		}
+	}
+	return n
+}
+
+// sum is nil when either term is unknown.
+func sum(a, b *float64) *float64 {
+	if a == nil || b == nil {
+		return nil
+	}
+	return new(*a + *b)
+}
+
+// scale is x·by/over, or nil when x is unknown or over is zero.
+func scale(x *float64, by, over float64) *float64 {
+	if x == nil {
+		return nil
+	}
+	return ratio(*x*by, over)
+}

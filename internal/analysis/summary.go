@@ -1,0 +1,218 @@
+package analysis
+
+import (
+	"time"
+
+	"worthit/internal/analysis/stat"
+	"worthit/internal/ledger"
+	"worthit/runner"
+)
+
+// A Summary is all that a report says. Its JSON form is the JSON report, which
+// docs/report.schema.json describes key by key. Shares are from 0 to 1,
+// differences are arm minus baseline, a pass is every task once, and a nil
+// pointer is a figure that is unknown or does not apply.
+type Summary struct {
+	Format       int      `json:"format"`
+	Complete     bool     `json:"complete"`
+	Trusted      bool     `json:"trusted"`
+	Simulated    bool     `json:"simulated"`
+	SpentUSD     *float64 `json:"spent_usd"` // everything: the pilot and abandoned work too
+	SpentAtLeast bool     `json:"spent_at_least"`
+
+	Run         Facts         `json:"run"`
+	Arms        []*Arm        `json:"arms"`
+	Comparisons []*Comparison `json:"comparisons"`
+	Gates       []Gate        `json:"gates"`
+	Warnings    []Warning     `json:"warnings"`
+	EarlyStop   *EarlyStop    `json:"early_stop"`
+	Baseline    *Baseline     `json:"baseline"`
+	Regrade     *Regrade      `json:"regrade"`
+	Tags        []Tag         `json:"tags"`
+	Tasks       []*Task       `json:"tasks"`
+
+	settings *ledger.Settings
+	alpha    float64
+}
+
+// Facts say what was run, and how much of it was analysed.
+type Facts struct {
+	Ledgers     []string  `json:"ledgers"`
+	Started     time.Time `json:"started"`
+	Source      string    `json:"source"`
+	Shard       string    `json:"shard,omitempty"` // "1/4" when the report covers that shard alone
+	Tasks       int       `json:"tasks"`           // with a complete block
+	Repeats     int       `json:"repeats"`
+	Seed        uint64    `json:"seed"`
+	Concurrency int       `json:"concurrency"`
+	Blocks      int       `json:"blocks"`
+	LeftOut     int       `json:"blocks_left_out"`
+	Confidence  float64   `json:"confidence"`        // of the intervals
+	FirstOnly   bool      `json:"first_repeat_only"` // repeats were copies, so tests use one
+	Tools       bool      `json:"tools"`
+	Notices     bool      `json:"notices"` // some arm was given one
+
+	Ceiling         *int   `json:"ceiling"`
+	CeilingMeasured bool   `json:"ceiling_measured"` // by a pilot, which makes the run a stress test
+	Meter           string `json:"meter"`
+	Reserve         *int   `json:"reserve"`
+}
+
+// An Arm is the figures of one arm's analysed attempts.
+type Arm struct {
+	Name     string        `json:"name"`
+	Model    string        `json:"model"`
+	Provider string        `json:"provider"`
+	Effort   string        `json:"effort,omitempty"`
+	Notice   runner.Notice `json:"notice,omitzero"`
+
+	Attempts          int                    `json:"attempts"`
+	Correct           int                    `json:"correct"`
+	Submitted         int                    `json:"submitted"`
+	Accuracy          *float64               `json:"accuracy"`
+	AccuracyInterval  *stat.Interval         `json:"accuracy_interval"`
+	SubmitterAccuracy *float64               `json:"accuracy_among_submitters"` // description only
+	ByRepeat          []int                  `json:"correct_by_repeat"`
+	Outcomes          map[runner.Outcome]int `json:"outcomes"`
+	PrefixMissing     int                    `json:"prefix_missing"`
+	Thought           int                    `json:"showed_reasoning"`
+
+	Requests     int      `json:"requests"` // that may have been billed
+	WithoutUsage int      `json:"requests_without_usage"`
+	FailedTries  int      `json:"failed_tries"`
+	Input        *int     `json:"input_tokens"`
+	Cached       *int     `json:"cached_tokens"`
+	Output       *int     `json:"output_tokens"`
+	Reasoning    *int     `json:"reasoning_tokens"`
+	MeanInput    *float64 `json:"mean_input_tokens"` // of an attempt, as are the next three
+	MeanOutput   *float64 `json:"mean_output_tokens"`
+	MeanReasoned *float64 `json:"mean_reasoning_tokens"`
+	MeanTurns    *float64 `json:"mean_turns"`
+	Overhead     *int     `json:"overhead_tokens"`         // system message and tools, estimated; runs with tools only
+	FirstInput   *float64 `json:"mean_first_input_tokens"` // measured: that overhead and the question
+
+	Cost           *float64             `json:"cost_usd"`
+	CostAtLeast    bool                 `json:"cost_at_least"`
+	UncachedCost   *float64             `json:"uncached_cost_usd"`
+	PassCost       *float64             `json:"cost_per_pass_usd"`
+	UncachedPass   *float64             `json:"uncached_cost_per_pass_usd"`
+	CostPerCorrect *float64             `json:"cost_per_correct_usd"`
+	PricedBy       []runner.PriceSource `json:"priced_by"`
+
+	Latency      *Spread `json:"latency_ms"`
+	FirstToken   *Spread `json:"first_token_ms"`
+	OutputSpread *Spread `json:"output_tokens_spread"`
+
+	Budget      *Budget `json:"budget"`                 // runs under a ceiling
+	DominatedBy string  `json:"dominated_by,omitempty"` // an arm that was cheaper and no less accurate
+
+	spend Spend
+}
+
+// A Spread describes a distribution. Percentiles interpolate.
+type Spread struct {
+	Min  float64 `json:"min"`
+	P25  float64 `json:"p25"`
+	P50  float64 `json:"p50"`
+	P75  float64 `json:"p75"`
+	P95  float64 `json:"p95"`
+	Max  float64 `json:"max"`
+	Mean float64 `json:"mean"`
+}
+
+// Budget is how an arm fared under the ceiling.
+type Budget struct {
+	Spent       *Spread  `json:"spent_tokens"`
+	AtCeiling   int      `json:"cut_by_ceiling"`
+	Crossed     int      `json:"crossed"` // the nudge's threshold, told or not
+	Nudged      int      `json:"nudged"`
+	Honoured    int      `json:"honoured"`       // nudged, and then came to a final reply
+	WrapUp      *float64 `json:"wrap_up_tokens"` // the median after crossing, among those that came to one
+	NeverNudged int      `json:"cut_off_never_nudged"`
+}
+
+// A Verdict is the result of a comparison, on these tasks.
+type Verdict string
+
+// No verdict says that the arms are equal.
+const (
+	Better       Verdict = "better"
+	Worse        Verdict = "worse"
+	NoDifference Verdict = "no_difference_detected"
+)
+
+// A Comparison is one arm against its baseline.
+type Comparison struct {
+	Baseline      string `json:"baseline"`
+	Arm           string `json:"arm"`
+	BaselineIndex int    `json:"-"` // into Summary.Arms
+	ArmIndex      int    `json:"-"`
+
+	Difference   *float64       `json:"difference"`
+	Interval     *stat.Interval `json:"interval"`
+	WideInterval *stat.Interval `json:"wide_interval"` // for tasks like these
+	PValues
+	Adjusted *PValues `json:"adjusted,omitempty"` // by Holm, with two comparisons or more
+
+	Verdict    *Verdict `json:"verdict"`
+	Likely     bool     `json:"likely_on_similar_tasks"`
+	Borderline bool     `json:"borderline"` // the test rejects, but the interval holds zero
+	Detectable *float64 `json:"detectable_difference"`
+
+	ExtraTasks         *float64       `json:"extra_tasks_per_pass"`
+	ExtraTasksInterval *stat.Interval `json:"extra_tasks_interval"`
+	ExtraSeconds       *float64       `json:"extra_seconds_per_pass"` // of waiting, one task after another
+	ExtraCost          *float64       `json:"extra_cost_per_pass_usd"`
+	InputChange        *float64       `json:"input_change"`
+
+	CostRatio    *Estimate `json:"cost_ratio"`
+	LatencyRatio *Estimate `json:"latency_ratio"`
+	CostPerExtra *Estimate `json:"cost_per_extra_task_usd"` // only for a clear gain
+
+	Next    *Next    `json:"next"`
+	Routing *Routing `json:"routing"`
+
+	gateInterval stat.Interval // at a level shared among the comparisons
+}
+
+// PValues are two-sided.
+type PValues struct {
+	Fisher     float64 `json:"fisher_p"`
+	Stratified float64 `json:"stratified_p"`
+	SignFlip   float64 `json:"sign_flip_p"`
+	Submitted  float64 `json:"submitted_fisher_p"`
+}
+
+// An Estimate is a figure with its interval, where there is one.
+type Estimate struct {
+	Value    float64        `json:"value"`
+	Interval *stat.Interval `json:"interval"`
+}
+
+// A Warning gives an observation, its consequence and a remedy.
+type Warning struct {
+	Code    string `json:"code"`
+	Message string `json:"message"`
+	Fatal   bool   `json:"fatal"` // it makes the run untrustworthy
+}
+
+// EarlyStop is what the anytime-valid test saved by ending the run.
+type EarlyStop struct {
+	SavedAttempts int      `json:"saved_attempts"`
+	SavedShare    float64  `json:"saved_share"`
+	SavedUSD      *float64 `json:"saved_usd"` // at the mean cost so far
+}
+
+// Regrade lists the attempts whose outcome changed on being graded again.
+type Regrade struct {
+	Changes []Change `json:"changes"`
+}
+
+// A Change is one attempt's new outcome.
+type Change struct {
+	Task   string         `json:"task"`
+	Repeat int            `json:"repeat"`
+	Arm    string         `json:"arm"`
+	From   runner.Outcome `json:"from"`
+	To     runner.Outcome `json:"to"`
+}

@@ -1,0 +1,141 @@
+package analysis
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"worthit/tasks"
+)
+
+// A Task is one task's results. Its methods, but for Describe, need a summary
+// to have been made.
+type Task struct {
+	ID      string
+	Tags    []string
+	Ref     Ref
+	Rows    []Row // repeat by repeat, arm by arm; empty until it has an attempt
+	Repeats int   // complete blocks
+
+	fingerprint Fingerprint
+	position    int
+	proven      []int // the comparisons in which its difference survives Holm's correction
+	summary     *Summary
+}
+
+// Describe takes over what the analysis uses of a task, as after correcting it.
+func (t *Task) Describe(task tasks.Task) { t.Tags, t.fingerprint = task.Tags, FingerprintOf(task) }
+
+// Fingerprint identifies the task's question and truth.
+func (t *Task) Fingerprint() Fingerprint { return t.fingerprint }
+
+// Blocks yields each repeat's number, from 1, and its rows, one for each arm.
+func (t *Task) Blocks() iter.Seq2[int, []Row] {
+	return func(yield func(int, []Row) bool) {
+		arms := len(t.summary.Arms)
+		for i := 0; i < len(t.Rows); i += arms {
+			if !yield(i/arms+1, t.Rows[i:i+arms]) {
+				return
+			}
+		}
+	}
+}
+
+// counted yields an arm's analysed rows.
+func (t *Task) counted(arm int) iter.Seq[*Row] {
+	return func(yield func(*Row) bool) {
+		for i := arm; i < len(t.Rows); i += len(t.summary.Arms) {
+			if t.Rows[i].Counted && !yield(&t.Rows[i]) {
+				return
+			}
+		}
+	}
+}
+
+// Correct is the task's passes in an arm, out of Repeats.
+func (t *Task) Correct(arm int) int {
+	n := 0
+	for row := range t.counted(arm) {
+		if row.Correct() {
+			n++
+		}
+	}
+	return n
+}
+
+// Input is the mean input tokens of an attempt in an arm, over all its turns,
+// or nil when they are unknown.
+func (t *Task) Input(arm int) *float64 {
+	sum := 0.0
+	for row := range t.counted(arm) {
+		if row.unbacked {
+			return nil
+		}
+		sum += float64(row.Input)
+	}
+	return ratio(sum, float64(t.Repeats))
+}
+
+// InputChange is the share by which Input in c's arm differs from its baseline's.
+func (t *Task) InputChange(c *Comparison) *float64 {
+	return change(t.Input(c.BaselineIndex), t.Input(c.ArmIndex))
+}
+
+// Gain is the passes of c's arm less those of its baseline: above zero the arm
+// helped, below zero it hurt.
+func (t *Task) Gain(c *Comparison) int { return t.Correct(c.ArmIndex) - t.Correct(c.BaselineIndex) }
+
+// Proven reports whether the task's own difference in c is significant after
+// Holm's correction over all tasks.
+func (t *Task) Proven(c *Comparison) bool { return slices.Contains(t.proven, c.ArmIndex) }
+
+// MarshalJSONTo writes the task's entry in the JSON report. It is made only
+// now, so that a large run does not hold them all at once.
+func (t *Task) MarshalJSONTo(enc *jsontext.Encoder) error {
+	entry := struct {
+		ID      string              `json:"id"`
+		Repeats int                 `json:"repeats"`
+		Correct map[string]int      `json:"correct"`
+		Tags    []string            `json:"tags,omitempty"`
+		Helped  []string            `json:"helped,omitempty"`
+		Hurt    []string            `json:"hurt,omitempty"`
+		Proven  []string            `json:"proven,omitempty"`
+		Input   map[string]*float64 `json:"mean_input_tokens,omitempty"`
+	}{ID: t.ID, Repeats: t.Repeats, Tags: t.Tags, Correct: map[string]int{}, Input: map[string]*float64{}}
+	for i, arm := range t.summary.Arms {
+		entry.Correct[arm.Name] = t.Correct(i)
+		if t.summary.Run.Tools {
+			entry.Input[arm.Name] = t.Input(i)
+		}
+	}
+	for _, c := range t.summary.Comparisons {
+		switch gain := t.Gain(c); {
+		case gain > 0:
+			entry.Helped = append(entry.Helped, c.Arm)
+		case gain < 0:
+			entry.Hurt = append(entry.Hurt, c.Arm)
+		}
+		if t.Proven(c) {
+			entry.Proven = append(entry.Proven, c.Arm)
+		}
+	}
+	return json.MarshalEncode(enc, entry)
+}
+
+// ratio is a/b, or nil when b is zero.
+func ratio(a, b float64) *float64 {
+	if b == 0 {
+		return nil
+	}
+	return new(a / b)
+}
+
+// change is the share by which b differs from a, or nil when that is unknown.
+func change(a, b *float64) *float64 {
+	if a == nil || b == nil {
+		return nil
+	}
+	return ratio(*b-*a, *a)
+}

@@ -1,0 +1,200 @@
+package analysis
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+
+	"worthit/internal/ledger"
+	"worthit/internal/plain"
+	"worthit/internal/provider"
+	"worthit/runner"
+)
+
+// tolerated is the share of an arm's attempts that may end in errors and
+// timeouts, and of its requests that may lack usage under a cost rule.
+const tolerated = 0.05
+
+func (s *Summary) warn(code, format string, args ...any) {
+	s.Warnings = append(s.Warnings, Warning{Code: code, Message: fmt.Sprintf(format, args...)})
+}
+
+// distrust warns, and makes the run one not to be trusted.
+func (s *Summary) distrust(code, format string, args ...any) {
+	s.warn(code, format, args...)
+	s.Warnings[len(s.Warnings)-1].Fatal, s.Trusted = true, false
+}
+
+// check looks for all that could make the figures mislead, the gravest first.
+func (s *Summary) check(r *Run) {
+	s.Trusted = true
+	s.checkThinking(r)
+	s.checkComplete(r)
+	s.checkFaults()
+	s.checkCeiling()
+	s.checkRepeats()
+	s.checkCost()
+	for _, model := range slices.Sorted(maps.Keys(r.served)) {
+		if names := r.served[model]; len(names) > 1 {
+			s.warn("model_changed", "the server answered for %s as %s, so the arms may not have met the same model; "+
+				"name a dated snapshot with --model", model, plain.List(slices.Sorted(slices.Values(names))))
+		}
+	}
+	for _, arm := range s.settings.Arms {
+		if arm.Floor {
+			s.warn("lowest_effort", `%s cannot stop thinking on this provider: %s is its lowest effort, which is not "off"`, arm.Model, arm.Name)
+		}
+	}
+}
+
+// checkThinking catches a thinking switch that the server ignored, which turns
+// an A/B test into A/A.
+func (s *Summary) checkThinking(r *Run) {
+	flag := func(arm int, code, format string, args ...any) {
+		if s.settings.NoArmCheck {
+			s.warn(code, format, args...)
+			return
+		}
+		s.distrust(code, format+"; --no-arm-check goes on regardless", args...)
+		for _, c := range s.Comparisons {
+			if c.BaselineIndex == arm || c.ArmIndex == arm {
+				c.Verdict, c.Likely, c.Borderline, c.CostPerExtra, c.Routing = nil, false, false, nil, nil
+			}
+		}
+	}
+	for i, arm := range s.Arms {
+		if arm.Effort == "none" {
+			if r.Watch.StillThinking(arm.Name) || 2*arm.Thought > arm.Attempts {
+				flag(i, "thinking_not_off", "arm %s has thinking off, yet its replies show reasoning, so the server ignored the switch; %s",
+					arm.Name, provider.SwitchCure(arm.Provider))
+			}
+			continue
+		}
+		j := slices.IndexFunc(s.Arms, func(off *Arm) bool { return off.Effort == "none" && off.Model == arm.Model })
+		if j < 0 || arm.Effort == "" || arm.Thought > 0 || arm.MeanOutput == nil || s.Arms[j].MeanOutput == nil {
+			continue
+		}
+		// Two like arms differ a little by chance. Hidden reasoning adds far more.
+		if on, off := *arm.MeanOutput, *s.Arms[j].MeanOutput; on <= 1.1*off && s.Complete {
+			flag(i, "thinking_not_on", "arm %s has thinking on, yet no reply shows reasoning and it wrote no more than %s "+
+				"(%s tokens an attempt against %s); check that the model can think, and that --provider names this server",
+				arm.Name, s.Arms[j].Name, plain.Round(on), plain.Round(off))
+		}
+	}
+}
+
+func (s *Summary) checkComplete(r *Run) {
+	if s.Complete {
+		return
+	}
+	if shards := s.settings.Shard.Count; s.Run.Shard == "" && len(r.Parts) < shards {
+		var missing []string
+		for i := 1; i <= shards; i++ {
+			if !slices.ContainsFunc(r.Parts, func(p *Part) bool { return p.Settings.Shard.Index == i }) {
+				missing = append(missing, strconv.Itoa(i)+"/"+strconv.Itoa(shards))
+			}
+		}
+		s.distrust("shard_missing", "no ledger was given for shard %s; name every shard's ledger", plain.List(missing))
+	}
+	if ungraded := s.rowsThat(func(r *Row) bool { return r.Outcome() == runner.Ungraded }); ungraded > 0 {
+		s.distrust("ungraded", "the grader failed on %s; the replies are kept, and --resume grades them with no new call",
+			plain.Count(ungraded, "attempt"))
+	}
+	why := ""
+	for _, part := range r.Parts {
+		switch stop := part.Stop; {
+		case stop == nil:
+			why = fmt.Sprintf(" (%s ends with no stop line: its run was killed or is still going)", part.Path)
+		case stop.Reason == ledger.Interrupted || stop.Reason == ledger.Failed:
+			why = fmt.Sprintf(" (%s)", plain.Clip(stop.Message, 300))
+		}
+	}
+	s.distrust("incomplete", "%s of %s are left out%s. Slow blocks are the likeliest to be missing, "+
+		"so the figures may flatter the slower arm", plain.Int(s.Run.LeftOut), plain.Count(s.Run.Blocks+s.Run.LeftOut, "block"), why)
+}
+
+func (s *Summary) checkFaults() {
+	for _, arm := range s.Arms {
+		errs, timeouts := arm.Outcomes[runner.Error], arm.Outcomes[runner.Timeout]
+		if float64(errs+timeouts) > tolerated*float64(arm.Attempts) {
+			s.distrust("many_errors", "arm %s had %s and %s in %s, which count as failures; --resume tries the errors again, "+
+				"and a fresh run with a longer --timeout avoids the timeouts",
+				arm.Name, plain.Count(errs, "error"), plain.Count(timeouts, "timeout"), plain.Count(arm.Attempts, "attempt"))
+		}
+		cut := arm.Outcomes[runner.CutOff]
+		if arm.Budget != nil {
+			cut -= arm.Budget.AtCeiling
+		}
+		if cut > 0 {
+			s.warn("cut_off", "the provider's own token limit cut off %s of arm %s, which lowers its score; "+
+				"set a higher one with --ceiling", plain.Count(cut, "attempt"), arm.Name)
+		}
+	}
+}
+
+func (s *Summary) checkCeiling() {
+	if s.Run.Ceiling == nil {
+		return
+	}
+	over, unbacked := s.rowsThat(func(r *Row) bool { return r.overCap }), s.rowsThat(func(r *Row) bool { return r.unbacked })
+	var attempts, cut int
+	for _, arm := range s.Arms {
+		attempts, cut = attempts+arm.Attempts, cut+arm.Budget.AtCeiling
+		if arm.Notice.Mode == runner.Nudge && arm.Attempts > 0 && arm.Budget.Nudged == 0 {
+			s.warn("never_nudged", "no attempt of arm %s ended a tool round within --reserve of the ceiling, "+
+				"so it was told nothing; raise --reserve or lower --ceiling", arm.Name)
+		}
+	}
+	switch {
+	case over > 0:
+		s.distrust("ceiling_ignored", "the server went past the token cap that it was sent in %s, and billed for it; "+
+			"check that --provider names this server, since each reads the cap under its own name", plain.Count(over, "attempt"))
+	case unbacked > 0 && (s.Run.Notices || s.Run.Tools):
+		s.distrust("usage_missing", "the server reported no usage in %s, so the ceiling could not be counted "+
+			"and the experiment is invalid", plain.Count(unbacked, "attempt"))
+	case attempts == 0:
+	case cut == 0 && s.Run.Notices:
+		s.warn("ceiling_cut_nobody", "the ceiling cut nobody, so a notice had nothing to prevent; lower --ceiling, or use --ceiling auto")
+	case 10*cut >= 9*attempts:
+		s.warn("ceiling_cut_nearly_all", "the ceiling cut %s of %s, so hardly any could show what it can do; raise --ceiling",
+			plain.Int(cut), plain.Count(attempts, "attempt"))
+	}
+}
+
+func (s *Summary) checkRepeats() {
+	if s.Run.FirstOnly {
+		s.warn("repeats_identical", "every repeat is a copy of the first, as from a response cache or temperature 0, "+
+			"so tests and intervals use the first repeat alone; add tasks, not repeats")
+	}
+	if s.settings.Extended {
+		s.warn("extended_after_look", "repeats were added after the run had finished. That is a second look at the data, "+
+			"so p-values are too small and statistical gates are inconclusive; confirm in a fresh ledger")
+	}
+}
+
+func (s *Summary) checkCost() {
+	var unpriced, listed []string
+	var without, requests int
+	for i, arm := range s.Arms {
+		without, requests = without+arm.WithoutUsage, requests+arm.Requests
+		if arm.spend.Unpriced > 0 && !slices.Contains(unpriced, arm.Model) {
+			unpriced = append(unpriced, arm.Model)
+		}
+		if s.settings.Arms[i].Gateway && slices.Contains(arm.PricedBy, runner.PricedByTable) && !slices.Contains(listed, arm.Model) {
+			listed = append(listed, arm.Model)
+		}
+	}
+	if without > 0 && !slices.ContainsFunc(s.Warnings, func(w Warning) bool { return w.Code == "usage_missing" }) {
+		s.warn("usage_missing", "%s of %s came back without usage, so the true tokens and cost may be higher",
+			plain.Int(without), plain.Count(requests, "request"))
+	}
+	if len(unpriced) > 0 {
+		s.warn("no_price", "there is no rate for %s, so its cost is unknown; give one with --prices FILE, on run or report",
+			plain.List(unpriced))
+	}
+	if len(listed) > 0 {
+		s.warn("list_price", "the cost of %s is its vendor's list price, and this endpoint may charge otherwise; "+
+			"override it with --prices FILE", plain.List(listed))
+	}
+}
