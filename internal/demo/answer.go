@@ -6,6 +6,7 @@ import (
 	"regexp/syntax"
 	"slices"
 	"strings"
+	"time"
 	"unicode"
 
 	"worthit/grading"
@@ -34,7 +35,7 @@ func (t *turn) wrongReply(leads []string) string {
 	if t.roll("gives up").chance(givesUp) {
 		return t.words.givingUp + "\n\n" + t.prefix
 	}
-	answers := append(mistakes(t.truths()[0], t.task.Question, t.roll("mistake")), "0", t.words.unknown, "{}", "?")
+	answers := append(mistakes(t.truths()[0], t.task.Question, t.roll("mistake")), t.words.unknown, "0", "{}", "?")
 	return t.choose(leads, answers, func(v grading.Verdict) bool { return !v.Correct && !v.NoAnswer })
 }
 
@@ -134,6 +135,9 @@ func mistakes(truth, question string, d dice) []string {
 	}
 	d.Shuffle(len(near), func(i, j int) { near[i], near[j] = near[j], near[i] })
 
+	if date, err := time.Parse(time.DateOnly, truth); err == nil {
+		near = append(near, date.AddDate(0, 0, 2*d.IntN(4)-3).Format(time.DateOnly))
+	}
 	runes := []rune(truth)
 	// A slip in the last digit, or if the grader tolerates that, in the first.
 	digit := func(r rune) bool { return '0' <= r && r <= '9' }

@@ -17,9 +17,9 @@ import (
 const (
 	defaultEffort = "medium"
 
-	// The model is some ten times as fast as a real one, so that a run takes seconds.
-	tokenTime     = 850 * time.Microsecond
-	firstTurnTime = 70 * time.Millisecond
+	// The model is far faster than a real one, so that a run takes seconds.
+	tokenTime     = 680 * time.Microsecond
+	firstTurnTime = 65 * time.Millisecond
 	laterTurnTime = 15 * time.Millisecond
 	inputTime     = 4 * time.Microsecond // for each token that is not cached
 )
@@ -153,7 +153,7 @@ func (t *turn) difficulty() difficulty {
 	d := newDice(t.nature)
 	switch {
 	case slices.Contains(t.task.Tags, "scratchpad"):
-		return difficulty{d.between(0.05, 0.55), d.between(0.96, 1), d.between(380, 760)}
+		return difficulty{d.between(0.05, 0.45), d.between(0.96, 1), d.between(380, 760)}
 	case slices.Contains(t.task.Tags, "lookup"):
 		p := d.between(0.92, 1)
 		return difficulty{p, p, d.between(60, 160)}

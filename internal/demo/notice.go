@@ -66,9 +66,9 @@ func (t *turn) reaction() reaction {
 		return carryOn
 	}
 	switch x := t.roll("reaction").Float64(); {
-	case x < 0.35:
+	case x < 0.45:
 		return carryOn
-	case x < 0.85:
+	case x < 0.8:
 		return hurry
 	}
 	return wrapUp
@@ -80,15 +80,15 @@ func (t *turn) restraint(wanted float64) float64 {
 	share := 1.0
 	switch {
 	case t.reaction() != carryOn:
-		share = 0.25
+		share = 0.4
 	case t.told.mode == runner.Upfront:
-		share = 0.85
+		share = 0.92
 		// Now and then it keeps count, and leaves room for the answer.
 		if room := 0.8 * float64(t.told.tokens); room > 0 && wanted*share > room && t.roll("count").chance(0.3) {
 			share = room / wanted
 		}
 	case t.told.mode == runner.Placebo, t.told.mode == runner.Countdown:
-		share = 0.92
+		share = 0.96
 	}
 	return share
 }
