@@ -103,6 +103,9 @@ func readRate(row *table.Row) (Rate, error) {
 	if rate.Model == "" {
 		return Rate{}, errors.New("this row names no model")
 	}
+	if slices.Contains([]string{"total", "sum", "average"}, strings.ToLower(rate.Model)) {
+		return Rate{}, fmt.Errorf("%s is not a model\nhint: remove the row of totals", table.Quote(rate.Model))
+	}
 	for _, efforts := range row.Get("efforts_supported", "efforts").Texts() {
 		rate.Efforts = append(rate.Efforts, strings.FieldsFunc(efforts, func(r rune) bool { return strings.ContainsRune("|, ", r) })...)
 	}

@@ -3,12 +3,9 @@ package tasks
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"worthit/grading"
 	"worthit/internal/table"
@@ -65,10 +62,8 @@ func readTruths(row *table.Row, t *Task, v table.Value) ([]string, error) {
 		return []string{clean(v.Text())}, nil // ["'] and [] are patterns, not lists
 	case slices.ContainsFunc(items, func(item table.Value) bool { return !scalar(item) }) && !v.Cell():
 		return nil, fmt.Errorf("%s must be text, a number, true or false, or a list of those\nhint: to compare objects or lists, set \"grader\": \"json\"", table.Quote(v.Name))
-	case v.Cell():
-		if err := checkCell(row, v); err != nil {
-			return nil, err
-		}
+	case v.Cell() && isSpreadsheetError(v.Text()):
+		return nil, fmt.Errorf("the answer is the spreadsheet error %s\nhint: mend the formula; if this really is the truth, write it as a list: [%[1]q]", v.Text())
 	}
 	truths := v.Texts()
 	if whole.Kind == table.String && (t.Grader == "" || t.Grader == "tolerance") {
@@ -99,25 +94,10 @@ func jsonTruths(whole table.Value, items []table.Value) []string {
 	return cleanAll(truths)
 }
 
-var roundedBySpreadsheet = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\d[.,]\d{4,5}E\+[1-9]\d$`) })
-
-// checkCell catches what a spreadsheet leaves in place of an answer.
-func checkCell(row *table.Row, v table.Value) error {
-	switch text := v.Text(); text {
-	case "#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!", "#NULL!":
-		return errors.New("the answer is the spreadsheet error " + text + "\nhint: mend the formula; if this really is the truth, write it as a list: [\"" + text + "\"]")
-	default:
-		if strings.Contains(text, "E+") && roundedBySpreadsheet().MatchString(text) {
-			row.Remark("the answer %s looks like a long number that a spreadsheet rounded; format the column as text", text)
-		}
-	}
-	return nil
-}
-
 // finalAnswer takes the truth out of a worked solution: what follows "####" on the last line (GSM8K), or the last
 // \boxed{} of a field named solution (MATH). It returns any other text whole.
 func finalAnswer(row *table.Row, v table.Value) string {
-	text := strings.TrimSpace(v.Text())
+	text := trim(v.Text())
 	lastLine := text[strings.LastIndexByte(text, '\n')+1:]
 	if i := strings.LastIndex(lastLine, "####"); i >= 0 && strings.Trim(lastLine[i:], "# ") != "" {
 		return lastLine[i+len("####"):]

@@ -5,8 +5,10 @@ import (
 	"encoding/base32"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -85,7 +87,10 @@ func (r *reader) add(row *table.Row) error {
 	if t.Tags, err = readTags(row); err != nil {
 		return err
 	}
-	remarkOnControls(row, &t)
+	remarkOnAccidents(row, &t)
+	if len(r.tasks) == cap(r.tasks) {
+		r.tasks = slices.Grow(r.tasks, len(r.tasks)) // append grows by a quarter, and would copy a long file five times
+	}
 	r.tasks = append(r.tasks, t)
 	return nil
 }
@@ -159,28 +164,17 @@ func readTags(row *table.Row) ([]string, error) {
 	return cleanAll(texts), nil
 }
 
-// remarkOnControls points at characters that nobody means to send. The usual cause is LaTeX in JSON, where \frac and
-// \boxed are a form feed and a backspace with some letters behind them.
-func remarkOnControls(row *table.Row, t *Task) {
-	check := func(text string) {
-		for i := range len(text) {
-			if c := text[i]; c < ' ' && c != '\n' && c != '\t' && c != '\r' {
-				row.Remark(`this task holds the control character %U, which is kept; in JSON, write a backslash as \\`, c)
-				return
-			}
-		}
-	}
-	check(t.Question)
-	for _, answer := range t.Answer {
-		check(answer)
-	}
-}
-
 func scalar(v table.Value) bool { return v.Kind != table.List && v.Kind != table.Object }
 
 // clean removes the differences that nobody can see: surrounding space, and accents stored apart from their letters.
 func clean(text string) string {
-	return norm.NFC.String(strings.TrimSpace(text))
+	return norm.NFC.String(trim(text))
+}
+
+// trim leaves a form feed at the start, where it is what JSON made of \frac and must not vanish unseen.
+func trim(text string) string {
+	text = strings.TrimRightFunc(text, unicode.IsSpace)
+	return strings.TrimLeftFunc(text, func(r rune) bool { return r != '\f' && unicode.IsSpace(r) })
 }
 
 // cleanAll cleans texts in place and drops the blank ones.

@@ -125,6 +125,7 @@ func trimBlank(cells []string) []string {
 
 func (f *file) parseCSV(l layout) {
 	s := splitter{text: f.text, pos: l.body, sep: l.sep}
+	sheet := newSheet(s)
 	for !f.givenUp() && s.next() {
 		cells := trimBlank(s.cells)
 		switch {
@@ -140,7 +141,7 @@ func (f *file) parseCSV(l layout) {
 			f.remarkOnQuotes(&s, len(l.columns))
 			f.row.fields = f.row.fields[:0]
 			for i, name := range l.columns {
-				v := Value{Name: name, Kind: String, cell: true}
+				v := Value{Name: name, Kind: String, csv: sheet}
 				if i < len(cells) {
 					v.text = cells[i]
 				}

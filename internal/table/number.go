@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -20,12 +21,30 @@ var (
 	})
 )
 
+// A sheet is what the cells of one CSV file know of each other.
+type sheet struct {
+	// decimalComma reports whether any cell is a number with a decimal comma. Few files need the answer.
+	decimalComma func() bool
+}
+
+func newSheet(rows splitter) *sheet {
+	return &sheet{decimalComma: sync.OnceValue(func() bool {
+		number := regexp.MustCompile(`^[-+]?[\d.]+,\d+$`)
+		for rows.next() {
+			if slices.ContainsFunc(rows.cells, number.MatchString) {
+				return true
+			}
+		}
+		return false
+	})}
+}
+
 // Float returns the value as a finite number. It takes what spreadsheets write: a dollar sign, grouped thousands, a
-// decimal comma, full-width digits. A point is always a decimal point where it could be one, but 1,500 is refused
-// as ambiguous. The error names the field.
+// decimal comma, full-width digits. It refuses 1,500 as ambiguous, and 1.500 too in a file with decimal commas.
+// The error names the field.
 func (v Value) Float() (float64, error) {
 	text := v.digits()
-	if strings.Contains(text, ",") && oneGroup().MatchString(text) {
+	if oneGroup().MatchString(text) && (strings.Contains(text, ",") || (v.Cell() && v.csv.decimalComma())) {
 		return 0, v.ambiguous(text)
 	}
 	return v.parseNumber(text)

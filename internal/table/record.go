@@ -107,10 +107,6 @@ func (s *splitter) mended(open, end int) (cell string, ok bool) {
 		if inner == 0 && !strings.ContainsRune(" (:", rune(s.text[pos-1])) {
 			break
 		}
-		// A quote just behind a separator opens the next cell, so this one was never closed.
-		if before := strings.TrimRight(s.text[open:pos], " "); inner == 0 && before[len(before)-1] == s.sep {
-			break
-		}
 		inner++
 	}
 	return "", false

@@ -28,7 +28,7 @@ type Value struct {
 	Name string
 	Kind Kind
 
-	cell bool // from CSV, where nothing has a type
+	csv  *sheet // nil for a value from JSON
 	text string
 }
 
@@ -59,7 +59,7 @@ func (v Value) Text() string { return v.text }
 func (v Value) Blank() bool { return strings.TrimSpace(v.text) == "" }
 
 // Cell reports whether the value comes from CSV, where a number and a string look alike.
-func (v Value) Cell() bool { return v.cell }
+func (v Value) Cell() bool { return v.csv != nil }
 
 // Items returns the items of a List or the members of an Object, and nil for other kinds.
 func (v Value) Items() []Value { return v.appendItems(nil) }
@@ -100,7 +100,7 @@ func (v Value) Texts() []string {
 	}
 	var texts []string
 	for _, item := range list.Items() {
-		if v.cell && item.Kind != String {
+		if v.Cell() && item.Kind != String {
 			return []string{v.text}
 		}
 		texts = append(texts, item.text)
@@ -112,7 +112,7 @@ func (v Value) Texts() []string {
 // It returns any other value as it is.
 func (v Value) Unpack() Value {
 	text := strings.TrimSpace(v.text)
-	if !v.cell || text == "" || (text[0] != '[' && text[0] != '{') {
+	if !v.Cell() || text == "" || (text[0] != '[' && text[0] != '{') {
 		return v
 	}
 	if validEnd(text, 0) == len(text) {

@@ -1,0 +1,63 @@
+package tasks
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/agnivade/levenshtein"
+
+	"worthit/internal/table"
+)
+
+var (
+	roundedNumber = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\d[.,]\d{4,5}E\+[1-9]\d$`) })
+	numericDate   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\d\d?)[/.-](\d\d?)[/.-](?:19|20)\d\d$`) })
+)
+
+// remarkOnAccidents points at what editors, spreadsheets and typing do to a task. It changes nothing, since each of
+// these can also be meant.
+func remarkOnAccidents(row *table.Row, t *Task) {
+	remarkOnCharacters(row, t.Question)
+	for _, answer := range t.Answer {
+		remarkOnCharacters(row, answer)
+		if roundedNumber().MatchString(answer) {
+			row.Remark("the answer %s looks like a long number that a spreadsheet rounded; format the column as text", answer)
+		}
+		if m := numericDate().FindStringSubmatch(answer); m != nil {
+			first, _ := strconv.Atoi(m[1])
+			second, _ := strconv.Atoi(m[2])
+			if first != second && max(first, second) <= 12 {
+				row.Remark("the answer %s could have the day or the month first; write a date as YYYY-MM-DD", answer)
+			}
+		}
+	}
+	// Fields are typed by hand only in short files.
+	if row.Number <= 1000 && t.Tolerance == "" {
+		for _, name := range row.Names() {
+			if lower := strings.ToLower(name); strings.HasPrefix(lower, "tol") && len(lower) < 16 && lower != "tolerance" &&
+				(lower == "tol" || levenshtein.ComputeDistance(lower, "tolerance") <= 2) {
+				row.Remark(`the field %s is not used; did you mean "tolerance"?`, table.Quote(name))
+			}
+		}
+	}
+}
+
+func remarkOnCharacters(row *table.Row, text string) {
+	for i := range len(text) {
+		// The usual cause is LaTeX in JSON, where \frac and \boxed start with a form feed and a backspace.
+		if c := text[i]; c < ' ' && c != '\n' && c != '\t' && c != '\r' {
+			row.Remark(`this task holds the control character %U, which is kept; in JSON, write a backslash as \\`, c)
+			break
+		}
+	}
+	if strings.Contains(text, "\u00a0") {
+		row.Remark("this task holds no-break spaces (U+00A0), which are kept")
+	}
+}
+
+func isSpreadsheetError(cell string) bool {
+	return slices.Contains([]string{"#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!", "#NULL!"}, cell)
+}
