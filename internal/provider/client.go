@@ -99,13 +99,22 @@ func (c *Client) Complete(ctx context.Context, r Request) (Reply, error) {
 		if failure.torn && ctx.Err() != nil {
 			return billed, ctx.Err()
 		}
-		failure.Message = oneLine(c.Redact(failure.Message))
-		failure.Hint = c.Redact(failure.Hint)
+		failure.Message = oneLine(redact(failure.Message, c.secrets.all))
+		failure.Hint = oneLine(c.Redact(failure.Hint))
 		return billed, failure
 	}
 
-	reply.Thought = reply.Thought || !blank(reply.Reasoning) || hasThinkBlock(reply.Text) ||
-		reply.Usage != nil && reply.Usage.Reasoning != nil && *reply.Usage.Reasoning > 0
+	reply.Thought = reply.Thought || !blank(reply.Reasoning) || hasThinkBlock(reply.Text)
+	if u := reply.Usage; u != nil {
+		if u.Reasoning != nil && *u.Reasoning == 0 && reply.Thought {
+			u.Reasoning = nil // a server that does not count reasoning, and writes 0
+		}
+		reply.Thought = reply.Thought || u.Reasoning != nil && *u.Reasoning > 0
+		// llama-server and Ollama call a response completed when the cap cut it.
+		if c.api == Responses && !c.dialect.openAIModels && reply.Finish == Stop && u.Output > 0 && u.Output == c.Cap(r.MaxTokens) {
+			reply.Finish = Length
+		}
+	}
 	reply.Text = c.secrets.fromReply(reply.Text)
 	reply.Reasoning = c.secrets.fromReply(reply.Reasoning)
 	reply.Message.Role, reply.Message.Content = "assistant", reply.Text
@@ -135,5 +144,7 @@ func (c *Client) Cap(maxTokens int) int { return c.body.cap(maxTokens) }
 // taking the arm's effort at its word, or "".
 func (c *Client) Caveat() string { return c.caveat }
 
-// Redact removes the key and the header values from s.
-func (c *Client) Redact(s string) string { return redact(s, c.secrets.all) }
+// Redact removes the key and the header values from s, as it does from replies.
+// It spares what ordinary text may hold by chance: values under 8 characters,
+// and a plain word in a header that is no credential.
+func (c *Client) Redact(s string) string { return redact(s, c.secrets.inReply) }

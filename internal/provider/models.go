@@ -89,10 +89,7 @@ var retirements = []retirement{
 // vendorPrefix is what OpenRouter writes before the name.
 func listed(model string) (rate prices.Rate, retired retirement, vendorPrefix string) {
 	cut := strings.LastIndex(model, "/") + 1
-	rate, found := prices.Embedded().Lookup(model)
-	if !found {
-		rate, _ = prices.Embedded().Lookup(model[cut:])
-	}
+	rate, _ = prices.Embedded().Lookup(model)
 	name := cmp.Or(rate.Model, model[cut:])
 	if i := slices.IndexFunc(retirements, func(r retirement) bool { return r.model == name }); i >= 0 {
 		retired = retirements[i]

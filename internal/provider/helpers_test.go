@@ -1,0 +1,118 @@
+package provider
+
+import (
+	"encoding/json"
+	"errors"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+)
+
+const testKey = "sk-test-0123456789abcdef"
+
+var (
+	question = []Message{{Role: "user", Content: "2+2?"}}
+	ask      = Request{Messages: question}
+)
+
+const okBody = `{"model":"m-1","choices":[{"message":{"role":"assistant","content":"4"},"finish_reason":"stop"}],"usage":{"prompt_tokens":9,"completion_tokens":1}}`
+
+// A recorder is a test server that keeps the last request.
+type recorder struct {
+	*httptest.Server
+	mu      sync.Mutex
+	request *http.Request
+	body    string
+}
+
+func (r *recorder) last() (*http.Request, string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.request, r.body
+}
+
+func serve(t testing.TB, handle http.HandlerFunc) *recorder {
+	r := &recorder{}
+	r.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
+		body, _ := io.ReadAll(req.Body)
+		r.mu.Lock()
+		r.request, r.body = req, string(body)
+		r.mu.Unlock()
+		handle(w, req)
+	}))
+	t.Cleanup(r.Close)
+	return r
+}
+
+// answer serves a fixed response. The headers alternate names and values.
+func answer(t testing.TB, status int, body string, headers ...string) *recorder {
+	return serve(t, func(w http.ResponseWriter, _ *http.Request) {
+		for i := 0; i < len(headers); i += 2 {
+			w.Header().Set(headers[i], headers[i+1])
+		}
+		w.WriteHeader(status)
+		_, _ = io.WriteString(w, body)
+	})
+}
+
+func (r *recorder) config(provider string) Config {
+	return Config{Provider: provider, BaseURL: r.URL + "/v1", Key: testKey, Model: "some-model", Effort: "high"}
+}
+
+func events(data ...string) string { return "data: " + strings.Join(data, "\n\ndata: ") + "\n\n" }
+
+func extra(text string) (fields map[string]json.RawMessage) {
+	if err := json.Unmarshal([]byte(text), &fields); err != nil {
+		panic(err)
+	}
+	return fields
+}
+
+// mustNew refuses all but a loopback address, so that no test can reach a provider.
+func mustNew(t testing.TB, cfg Config) *Client {
+	t.Helper()
+	if !strings.Contains(cfg.BaseURL, "://127.0.0.1:") {
+		t.Fatalf("%q is not a test server", cfg.BaseURL)
+	}
+	c, err := New(cfg)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(c.http.CloseIdleConnections)
+	return c
+}
+
+func mustComplete(t testing.TB, cfg Config, r Request) Reply {
+	t.Helper()
+	reply, err := mustNew(t, cfg).Complete(t.Context(), r)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return reply
+}
+
+func mustFail(t testing.TB, cfg Config, r Request) (Reply, *Error) {
+	t.Helper()
+	reply, err := mustNew(t, cfg).Complete(t.Context(), r)
+	e, ok := errors.AsType[*Error](err)
+	if !ok {
+		t.Fatalf("got %+v and the error %v, want an *Error", reply, err)
+	}
+	return reply, e
+}
+
+func sameJSON(t testing.TB, got, want string) {
+	t.Helper()
+	var g, w any
+	if err := errors.Join(json.Unmarshal([]byte(got), &g), json.Unmarshal([]byte(want), &w)); err != nil {
+		t.Fatalf("%v\n got %s\nwant %s", err, got, want)
+	}
+	if !cmp.Equal(g, w) {
+		t.Errorf("\n got %s\nwant %s", got, want)
+	}
+}

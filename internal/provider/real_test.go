@@ -1,0 +1,161 @@
+package provider
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+
+	"worthit/internal/realserver"
+)
+
+// eachMode runs a test on both APIs, plain and streamed.
+func eachMode(t *testing.T, base Config, test func(*testing.T, Config)) {
+	for _, api := range []string{Chat, Responses} {
+		for _, stream := range []bool{false, true} {
+			cfg := base
+			cfg.API, cfg.Stream = api, stream
+			t.Run(fmt.Sprintf("%s,stream=%v", api, stream), func(t *testing.T) { test(t, cfg) })
+		}
+	}
+}
+
+func checkSwitch(t *testing.T, cfg Config) {
+	t.Helper()
+	spent := map[string]int{}
+	for effort, reasoning := range map[string]string{"none": "", "high": "Let me think about it."} {
+		cfg.Effort = effort
+		reply := mustComplete(t, cfg, Request{Messages: []Message{
+			{Role: "system", Content: "Be brief."}, {Role: "user", Content: "1+1?"}, {Role: "assistant", Content: "2"}, {Role: "user", Content: "2+2?"},
+		}})
+		if reply.Text != "The answer is 4." || reply.Finish != Stop || reply.Model != realserver.Model ||
+			reply.Reasoning != reasoning || reply.Thought != (reasoning != "") || (reply.FirstToken > 0) != cfg.Stream {
+			t.Errorf("effort %s: %+v", effort, reply)
+		}
+		if reply.Usage == nil || reply.Usage.Input == 0 {
+			t.Fatalf("effort %s: usage %+v", effort, reply.Usage)
+		}
+		if n := reply.Usage.Reasoning; n != nil && *n == 0 && reply.Thought {
+			t.Errorf("effort %s: a reply with reasoning has a reasoning count of 0", effort)
+		}
+		spent[effort] = reply.Usage.Output
+	}
+	if spent["none"] != 5 || spent["high"] != 12 {
+		t.Errorf("output tokens: %v, want 5 and 12", spent)
+	}
+}
+
+func checkCap(t *testing.T, cfg Config) {
+	t.Helper()
+	for _, limit := range []int{3, 10} { // in the thinking, and in the answer
+		cfg.Effort = "high"
+		reply := mustComplete(t, cfg, Request{Messages: question, MaxTokens: limit})
+		if reply.Finish != Length || !reply.Thought || reply.Usage == nil || reply.Usage.Output != limit {
+			t.Errorf("cap %d: %+v, usage %+v", limit, reply, reply.Usage)
+		}
+	}
+}
+
+func TestRealLlamaServer(t *testing.T) {
+	url, key := realserver.Llama(t)
+	base := Config{Provider: "llamacpp", BaseURL: url, Key: key, Model: realserver.Model, Temperature: new(0.0)}
+
+	eachMode(t, base, func(t *testing.T, cfg Config) {
+		checkSwitch(t, cfg)
+		checkCap(t, cfg)
+		for _, cfg.Effort = range []string{"none", "high"} {
+			checkToolRound(t, cfg)
+		}
+		long := []Message{{Role: "user", Content: strings.Repeat("x", 20_000)}}
+		if _, e := mustFail(t, cfg, Request{Messages: long}); e.Kind != Overflow {
+			t.Errorf("a long prompt: %s: %v", e.Kind, e)
+		}
+	})
+	t.Run("the plain dialect does not turn thinking off", func(t *testing.T) {
+		cfg := base
+		cfg.Provider, cfg.Effort = "generic", "none"
+		if reply := mustComplete(t, cfg, ask); !reply.Thought {
+			t.Errorf("%+v", reply)
+		}
+	})
+	t.Run("a think block in the text", func(t *testing.T) {
+		cfg := base
+		cfg.Extra = extra(`{"reasoning_format":"none"}`)
+		for effort, thought := range map[string]bool{"none": false, "high": true} {
+			cfg.Effort = effort
+			if reply := mustComplete(t, cfg, ask); reply.Thought != thought || reply.Reasoning != "" {
+				t.Errorf("effort %s: %+v", effort, reply)
+			}
+		}
+	})
+	t.Run("cached input", func(t *testing.T) {
+		request := Request{Messages: []Message{{Role: "user", Content: strings.Repeat("again ", 50)}}}
+		mustComplete(t, base, request)
+		if u := mustComplete(t, base, request).Usage; u.Cached < 300 || u.Cached > u.Input {
+			t.Errorf("%+v", u)
+		}
+	})
+	t.Run("a wrong key, and a wrong URL", func(t *testing.T) {
+		cfg := base
+		cfg.Key = "not-the-right-key"
+		if _, e := mustFail(t, cfg, ask); e.Kind != BadKey {
+			t.Errorf("%s: %v", e.Kind, e)
+		}
+		cfg.Key, cfg.BaseURL = key, url+"/nowhere"
+		if _, e := mustFail(t, cfg, ask); e.Kind != BadRequest || !strings.Contains(e.Hint, "base URL") {
+			t.Errorf("%s: %v", e.Kind, e)
+		}
+	})
+}
+
+func checkToolRound(t *testing.T, cfg Config) {
+	t.Helper()
+	cfg.Tools = []Tool{{"weather", "Gives the weather.", json.RawMessage(`{"type":"object","properties":{"city":{"type":"string","enum":["Oslo"]}},"required":["city"]}`)}}
+	cfg.Extra = extra(realserver.OneToolRound)
+	first := mustComplete(t, cfg, Request{Messages: question, MaxTokens: 200})
+	if len(first.ToolCalls) != 1 || first.ToolCalls[0].Name != "weather" || first.ToolCalls[0].Arguments != `{"city":"Oslo"}` || first.Finish != Stop {
+		t.Fatalf("first turn: %+v", first)
+	}
+	if cut := mustComplete(t, cfg, Request{Messages: question, MaxTokens: first.Usage.Output - 8}); cut.Finish != Length || cut.ToolCalls != nil {
+		t.Errorf("a call cut short: %+v", cut)
+	}
+
+	second := mustComplete(t, cfg, Request{Messages: []Message{question[0], first.Message, {Role: "tool", ToolCallID: first.ToolCalls[0].ID}}})
+	if strings.TrimSpace(second.Text) != "The answer is 4." || second.ToolCalls != nil || second.Thought != (cfg.Effort == "high") {
+		t.Errorf("second turn: %+v", second)
+	}
+	// The template renders what came back, at about a token a byte.
+	if grew, least := second.Usage.Input-first.Usage.Input, len(first.Reasoning+first.Text+`{"name": "weather", "arguments": {"city":"Oslo"}}`); grew < least {
+		t.Errorf("the prompt grew by %d tokens, want %d or more", grew, least)
+	}
+}
+
+func TestRealOllama(t *testing.T) {
+	base := Config{Provider: "ollama", BaseURL: realserver.Ollama(t), Model: realserver.Model, Temperature: new(0.0)}
+	eachMode(t, base, func(t *testing.T, cfg Config) {
+		checkSwitch(t, cfg)
+		checkCap(t, cfg)
+	})
+	t.Run("llama.cpp's dialect does not turn thinking off", func(t *testing.T) {
+		cfg := base
+		cfg.Provider, cfg.Effort = "llamacpp", "none"
+		if reply := mustComplete(t, cfg, ask); !reply.Thought {
+			t.Errorf("%+v", reply)
+		}
+	})
+	t.Run("rejections", func(t *testing.T) {
+		cfg := base
+		cfg.Effort = "minimal"
+		if _, e := mustFail(t, cfg, ask); e.Kind != BadEffort || strings.Join(e.Efforts, ",") != "none,low,medium,high,max" {
+			t.Errorf("%s: %v, %v", e.Kind, e, e.Efforts)
+		}
+		cfg.Effort, cfg.Model = "", "other"
+		if _, e := mustFail(t, cfg, ask); e.Kind != UnknownModel {
+			t.Errorf("%s: %v", e.Kind, e)
+		}
+		cfg.Model, cfg.BaseURL = realserver.Model, strings.TrimSuffix(base.BaseURL, "/v1")
+		if _, e := mustFail(t, cfg, ask); e.Kind != BadRequest || !strings.Contains(e.Hint, "ends in /v1") {
+			t.Errorf("%s: %v", e.Kind, e)
+		}
+	})
+}
