@@ -42,6 +42,10 @@ func (s *chatStream) add(event gjson.Result) bool {
 			})
 		case "x_groq":
 			eachMember(value, s.addReport)
+		case "object", "type":
+			if value.Str == "error" {
+				s.problem = `{"error":` + event.Raw + `}`
+			}
 		default:
 			s.addReport(name, value)
 		}
@@ -54,11 +58,8 @@ func (s *chatStream) addReport(name string, value gjson.Result) {
 	switch {
 	case name == "usage" && value.IsObject() && value.Raw != "{}":
 		s.usage = value.Raw
-	case name == "error" && isProblem(value),
-		name == "object" && value.Str == "error", name == "type" && value.Str == "error":
-		if s.problem == "" || name == "error" {
-			s.problem = value.Raw
-		}
+	case name == "error" && isProblem(value):
+		s.problem = value.Raw
 	}
 }
 

@@ -116,3 +116,23 @@ func sameJSON(t testing.TB, got, want string) {
 		t.Errorf("\n got %s\nwant %s", got, want)
 	}
 }
+
+// cannedTransport answers from memory, and keeps the last body that it was sent.
+type cannedTransport struct {
+	status int
+	body   string
+	sent   []byte
+}
+
+func (c *cannedTransport) RoundTrip(r *http.Request) (_ *http.Response, err error) {
+	c.sent, err = io.ReadAll(r.Body)
+	return &http.Response{StatusCode: c.status, Request: r, Body: io.NopCloser(strings.NewReader(c.body))}, err
+}
+
+// canned returns a client that needs no socket, for tests of many responses.
+func canned(t testing.TB, cfg Config, status int, body string) *Client {
+	base := offline("openai", "some-model", "high")
+	base.API, base.Stream, base.Key = cfg.API, cfg.Stream, testKey
+	base.HTTP = &http.Client{Transport: &cannedTransport{status: status, body: body}}
+	return mustNew(t, base)
+}

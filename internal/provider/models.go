@@ -39,7 +39,7 @@ func ChooseAPI(provider, model string, efforts []string, tools bool) string {
 		return Chat
 	}
 	name := strings.ToLower(model)
-	if vendor, _ := vendorOf(name); vendor.Name == "openai" && containsAny(name, "-pro", "codex") {
+	if vendor, _ := vendorOf(name); vendor.Name == "openai" && containsAny(name+"-", "-pro-", "codex") {
 		return Responses
 	}
 	var major, minor int
@@ -59,7 +59,7 @@ func SharedCap(provider, model string, efforts []string) int {
 	d := dialect(provider)
 	thinks := slices.ContainsFunc(efforts, func(effort string) bool { return effort != "none" })
 	needsRoom := d.switchFor(model, Chat).budget
-	if thinks && (needsRoom || slices.Contains(efforts, "none") || len(efforts) > 1 && slices.Contains(efforts, "")) {
+	if thinks && (needsRoom || slices.Contains(efforts, "none")) {
 		return d.sharedCap
 	}
 	return 0
