@@ -26,7 +26,7 @@ func (r *reader) readChoices(row *table.Row, t *Task, truth table.Value) error {
 	if t.Tolerance != "" || !slices.Contains([]string{"", "exact", "set"}, t.Grader) {
 		return nil // the truth is the grader's to read
 	}
-	p := pick{task: len(r.tasks), line: row.Line, options: options}
+	p := pick{task: len(r.tasks), line: row.Line}
 	for _, answer := range t.Answer {
 		found := readings(answer, options, truth.Kind == table.String && !truth.Cell())
 		if found == noReadings() {

@@ -22,7 +22,7 @@ planet,Which is a planet?,Io|Mars|Vega,Mars
 	}
 	// Output:
 	// sum "What is 0.75 + 0.75?" ["1.50"]
-	// planet "Which is a planet?\nOptions:\n(A) Io\n(B) Mars\n(C) Vega" ["B" "Mars"]
+	// planet "Which is a planet?\nOptions:\n(A) Io\n(B) Mars\n(C) Vega" ["B"]
 }
 
 func ExampleLoad() {

@@ -96,7 +96,7 @@ func guessColumns(rows [][]string) []string {
 		return []string{"question", "answer"}
 	case width == 3 && all(startsWithID):
 		return []string{"id", "question", "answer"}
-	case width == 6 && all(func(cells []string) bool { return len(cells[5]) == 1 && strings.Contains("ABCD", cells[5]) }):
+	case width == 6 && all(func(cells []string) bool { return slices.Contains([]string{"A", "B", "C", "D"}, cells[5]) }):
 		return []string{"question", "A", "B", "C", "D", "answer"} // MMLU
 	}
 	return nil

@@ -26,7 +26,6 @@ func noReadings() reading { return reading{-1, -1, -1, -1} }
 // A pick is the truth of one multiple-choice task, before it is known how the file names options.
 type pick struct {
 	task, line int
-	options    []option
 	truths     []reading
 }
 
@@ -60,7 +59,7 @@ func readings(truth string, options []option, quoted bool) reading {
 	return found
 }
 
-// settlePicks rewrites each multiple-choice truth as its option. One row rarely shows whether 2 is the second option,
+// settlePicks rewrites each multiple-choice truth as its option's letter. One row rarely shows whether 2 is the second option,
 // the third, or the option "2", but a file does: the ways that fit every row are the file's.
 func (r *reader) settlePicks() error {
 	var unfit [ways]bool
@@ -77,27 +76,16 @@ func (r *reader) settlePicks() error {
 
 	for _, p := range r.picks {
 		t := &r.tasks[p.task]
-		var answers []string
 		for i, truth := range p.truths {
 			chosen, ok := truth.only(unfit)
 			if !ok {
 				return fmt.Errorf("%s:%d: the answer %s is ambiguous, and no other row settles it: it could be %s\nhint: give the option's letter",
 					r.name, p.line, table.Quote(t.Answer[i]), truth.describe(unfit))
 			}
-			answers = append(answers, letters[chosen:chosen+1])
-			// A reply may give the option's text instead, unless that would pass for another option's letter.
-			if text := p.options[chosen].text; t.Grader == "" && !isLetter(text) {
-				answers = append(answers, text)
-			}
+			t.Answer[i] = letters[chosen : chosen+1] // the grader finds its text in the question
 		}
-		t.Answer = answers
 	}
 	return nil
-}
-
-func isLetter(text string) bool {
-	text = strings.ToUpper(strings.Trim(text, "()."))
-	return len(text) == 1 && strings.Contains(letters, text)
 }
 
 // only returns the option on which all the fitting ways agree.

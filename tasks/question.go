@@ -45,6 +45,10 @@ func (r *reader) readQuestion(row *table.Row, t *Task) (reply string, err error)
 	}
 	if !r.question.chosen() {
 		t.Question = withContext(row, v, t.Question)
+		if system := row.Get("system", "system_prompt"); system.Kind == table.String && !system.Blank() {
+			row.Remark("%s is sent as a system message; to send the question alone, use --question-field %s", table.Quote(system.Name), table.Quote(v.Name))
+			t.History = slices.Insert(t.History, 0, Message{Role: "system", Content: clean(system.Text())})
+		}
 	}
 	return reply, nil
 }

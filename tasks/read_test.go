@@ -85,6 +85,7 @@ func TestRows(t *testing.T) {
 			`{"messages": [{"role": "user", "content": "A"}, {"role": "assistant", "content": "B"}, {"role": "user", "content": "Q"}], "answer": 1}`,
 			task("Q", "1").with(func(t *Task) { t.History = []Message{{"user", "A"}, {"assistant", "B"}} }), "",
 		},
+		{`{"system": "Be brief.", "question": "Q", "answer": 1}`, task("Q", "1").with(system), "system message"},
 		{`{"passage": "P", "question": "Q", "answer": true}`, task("P\n\nQ", "true"), `"passage" is sent in front`},
 		{`{"instruction": "I", "input": "Q", "output": 1}`, task("I\n\nQ", "1"), `"instruction" is sent in front`},
 		{`{"instruction": "I", "input": "", "output": 1}`, task("I", "1"), ""},
@@ -98,7 +99,7 @@ func TestRows(t *testing.T) {
 		{`{"question": "Q\u00a0?", "answer": 1}`, task("Q\u00a0?", "1"), "no-break"},
 		{"question,answer\nQ,1.23457E+19", task("Q", "1.23457E+19"), "spreadsheet rounded"},
 		{"question,answer\nQ,01/02/2024", task("Q", "01/02/2024"), "day or the month"},
-		{`{"question": "Q", "answer": 3, "tolerence": 1}`, task("Q", "3"), `did you mean "tolerance"`},
+		{`{"question": "Q", "answer": 3, "tolernce": 1}`, task("Q", "3"), `did you mean "tolerance"`},
 	} {
 		got, remarks := mustRead(t, c.text, Options{})
 		if diff := cmp.Diff([]Task{c.want}, got, cmpopts.IgnoreFields(Task{}, "ID")); diff != "" {
@@ -124,7 +125,7 @@ func TestChosenFields(t *testing.T) {
 }
 
 func TestChoices(t *testing.T) {
-	want := task("Q?\nOptions:\n(A) red\n(B) green\n(C) blue", "B", "green")
+	want := task("Q?\nOptions:\n(A) red\n(B) green\n(C) blue", "B")
 	const colours = `{"question": "Q?", "choices": ["red", "green", "blue"], "answer": %s}` + "\n"
 	for _, text := range []string{
 		fmt.Sprintf(colours, `"B"`),
@@ -150,10 +151,10 @@ func TestChoices(t *testing.T) {
 
 	const digits = `{"question": "Q?", "choices": ["3", "1", "2", "8"], "answer": %s}` + "\n"
 	for text, want := range map[string][]string{
-		fmt.Sprintf(digits, `"2"`):           {"C", "2"},
-		fmt.Sprintf(digits+digits, "1", "8"): {"B", "1"},
-		fmt.Sprintf(digits+digits, "3", "0"): {"D", "8"},
-		"Q?,w,x,yes,z,C":                     {"C", "yes"},
+		fmt.Sprintf(digits, `"2"`):           {"C"},
+		fmt.Sprintf(digits+digits, "1", "8"): {"B"},
+		fmt.Sprintf(digits+digits, "3", "0"): {"D"},
+		"Q?,w,x,yes,z,C":                     {"C"},
 
 		`{"question": "Q?", "choices": ["B", "A", "none"], "answer": "A"}` + "\n" + fmt.Sprintf(digits, `"D"`): {"A"},
 	} {
@@ -168,6 +169,7 @@ func TestBadFiles(t *testing.T) {
 	for _, c := range []struct{ text, want string }{
 		{"", "t: the file is empty"},
 		{ok + `{"question": "Q", "answer": 1`, "t:2: broken JSON"},
+		{`{question: "Q", answer: 1}`, "t:1: broken JSON"},
 		{ok + "\n" + ok, `t:3: duplicate id "a", first used on line 1`},
 		{`{"question": "Q", "anwser": 1}`, "t:1: no answer among the fields \"question\", \"anwser\"\nhint: call the field \"answer\", or name it with --answer-field"},
 		{`{"question": "Q", "answer": null}`, `t:1: no answer: "answer" is empty`},

@@ -16,6 +16,10 @@ func (f *file) startsAsJSON() bool {
 	if first == len(f.text) {
 		return false
 	}
+	line := strings.TrimRight(f.text[first:lineEnd(f.text, first)], " \t,")
+	if line == "{" || (line[0] == '{' && line[len(line)-1] == '}') {
+		return true // if broken, it is better reported as such than read as CSV
+	}
 	second := f.skipFiller(first + 1)
 	if second == len(f.text) {
 		return f.text[first] == '{' || f.text[first] == '['
