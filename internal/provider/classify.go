@@ -50,6 +50,8 @@ func (c *Client) classify(status int, p complaint) *Error {
 	switch {
 	case p.daily && status == http.StatusTooManyRequests:
 		e.Kind, e.Hint = NoCredit, "a daily quota is used up: resume tomorrow, or raise the quota"
+	case status == http.StatusTooManyRequests && containsAny(said, "#token-limit", "allocated quota exceeded") && !strings.Contains(said, "free"):
+		e.Kind = RateLimited // DashScope's limit per minute has the code of OpenAI's empty account
 	case status == http.StatusPaymentRequired, containsAny(all, creditSigns...), outOfCredit(status, said, codes, p):
 		e.Kind = NoCredit
 	case status == http.StatusRequestEntityTooLarge, strings.HasPrefix(said, "request too large"), strings.Contains(all, "context_length_exceeded"):

@@ -93,7 +93,7 @@ func (c *Client) Complete(ctx context.Context, r Request) (Reply, error) {
 	}
 	x := exchange{client: c, request: r}
 	reply, failure := x.run(ctx)
-	reply.Model = c.secrets.fromReply(strings.Clone(clip(reply.Model, 256)))
+	reply.Model = strings.Clone(clip(c.secrets.fromReply(reply.Model), 256)) // callers keep it longer than the body
 	if failure != nil {
 		billed := Reply{Model: reply.Model, Usage: reply.Usage, CostUSD: reply.CostUSD}
 		if failure.torn && ctx.Err() != nil {
@@ -140,7 +140,7 @@ func (c *Client) Describe(maxTokens int) (url string, settings json.RawMessage) 
 // lower where the extra fields set one.
 func (c *Client) Cap(maxTokens int) int { return c.body.cap(maxTokens) }
 
-// Caveat returns a remark to print when the server will answer 200 without
+// Caveat returns a remark to print when the server may answer 200 without
 // taking the arm's effort at its word, or "".
 func (c *Client) Caveat() string { return c.caveat }
 

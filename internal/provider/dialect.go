@@ -83,7 +83,7 @@ var dialects = []Dialect{
 			{models: []string{"claude-3", "-4-0", "-4-1", "-4-20", "-4-5"}, off: thinkingOff, on: thinkingOn, budget: true},
 			{
 				off: thinkingOff, on: `{"thinking":{"type":"adaptive"}}`, level: `{"output_config":{"effort":$effort}}`,
-				floor: "between_tools",
+				floor: "between_tools", unproven: true,
 			},
 		},
 		capField: oldCap, sharedCap: 32000, chatOnly: true,

@@ -25,6 +25,8 @@ type thinkingSwitch struct {
 	budget  bool     // the level is a number of tokens, in thinking.budget_tokens
 	floor   string   // an effort that is a thinking type of its own
 	honours []string // where set, the server ignores other levels without a word
+
+	unproven bool // the server may ignore the level, which then is high
 }
 
 func (d Dialect) switchFor(model, api string) thinkingSwitch {
@@ -74,6 +76,8 @@ func (s thinkingSwitch) caveat(model, effort string) string {
 	case effort == "":
 	case s.honours != nil && !slices.Contains(s.honours, effort):
 		return fmt.Sprintf("%s is documented to ignore the effort %q; it takes %s", model, effort, strings.Join(s.honours, ", "))
+	case s.unproven && effort != "none" && effort != "high" && effort != s.floor:
+		return fmt.Sprintf("the OpenAI-compatible API of %s may ignore the effort %q; check that the arms differ in output tokens", model, effort)
 	case s.level == "" && !s.budget && effort != "none" && effort != "high":
 		return fmt.Sprintf("thinking is only on or off for %s here, so the effort %q means on, like high", model, effort)
 	}

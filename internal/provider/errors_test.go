@@ -42,6 +42,7 @@ func TestClassify(t *testing.T) {
 		{429, gemini429("PerMinute"), RateLimited, ""},
 		{429, message("Rate limit reached: token limit per min. Add credits or a payment method at billing to raise it."), RateLimited, ""},
 		{429, message("Request too large for some-model on tokens per min (TPM): Limit 30000, Requested 50000."), Overflow, ""},
+		{429, `{"error":{"message":"You exceeded your current quota. See error-code#token-limit","type":"insufficient_quota"}}`, RateLimited, ""},
 		{429, "", RateLimited, "too many requests"},
 		{408, "", Transient, ""}, {409, "{}", Transient, "conflict"}, {500, `{"error":`, Transient, ""}, {529, message("Overloaded"), Transient, ""},
 		{503, message("model not found on this replica"), Transient, ""},

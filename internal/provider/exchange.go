@@ -75,7 +75,7 @@ func (x *exchange) Do(req *http.Request) (*http.Response, error) {
 	}
 
 	x.started = time.Now()
-	response, err := c.http.Do(req) //nolint:bodyclose // run closes it
+	response, err := c.http.Do(req) // run closes the body
 	if err != nil {
 		return nil, err
 	}

@@ -89,6 +89,7 @@ func TestReplies(t *testing.T) {
 		"empty think block": {body: chat(`"content":"<think>\n\n</think>4","reasoning_content":"\n"`, "stop"), want: Reply{Text: "<think>\n\n</think>4", Reasoning: "\n", Finish: Stop}},
 		"no opening tag":    {body: chat(`"content":"hm</think>4"`, "stop"), want: Reply{Text: "hm</think>4", Thought: true, Finish: Stop}},
 		"no closing tag":    {body: chat(`"content":"<think>hm"`, "length"), want: Reply{Text: "<think>hm", Thought: true, Finish: Length}},
+		"Mistral's tags":    {body: chat(`"content":"[THINK]hm[/THINK]4"`, "stop"), want: Reply{Text: "[THINK]hm[/THINK]4", Thought: true, Finish: Stop}},
 		"talk of tags":      {body: chat(`"content":"Use <think> and </think>."`, "stop"), want: Reply{Text: "Use <think> and </think>.", Finish: Stop}},
 		"refusal":           {body: chat(`"content":null,"refusal":"No."`, "stop"), want: Reply{Text: "No.", Finish: Refused}},
 		"filter":            {body: `{"choices":[{"finish_reason":"content_filter: SAFETY"}]}`, want: Reply{Finish: Refused}},

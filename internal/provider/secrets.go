@@ -32,6 +32,9 @@ func newSecrets(key string, header http.Header) secrets {
 	}
 	add(key, true)
 	for name, values := range header {
+		if name = http.CanonicalHeaderKey(name); name == "Content-Type" || name == "Accept" {
+			continue // application/json is no secret, and may be an answer
+		}
 		credential := containsAny(strings.ToLower(name), "auth", "key", "token", "secret", "cookie", "pass")
 		for _, value := range values {
 			value = strings.TrimSpace(value)

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"io"
 	"net/http"
+	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -14,8 +15,8 @@ import (
 
 func TestConnectionsAreReused(t *testing.T) {
 	inFlight := 1000
-	if testing.Short() {
-		inFlight = 50
+	if runtime.GOOS != "linux" {
+		inFlight = 100 // the test server's listen queue is short there
 	}
 	for _, stream := range []bool{false, true} {
 		var arrived sync.WaitGroup

@@ -9,16 +9,28 @@ const thinkOpen, thinkClose = "<think>", "</think>"
 
 func blank(s string) bool { return strings.TrimSpace(s) == "" }
 
+// thinkTags are the marks that models are trained to put around reasoning.
+// Tags that a prompt may ask for, such as <thinking>, say nothing of the switch.
+var thinkTags = [][2]string{
+	{thinkOpen, thinkClose},
+	{"[THINK]", "[/THINK]"},
+	{"<seed:think>", "</seed:think>"},
+	{"<|channel|>analysis<|message|>", "<|end|>"},
+}
+
 // hasThinkBlock reports whether text starts with reasoning that the server did
-// not split off. The opening tag is missing when the chat template wrote it,
-// and the closing tag when the reply was cut.
+// not split off. The closing tag is missing when the reply was cut, and <think>
+// when the chat template wrote it.
 func hasThinkBlock(text string) bool {
-	text, opened := strings.CutPrefix(strings.TrimSpace(text), thinkOpen)
-	inside, _, closed := strings.Cut(text, thinkClose)
-	if !opened && strings.Contains(inside, thinkOpen) {
-		return false // a reply that only talks about the tags
+	text = strings.TrimSpace(text)
+	for _, tags := range thinkTags {
+		if rest, opened := strings.CutPrefix(text, tags[0]); opened {
+			inside, _, _ := strings.Cut(rest, tags[1])
+			return !blank(inside)
+		}
 	}
-	return (opened || closed) && !blank(inside)
+	inside, _, closed := strings.Cut(text, thinkClose)
+	return closed && !blank(inside) && !strings.Contains(inside, thinkOpen) // or the reply only talks about the tags
 }
 
 // firstToken times the first piece of a stream that is not reasoning.
