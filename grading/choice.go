@@ -56,7 +56,7 @@ func (t *choiceTruth) letters(s string) (set letterSet) {
 		switch {
 		case len(raw) == 1 && isLetter(raw[0]):
 			set |= letterBit(raw[0])
-		case w.text == "and", w.text == "option", w.text == "options", w.text == "choice", strings.Contains("和与及选项{}", w.text):
+		case oneOf(w.text, "and option options choice 和 与 及 选 项 { }"):
 		case len(raw) <= 8 && lettersAt(raw) == len(raw) && raw == strings.ToUpper(raw):
 			var run letterSet
 			for i := range len(raw) {
@@ -170,7 +170,7 @@ func (t *choiceTruth) named(s string) (set letterSet) {
 			after = ws[i+1]
 		}
 		pointed := i == 0 || strings.HasPrefix(s[before.end:], ":") || before.class&(copula|alternative|guess|conclusion) != 0 ||
-			containsAny(" option options choice answer choose pick select say think with probably 选 项 择 案 ", " "+before.text+" ") ||
+			oneOf(before.text, "option options choice answer choose pick select say think with probably 选 项 择 案") ||
 			set != 0 && (before.text == "and" || before.text == "和" || before.text == "/" || strings.Contains(s[before.end:w.start], ","))
 		pronoun := (w.text == "a" || w.text == "i") && byteAt(s, w.end) == ' ' && lettersAt(after.text) > 0 &&
 			after.class&alternative == 0 && after.text != "is" && after.text != "and" && before.text != "option"

@@ -75,10 +75,15 @@ func (s shortReply) afterPrefix(prefix marker, hints []marker) attempt {
 		return s.try(fieldValue(s.reply[prefix.end:]), true)
 	}
 	for _, h := range hints {
-		if s.overrides(h, prefix) {
-			if a := s.after(h); a.match != absent {
-				return a
-			}
+		if !s.overrides(h, prefix) {
+			continue
+		}
+		a := s.after(h)
+		if a.match != absent {
+			return a
+		}
+		if denied, ok := cutAny(a.text, "not "); ok && s.try(denied, true).match == equal {
+			return attempt{a.text, finding{differs, "the truth is denied"}}
 		}
 	}
 	return s.after(prefix)
@@ -101,7 +106,12 @@ func (s shortReply) overrides(h, prefix marker) bool {
 		// Any words would pass for a new answer, so it takes a sign of one.
 		return hasClass(lead, conclusion) || containsAny(lead, "final", "correct", "actual", "wait", "right", "最终", "正确")
 	}
-	return h.kind == phrase
+	// "The answer is found by adding 3" gives no value.
+	text, _ := announced(s.reply[h.end:])
+	text = normalise(clip(text, maxAnswer))
+	letter, _ := optionLabel(text)
+	cs := clauses(text)
+	return h.kind == phrase && len(cs) > 0 && (letter != 0 || s.truths[0].whole(unwrap(cs[0].of(text))) != absent || hasClass(cs[0].of(text), negation))
 }
 
 // denied reports whether a marker stands in a clause such as "I don't think
@@ -216,10 +226,9 @@ func boxed(reply string, m marker) (text, rest string) {
 		return "", ""
 	}
 	text, rest = strings.TrimSpace(window[1:n]), reply[m.end+n:]
-	if before := lineBefore(reply, m.start); strings.Contains(before, `\boxed`) {
-		earlier := before[strings.Index(before, `\boxed`):]
+	if _, earlier, ok := strings.Cut(lineBefore(reply, m.start), `\boxed`); ok {
 		if gap := earlier[strings.LastIndexByte(earlier, '}')+1:]; len(gap) < 16 && !strings.ContainsAny(gap, ".=") {
-			text = earlier + text
+			text = `\boxed` + earlier + text
 		}
 	}
 	line, _, _ := strings.Cut(rest, "\n")

@@ -90,7 +90,7 @@ func figures(s string) []figure {
 		}
 		var before word
 		for j := i - 1; j >= 0; j-- {
-			if before = ws[j]; !containsAny(" about approximately around roughly exactly 约 大 ", " "+before.text+" ") {
+			if before = ws[j]; !oneOf(before.text, "about approximately around roughly exactly 约 大") {
 				break
 			}
 		}
@@ -112,8 +112,8 @@ func figures(s string) []figure {
 		case hasDigit(q.written) || !ok:
 			inDigits = append(inDigits, f)
 		case q.written == "一" && len(rest) > len("个"): // the article
-		case f.stated, q.written == strings.TrimSpace(s), unspaced(firstRune(q.written)) && (before.text == "有" || before.text == "共" || before.text == "剩"),
-			lettersAt(q.written) > 0 && (!strings.EqualFold(q.written, "one") || containsAny(" only has have just ", " "+before.text+" ")):
+		case f.stated, q.written == strings.TrimSpace(s), unspaced(firstRune(q.written)) && oneOf(before.text, "有 共 剩"),
+			lettersAt(q.written) > 0 && (!strings.EqualFold(q.written, "one") || oneOf(before.text, "only has have just")):
 			inWords = append(inWords, f)
 		}
 	}
@@ -126,7 +126,7 @@ func figures(s string) []figure {
 // isOperation reports whether "<word> of 64" is something other than 64.
 func isOperation(word string) bool {
 	_, part := denominator(word)
-	return part || slices.Contains([]string{"root", "square", "cube", "multiple", "factor", "reciprocal", "power", "log"}, word)
+	return part || oneOf(word, "root square cube multiple factor reciprocal power log")
 }
 
 // joinsAnother reports whether the text after a number makes it one of several.

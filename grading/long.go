@@ -175,7 +175,8 @@ func containsWhole(s, part string) bool {
 			return false
 		}
 		start, end := from+i, from+i+len(part)
-		if !(isDigit(part[0]) && continued(start-1, -1)) && !(isDigit(part[len(part)-1]) && continued(end, 1)) {
+		inNumber := isDigit(part[0]) && continued(start-1, -1) || isDigit(part[len(part)-1]) && continued(end, 1)
+		if !inNumber {
 			return true
 		}
 		from = start + max(1, digitsAt(s[start:]))

@@ -121,7 +121,7 @@ func unwrap(s string) string {
 	for {
 		t := strings.TrimSpace(strings.TrimRight(s, ".,;! "))
 		if n := len(t); n > 2 && !strings.Contains(t[1:n-1], t[:1]) {
-			if t[0] == t[n-1] && strings.Contains(`"'*_`, t[:1]) || t[0] == '<' && t[n-1] == '>' && isDigit(t[1]) && !strings.Contains(t, ",") {
+			if t[0] == t[n-1] && strings.ContainsAny(t[:1], `"'*_`) || t[0] == '<' && t[n-1] == '>' && isDigit(t[1]) && !strings.Contains(t, ",") {
 				t = t[1 : n-1]
 			}
 		}

@@ -90,7 +90,9 @@ func (t *numberTruth) matches(got quantity) bool {
 		t.question.says("version", "release", "pin ", "pin?", "pin,", "zip", "postcode", "digit code", "版本", "编号") {
 		return false
 	}
-	return !(strings.ContainsAny(got.written[1:], `+-*/^\×÷!`) || !hasDigit(t.written)) || !t.question.poses(got.written)
+	// Working out or respelling a number may be the task itself.
+	transformed := strings.ContainsAny(got.written[1:], `+-*/^\×÷!`) || !hasDigit(t.written)
+	return !transformed || !t.question.poses(got.written)
 }
 
 func (t *numberTruth) sameValue(got quantity) bool {

@@ -198,7 +198,7 @@ func chineseNumber(s string) (r *big.Rat, rest string, ok bool) {
 	total, section, digit := integer(0), integer(0), integer(0)
 	pending, digits, lastUnit := false, 0, int64(0)
 	rest = s
-	for steps := 0; steps < 40; steps++ {
+	for range 40 {
 		if v, n := decimalAt(rest); n > 0 && !pending {
 			digit, pending, digits, rest = v, true, n, rest[n:]
 			if _, _, unit := chineseNumeralAt(strings.TrimPrefix(rest, " ")); unit {

@@ -101,6 +101,28 @@ func TestHiddenReasoningNeverCounts(t *testing.T) {
 	}
 }
 
+// Pieces of real answers, cut and joined at random, reach further into the
+// parsers than a fuzzer does in the same time.
+func TestSplicedRepliesGetAVerdict(t *testing.T) {
+	rng := rand.New(rand.NewPCG(4, 4))
+	cases := writtenCases(t)
+	splice := func(s string) string {
+		for range rng.IntN(3) {
+			other := cases[rng.IntN(len(cases))].Reply + hostile[rng.IntN(len(hostile))]
+			from, at := rng.IntN(len(other)), rng.IntN(len(s)+1)
+			s = s[:at] + other[from:from+1+rng.IntN(len(other)-from)] + s[at+rng.IntN(len(s)-at+1):]
+		}
+		return s
+	}
+	for range 20000 {
+		c := cases[rng.IntN(len(cases))].Case
+		c.Reply, c.Question, c.Answers = splice(c.Reply), splice(c.Question), []string{splice(c.Answers[0])}
+		if v := Grade(c); v.Reason == "" || v.Correct && v.NoAnswer {
+			t.Fatalf("%+v: %+v", c, v)
+		}
+	}
+}
+
 // hostile replies repeat something that a careless parser would choke on.
 var hostile = []string{
 	"{", "(", "[", `\boxed{`, `\frac{`, `1\frac{`, "10^", "9", "9!", "999!*", "9^999*", "-", "1,", "1, ", "1 ", "1=", "√", "$", "~~", "**", "<", "<think>", "</think>",

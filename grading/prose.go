@@ -10,6 +10,9 @@ func (l line) prose(t truth) finding {
 	found := finding{absent, "no " + t.kind() + " in the answer"}
 	for _, s := range l.deciding(t) {
 		text := l.text[s[0].start:s[len(s)-1].end]
+		if value, ok := afterCopula(text); ok && len(s) == 1 && hasPrefixFold(value, "not ") && t.whole(value) == equal {
+			return finding{equal, "same " + t.kind() + ", in a sentence"} // "not guilty"
+		}
 		if declines(text) {
 			return finding{absent, declined}
 		}

@@ -73,7 +73,7 @@ func (q *question) restatedIn(clause string) (n int) {
 }
 
 func stem(w string) string {
-	for _, suffix := range [...]string{"ing", "ed", "es", "s", "e"} {
+	for _, suffix := range [...]string{"ing", "est", "ed", "er", "es", "s", "e"} {
 		if len(w) > len(suffix)+2 && strings.HasSuffix(w, suffix) {
 			return w[:len(w)-len(suffix)]
 		}

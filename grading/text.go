@@ -140,12 +140,14 @@ func (t *textTruth) harmless(s string, ws []word, i, from, to int) bool {
 	switch {
 	case w.class&function != 0:
 		return true
-	case w.class&(negation|alternative|bound) != 0, strings.Contains("不非无未没", w.text):
+	case w.class&(negation|alternative|bound) != 0, oneOf(w.text, "不 非 无 未 没"):
 		return false
 	case unspaced(firstRune(w.text)):
 		pair := s[w.start:ws[min(i+1, len(ws)-1)].end]
 		return w.class&title != 0 || i+1 < len(ws) && t.question.says(pair) || i > 0 && t.question.says(s[ws[i-1].start:w.end])
-	case w.class&title != 0 && (w.capital == ws[from].capital && w.capital || i < from && w.text != "sea" && w.text != "river" && w.text != "king"):
+	case w.class&title != 0 && (w.capital && ws[from].capital || i < from && !oneOf(w.text, "sea river king")):
+		return true
+	case i == from-2 && ws[i+1].text == "of" && isKindOfPlace(w.text):
 		return true
 	case w.text == "city" && i == to:
 		return t.question.says("city", "capital")
@@ -155,10 +157,11 @@ func (t *textTruth) harmless(s string, ws []word, i, from, to int) bool {
 	return t.question.has(w.text) && (!w.capital || !isCompassWord(w.text))
 }
 
+func isKindOfPlace(w string) bool { return oneOf(w, "city town state island") }
+
 // isCompassWord reports whether a word makes another place of a place's name.
 func isCompassWord(w string) bool {
-	_, ok := cutAny(w, "north", "south", "east", "west", "northern", "southern", "eastern", "western", "new")
-	return ok
+	return oneOf(strings.TrimSuffix(w, "ern"), "north south east west new")
 }
 
 // clearSide checks the neighbours of ws[from:to] in one direction.
@@ -187,12 +190,12 @@ func (t *textTruth) clearSide(s string, ws []word, from, to, step int) bool {
 		return false
 	case w.text == "的" && step > 0:
 		return !other // 李白的朋友
-	case w.text == "and", w.text == "和", w.text == "与", w.text == "及":
-		return !other && beyond >= 0 && beyond < len(ws) && !(ws[beyond].capital && t.question.says(" or "))
+	case oneOf(w.text, "and 和 与 及"):
+		return !other && beyond >= 0 && beyond < len(ws) && (!ws[beyond].capital || !t.question.says(" or "))
 	case w.class&bound != 0:
 		return step > 0 && !unspaced(firstRune(w.text)) || w.text != "than" && t.question.has(w.text)
 	case w.text == "of" && step < 0:
-		return !other || !ws[beyond].capital && !isCompassWord(ws[beyond].text) || isCompassWord(ws[beyond].text) && t.question.has(ws[beyond].text)
+		return !other || isKindOfPlace(ws[beyond].text) || !ws[beyond].capital && !isCompassWord(ws[beyond].text) || isCompassWord(ws[beyond].text) && t.question.has(ws[beyond].text)
 	case strings.Contains(gap, ","):
 		if step > 0 {
 			next, _, _ := strings.Cut(s[w.start:], ",")
@@ -224,7 +227,7 @@ func (t *textTruth) onlyRepeats(ws []word, from, to int) bool {
 	if from > 0 {
 		return ws[from-1].class&copula == 0 && slices.ContainsFunc(ws[:from], func(w word) bool { return w.class&function == 0 })
 	}
-	return slices.ContainsFunc(ws[to:], func(w word) bool { return w.capital && !t.question.has(w.text) })
+	return slices.ContainsFunc(ws[to:], func(w word) bool { return w.class == 0 && !t.question.has(w.text) })
 }
 
 // describedBy reports whether s, after a comma, says more about the truth
@@ -244,7 +247,7 @@ func (t *textTruth) describedBy(s string) bool {
 	case isState(name):
 		// Paris, Texas is not the capital of France.
 		abroad := slices.ContainsFunc(words(t.question.normalised()), func(w word) bool {
-			return isCountry(w.text) && !containsAny("us usa canada australia", w.text)
+			return isCountry(w.text) && !oneOf(w.text, "us usa canada australia")
 		})
 		return !abroad && (!isState(own) || name == "dc" || name == own)
 	}
@@ -258,7 +261,7 @@ func (t *textTruth) describedBy(s string) bool {
 	if unspaced(firstRune(s)) {
 		return first.class != 0 || len(ws) > 5
 	}
-	return first.class&(function|negation|explanation) != 0 || len(ws) > 3 || name == "jr" || name == "inc" || name == "ltd" ||
+	return first.class&(function|negation|explanation) != 0 || len(ws) > 3 || oneOf(name, "jr inc ltd") ||
 		len(ws) > 1 && !first.capital && (strings.HasSuffix(first.text, "ed") || strings.HasSuffix(first.text, "ing"))
 }
 

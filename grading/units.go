@@ -162,10 +162,26 @@ func firstField(s string) string {
 	return first
 }
 
+// asksOtherRate reports whether the question ends by asking for another rate,
+// as in "What is its speed in km/h?".
+func (q *question) asksOtherRate(rate string) bool {
+	s := q.normalised()
+	i := strings.LastIndex(s, " in ")
+	if i < 0 {
+		return false
+	}
+	asked, ok := readUnit(strings.TrimRight(s[i+len(" in"):], "?."))
+	asked = simplestUnit(asked)
+	return ok && strings.Contains(asked, "/") && knownUnit(firstField(asked)) != "" && !sameUnit(asked, rate)
+}
+
 // asksOtherUnit reports whether the question asks for a unit of the same
 // dimension as this one, and nowhere for this one: hours for "how many minutes".
 func (q *question) asksOtherUnit(unit string) bool {
-	given, ok := units()[simplestUnit(unit)]
+	if unit = simplestUnit(unit); strings.Contains(unit, "/") {
+		return q.asksOtherRate(unit)
+	}
+	given, ok := units()[unit]
 	if !ok {
 		return false
 	}
