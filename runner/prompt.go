@@ -43,6 +43,9 @@ func (p *Plan) instruction(task tasks.Task) string {
 
 // word fills in a notice for an attempt that has spent so many tokens.
 func (p *Plan) word(n Notice, spent int) string {
+	if p.Ceiling == 0 {
+		return n.Text
+	}
 	return strings.NewReplacer(
 		"{ceiling}", strconv.Itoa(p.Ceiling),
 		"{left}", strconv.Itoa(p.Ceiling-spent),

@@ -93,12 +93,17 @@ func (r *Run) addSettings(part *Part, s *ledger.Settings) error {
 	}
 	part.Settings, part.Stop = s, nil
 	if s.Pilot != nil {
-		for _, q := range s.Pilot.Requests {
-			r.Spend.Add(q.Request)
-			r.Held += q.HeldUSD
-		}
+		r.AddPilot(s.Pilot)
 	}
 	return nil
+}
+
+// AddPilot counts a pilot's requests as spend.
+func (r *Run) AddPilot(pilot *ledger.Pilot) {
+	for _, q := range pilot.Requests {
+		r.Spend.Add(q.Request)
+		r.Held += q.HeldUSD
+	}
 }
 
 func (r *Run) addTask(part *Part, t tasks.Task, ref Ref) error {

@@ -72,7 +72,12 @@ type Shard struct {
 	Count int `json:"count"`
 }
 
-func (s Shard) String() string { return fmt.Sprintf("%d/%d", s.Index, s.Count) }
+func (s Shard) String() string {
+	if s.Count == 0 {
+		return "unset"
+	}
+	return fmt.Sprintf("%d/%d", s.Index, s.Count)
+}
 
 // Position is the place in the whole run of the shard's i-th task, both from 0.
 func (s Shard) Position(i int) int { return i*max(1, s.Count) + max(0, s.Index-1) }

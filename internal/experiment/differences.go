@@ -1,0 +1,79 @@
+package experiment
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"worthit/internal/ledger"
+	"worthit/internal/plain"
+)
+
+// differences lists what keeps two ledgers' attempts from being of one
+// experiment. Pace, spend and addresses are free to differ.
+func differences(old, now *ledger.Settings) []string {
+	var list []string
+	differ := func(what, was, is string) {
+		if was != is {
+			list = append(list, fmt.Sprintf("%s was %s, and is now %s", what, plain.Clip(was, 200), plain.Clip(is, 200)))
+		}
+	}
+	if old.Digest != now.Digest {
+		list = append(list, fmt.Sprintf("the tasks differ (%d from %s, and now %d from %s)", old.Tasks, old.Source, now.Tasks, now.Source))
+	}
+	names := func(s *ledger.Settings) (names []string) {
+		for _, arm := range s.Arms {
+			names = append(names, arm.Name)
+		}
+		return names
+	}
+	if !slices.Equal(names(old), names(now)) {
+		return append(list, fmt.Sprintf("the arms were %s, and are now %s", plain.List(names(old)), plain.List(names(now))))
+	}
+	for i, a := range old.Arms {
+		b, of := now.Arms[i], " of arm "+a.Name
+		differ("the model"+of, show(a.Model), show(b.Model))
+		differ("the provider"+of, show(a.Provider), show(b.Provider))
+		differ("the API"+of, show(a.API), show(b.API))
+		differ("the effort"+of, show(a.Effort), show(b.Effort))
+		differ("the temperature"+of, show(a.Temperature), show(b.Temperature))
+		differ("the notice"+of, show(a.Notice), show(b.Notice))
+		differ("the token cap"+of, show(a.MaxTokens), show(b.MaxTokens))
+		differ("extra"+of, show(a.Extra), show(b.Extra))
+		differ("--system"+of, show(a.System), show(b.System))
+		if show(a.Tools) != show(b.Tools) {
+			list = append(list, "the tools"+of+" differ")
+		}
+	}
+	differ("--prefix", show(old.Prefix), show(now.Prefix))
+	differ("--strict-prefix", show(old.StrictPrefix), show(now.StrictPrefix))
+	if (old.GraderCmd == "") != (now.GraderCmd == "") {
+		differ("--grader-cmd", show(old.GraderCmd), show(now.GraderCmd))
+	}
+	differ("--ceiling", show(old.Ceiling), show(now.Ceiling))
+	differ("--meter total", show(old.MeterInput), show(now.MeterInput))
+	differ("--reserve", show(old.Reserve), show(now.Reserve))
+	differ("--max-turns", show(old.MaxTurns), show(now.MaxTurns))
+	differ("--timeout", plain.Millis(old.TimeoutMS), plain.Millis(now.TimeoutMS))
+	differ("--stop-early", show(old.StopEarly), show(now.StopEarly))
+	if len(list) == 0 { // else it is an echo of one of those
+		for i, a := range old.Arms {
+			differ("the system prompt of arm "+a.Name, show(a.Prompt), show(now.Arms[i].Prompt))
+		}
+	}
+	return list
+}
+
+// show is a setting in its ledger form, so that two compare as they are stored.
+func show[T any](setting T) string {
+	text, err := json.Marshal(setting, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
+	if err != nil {
+		return fmt.Sprint(setting)
+	}
+	if slices.Contains([]string{`""`, "null", "{}", "[]", "false"}, string(text)) {
+		return "unset"
+	}
+	return string(text)
+}

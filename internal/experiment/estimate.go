@@ -1,0 +1,124 @@
+package experiment
+
+import (
+	"cmp"
+	"encoding/json"
+	"math"
+
+	"worthit/internal/tokens"
+	"worthit/prices"
+	"worthit/runner"
+)
+
+// An Estimate is what a run would send and cost, worked out with no call.
+type Estimate struct {
+	Simulated bool          `json:"simulated"`
+	Tasks     int           `json:"tasks"`
+	Repeats   int           `json:"repeats"`
+	Arms      []ArmEstimate `json:"arms"` // the pilot first, if there will be one
+	Calls     int           `json:"calls"`
+	Input     int           `json:"input_tokens"` // by o200k
+	CostUSD   *float64      `json:"cost_usd"`     // nil when a model has no rate
+
+	Tools      bool     `json:"tools"` // so the figures cover first turns only, and are floors
+	MaxCostUSD *float64 `json:"max_cost_usd"`
+	RepeatsFit *int     `json:"repeats_that_fit"`
+}
+
+// An ArmEstimate covers the attempts that an arm has yet to make.
+type ArmEstimate struct {
+	Name     string          `json:"name"`
+	URL      string          `json:"url"`
+	Settings json.RawMessage `json:"settings"` // the request, less its messages and tools
+	System   string          `json:"system"`
+	Tools    []string        `json:"tools,omitempty"`
+	Notice   runner.Notice   `json:"notice,omitzero"`
+	Calls    int             `json:"calls"`
+	Input    int             `json:"input_tokens"`
+	Output   int             `json:"assumed_output_tokens"` // of each call
+	CostUSD  *float64        `json:"cost_usd"`
+
+	passUSD float64
+}
+
+// assumedOutput is a guess at the tokens of a short answer with its reasoning.
+var assumedOutput = map[string]int{"none": 150, "minimal": 250, "low": 500, "high": 2000, "xhigh": 4000, "max": 4000}
+
+const (
+	assumedOutputElse = 1000
+	tokensPerMessage  = 4 // the role and its delimiters
+)
+
+// Estimate works out the run without making it.
+func (e *Experiment) Estimate() (*Estimate, error) {
+	est := &Estimate{Simulated: e.Settings.Simulated, Tasks: len(e.plan.Tasks), Repeats: e.plan.Repeats, Tools: e.hasTools(), CostUSD: new(0.0)}
+	arms := e.plan.Arms
+	if e.needsPilot() {
+		arms = append([]runner.Arm{e.pilotArm()}, arms...)
+	}
+	fixedUSD, passUSD := 0.0, 0.0
+	for i, arm := range arms {
+		pilot := i == 0 && e.needsPilot()
+		a, err := e.estimateArm(arm, pilot)
+		if err != nil {
+			return nil, err
+		}
+		est.Arms, est.Calls, est.Input = append(est.Arms, a), est.Calls+a.Calls, est.Input+a.Input
+		if a.CostUSD == nil || est.CostUSD == nil {
+			est.CostUSD = nil
+			continue
+		}
+		*est.CostUSD += *a.CostUSD
+		if pilot {
+			fixedUSD += a.passUSD
+		} else {
+			passUSD += a.passUSD
+		}
+	}
+	if limit := e.spec.MaxCost; limit > 0 {
+		est.MaxCostUSD = &limit
+		if passUSD > 0 {
+			est.RepeatsFit = new(int(max(0, min(math.MaxInt32, (limit-fixedUSD)/passUSD))))
+		}
+	}
+	return est, nil
+}
+
+func (e *Experiment) estimateArm(arm runner.Arm, pilot bool) (ArmEstimate, error) {
+	client, err := clientOf(arm)
+	if err != nil {
+		return ArmEstimate{}, err
+	}
+	a := ArmEstimate{Name: arm.Name, Notice: arm.Notice, Output: cmp.Or(assumedOutput[arm.Effort], assumedOutputElse)}
+	a.URL, a.Settings = client.Describe(cmp.Or(e.plan.Ceiling, arm.MaxTokens))
+	if e.plan.Ceiling > 0 {
+		a.Output = min(a.Output, e.plan.Ceiling)
+	}
+	for _, tool := range arm.Tools {
+		a.Tools = append(a.Tools, tool.Name)
+	}
+	rate, priced := rateOf(e.spec.Prices, arm.Model)
+	cost, overhead, systems := 0.0, toolTokens(arm), map[string]int{}
+	for _, task := range e.plan.Tasks {
+		prompt := e.plan.Prompt(arm, task)
+		system := prompt[0].Content
+		if systems[system] == 0 {
+			systems[system] = tokens.Count(system)
+		}
+		input := overhead + systems[system] + tokensPerMessage*(len(prompt)+1)
+		for _, m := range prompt[1:] {
+			input += tokens.Count(m.Content)
+		}
+		each := rate.Cost(prices.Usage{Input: input, Output: a.Output})
+		a.System, a.passUSD = cmp.Or(a.System, system), a.passUSD+each
+		for repeat := 1; repeat <= e.plan.Repeats && (repeat == 1 || !pilot); repeat++ {
+			if e.pending(runner.Key{Task: task.ID, Repeat: repeat, Arm: arm.Name}) {
+				a.Calls, a.Input, cost = a.Calls+1, a.Input+input, cost+each
+			}
+		}
+	}
+	if priced {
+		a.CostUSD = &cost
+	}
+	return a, nil
+}

@@ -1,0 +1,134 @@
+package experiment
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"worthit/internal/plain"
+	"worthit/internal/provider"
+	"worthit/runner"
+)
+
+// A setupError stops a run that resuming as it is could not mend.
+type setupError struct{ cause, cure string }
+
+func (e *setupError) Error() string { return e.cause + "\nhint: " + e.cure }
+
+const usageCure = "use a server that reports usage; some do only without --stream"
+
+func thinkingCure(arm runner.Arm) string {
+	return provider.SwitchCure(arm.Provider) + "\nhint: then start a new ledger; --no-arm-check goes on regardless"
+}
+
+// explain adds the cure to the error that stopped a run, and says whether
+// resuming could finish it.
+func (e *Experiment) explain(err error) (resumable bool, _ error) {
+	if _, ok := errors.AsType[*setupError](err); ok {
+		return false, err
+	}
+	stopped, ok := errors.AsType[*runner.EndpointError](err)
+	fault, known := errors.AsType[*provider.Error](err)
+	if !ok || !known {
+		return true, err
+	}
+	arm := e.plan.Arms[slices.IndexFunc(e.plan.Arms, func(a runner.Arm) bool { return a.Name == stopped.Arm })]
+	hints := []string{fault.Hint}
+	switch fault.Kind {
+	case provider.BadKey:
+		hints, resumable = append(hints, e.keyCure(arm)), true
+	case provider.BadEffort:
+		hints = append(hints, e.effortCure(arm, fault.Efforts))
+	case provider.UnknownModel:
+		hints = append(hints, e.modelCure(arm))
+	case provider.BadRequest:
+		hints = append(hints, "--dry-run shows what is sent")
+	case provider.NoCredit:
+		hints, resumable = append(hints, "add credit, or wait for the quota to renew"), true
+	case provider.Unreachable:
+		hints, resumable = append(hints, "check that a server is running at "+arm.BaseURL), true
+	default:
+		resumable = true
+	}
+	for _, hint := range hints {
+		if hint != "" {
+			err = fmt.Errorf("%w\nhint: %s", err, hint)
+		}
+	}
+	return resumable, err
+}
+
+func (e *Experiment) keyCure(arm runner.Arm) string {
+	if arm.Key == "" {
+		return "no key was sent, since this address gets one only through --api-key-env NAME"
+	}
+	return "check the key in " + e.keyEnv[arm.Name]
+}
+
+// effortCure names the efforts to rerun with: the same, with the rejected one
+// replaced by the nearest that the server says it takes.
+func (e *Experiment) effortCure(rejected runner.Arm, taken []string) string {
+	scale := []string{"none", "minimal", "low", "medium", "high", "xhigh", "max"}
+	if len(taken) == 0 {
+		if rate, ok := rateOf(nil, rejected.Model); ok {
+			taken = slices.DeleteFunc(slices.Clone(rate.Efforts), func(s string) bool { return !slices.Contains(scale, s) })
+		}
+	}
+	if len(taken) == 0 {
+		taken = []string{"low", "medium", "high"}
+	}
+	var efforts []string
+	for _, arm := range e.plan.Arms {
+		if !slices.Contains(efforts, arm.Effort) {
+			efforts = append(efforts, arm.Effort)
+		}
+	}
+	taken = slices.DeleteFunc(slices.Clone(taken), func(s string) bool { return slices.Contains(efforts, s) })
+	if len(taken) == 0 {
+		return "choose other --efforts"
+	}
+	distance := func(s string) int {
+		d := slices.Index(scale, s) - slices.Index(scale, rejected.Effort)
+		return max(d, -d)
+	}
+	nearest := slices.MinFunc(taken, func(a, b string) int { return distance(a) - distance(b) })
+	if len(e.spec.Arms) > 0 {
+		return fmt.Sprintf("give arm %s another effort in the config, such as %s", rejected.Name, nearest)
+	}
+	efforts[slices.Index(efforts, rejected.Effort)] = nearest
+	cure := "rerun with --efforts " + strings.Join(efforts, ",")
+	if rejected.Effort == "none" {
+		cure += ` (the model cannot stop thinking, so that baseline is not "off")`
+	}
+	return cure + ":\n  " + e.commandWith("--efforts", strings.Join(efforts, ","))
+}
+
+func (e *Experiment) modelCure(arm runner.Arm) string {
+	retired, successor := provider.Successor(arm.Provider, arm.Model)
+	switch {
+	case retired == "":
+		return "check the spelling of --model; `worthit prices` lists the models that we know"
+	case successor == "" || len(e.spec.Arms) > 0:
+		return fmt.Sprintf("%s was retired on %s; `worthit prices` lists current models", arm.Model, retired)
+	}
+	return fmt.Sprintf("%s was retired on %s; %s is current and takes the effort none:\n  %s",
+		arm.Model, retired, successor, e.commandWith("--model", successor))
+}
+
+// commandWith is the command for this experiment in a fresh ledger, with one flag changed.
+func (e *Experiment) commandWith(flag, value string) string {
+	args := append([]string{"worthit", "run"}, e.spec.Flags...)
+	if i := slices.Index(args, flag); i >= 0 {
+		args[i+1] = value
+	} else {
+		args = append(args, flag, value)
+	}
+	if e.spec.Repeats > 0 {
+		args = append(args, "--repeats", fmt.Sprint(e.spec.Repeats))
+	}
+	if e.spec.MaxCost > 0 {
+		args = append(args, "--max-cost", fmt.Sprint(e.spec.MaxCost))
+	}
+	return plain.Command(args...)
+}

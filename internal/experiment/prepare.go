@@ -1,0 +1,243 @@
+package experiment
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"worthit/internal/gradercmd"
+	"worthit/internal/ledger"
+	"worthit/internal/plain"
+	"worthit/internal/tokens"
+	"worthit/runner"
+	"worthit/tasks"
+)
+
+// An Experiment is a run that has passed every check and has spent nothing yet.
+type Experiment struct {
+	Out      string          // the ledger's path
+	Settings ledger.Settings // of a measured ceiling only once the pilot has run
+
+	spec    Spec
+	plan    runner.Plan
+	keyEnv  map[string]string // by arm
+	writer  *ledger.Writer
+	past    *Records // what the ledger held already; nil if nothing
+	torn    *ledger.Torn
+	closers []io.Closer
+}
+
+// Prepare checks all that can be checked without a call. Close the result.
+func Prepare(spec Spec) (_ *Experiment, err error) {
+	e := &Experiment{spec: spec, Out: spec.Out, keyEnv: map[string]string{}}
+	defer func() {
+		if err != nil {
+			err = errors.Join(err, e.Close())
+		}
+	}()
+	for _, step := range []func() error{e.openPast, e.loadTasks, e.setLimits, e.makeArms, e.checkPolicies, e.checkResume} {
+		if err := step(); err != nil {
+			return nil, err
+		}
+	}
+	return e, nil
+}
+
+// Claim takes the ledger for this run, creating it if need be. It is the last
+// step that can fail with nothing spent.
+func (e *Experiment) Claim() (err error) {
+	if e.writer != nil {
+		return nil
+	}
+	if e.Out == "" {
+		e.Out = freshPath(e.plan.Arms[0].Model)
+	}
+	if e.needsPilot() && !e.spec.Resume && exists(pilotPath(e.Out)) && !exists(e.Out) {
+		return fmt.Errorf("%s: %w\nhint: add --resume to carry on from that pilot, or choose another --out", pilotPath(e.Out), os.ErrExist)
+	}
+	e.writer, err = ledger.Acquire(e.Out, e.spec.Resume)
+	return err
+}
+
+// Close releases the ledger and the workspace.
+func (e *Experiment) Close() error {
+	var errs []error
+	if e.writer != nil {
+		errs = append(errs, e.writer.Close())
+	}
+	for _, c := range e.closers {
+		errs = append(errs, c.Close())
+	}
+	// The tasks and the old records may be large, and the report reads them anew.
+	e.writer, e.closers, e.past, e.plan.Tasks = nil, nil, nil, nil
+	return errors.Join(errs...)
+}
+
+func (e *Experiment) loadTasks() error {
+	spec := &e.spec
+	spec.Tasks = cmp.Or(spec.Tasks, defaultTasks())
+	all, err := tasks.Load(spec.Tasks, spec.TaskOptions)
+	if err != nil {
+		return err
+	}
+	if spec.Limit > 0 && spec.Limit < len(all) {
+		all = all[:spec.Limit]
+	}
+	if spec.Shard.Count > len(all) {
+		return fmt.Errorf("%s cannot fill %d shards\nhint: use fewer shards", plain.Count(len(all), "task"), spec.Shard.Count)
+	}
+	e.Settings = ledger.Settings{
+		Format: ledger.Format, Version: spec.Version, Started: time.Now().UTC().Truncate(time.Second), Flags: spec.Flags,
+		Source: spec.Tasks, Tasks: len(all), Digest: digest(all), Shard: spec.Shard,
+	}
+	e.plan.Tasks = all // until the arms are made, so that every shard words them alike
+	return nil
+}
+
+func defaultTasks() string {
+	if exists("tasks.jsonl") {
+		return "tasks.jsonl"
+	}
+	return "starter"
+}
+
+func digest(all []tasks.Task) string {
+	hash := sha256.New()
+	for _, t := range all {
+		fmt.Fprintf(hash, "%q %q %q %q %q %q %q\n", t.ID, t.Question, t.Answer, t.Tags, t.Grader, t.Tolerance, t.History)
+	}
+	return hex.EncodeToString(hash.Sum(nil)[:16])
+}
+
+// setLimits fills in the plan, taking what the user left open from the ledger
+// that is being resumed.
+func (e *Experiment) setLimits() error {
+	spec, stored := e.spec, e.stored()
+	e.plan = runner.Plan{
+		Tasks: e.plan.Tasks, Repeats: cmp.Or(spec.Repeats, stored.Repeats, DefaultRepeats), Seed: DefaultSeed,
+		Prefix: spec.Prefix, StrictPrefix: spec.StrictPrefix,
+		Ceiling: max(0, spec.Ceiling), MeterInput: spec.MeterInput, Reserve: spec.Reserve, MaxTurns: spec.MaxTurns, Timeout: spec.Timeout,
+		Concurrency: spec.Concurrency, RPM: spec.RPM, Retries: spec.Retries, Prices: spec.Prices,
+	}
+	if spec.Seed != nil {
+		e.plan.Seed = *spec.Seed
+	} else if e.past != nil {
+		e.plan.Seed = stored.Seed
+	}
+	if spec.GraderCmd != "" {
+		grader, err := gradercmd.New(spec.GraderCmd, min(spec.Timeout, time.Minute))
+		if err != nil {
+			return err
+		}
+		e.plan.Grader = grader.Grade
+	}
+	if stored.Pilot != nil && spec.Ceiling <= 0 {
+		e.spec.Ceiling, e.plan.Ceiling, e.plan.Reserve = Auto, stored.Ceiling, cmp.Or(spec.Reserve, stored.Reserve)
+		e.Settings.Pilot = &ledger.Pilot{Ledger: stored.Pilot.Ledger}
+	}
+	return nil
+}
+
+// settle writes the plan into the settings, once its arms and ceiling are known.
+func (e *Experiment) settle(first tasks.Task) {
+	s, p := &e.Settings, &e.plan
+	if p.Ceiling == 0 || !e.hasTools() {
+		p.Reserve = 0
+	} else if p.Reserve == 0 {
+		p.Reserve = defaultReserve
+	}
+	s.Repeats, s.Seed, s.Prefix, s.StrictPrefix, s.GraderCmd = p.Repeats, p.Seed, p.Prefix, p.StrictPrefix, e.spec.GraderCmd
+	s.Ceiling, s.MeterInput, s.Reserve, s.MaxTurns = p.Ceiling, p.MeterInput, p.Reserve, p.MaxTurns
+	s.TimeoutMS, s.Concurrency = float64(p.Timeout)/float64(time.Millisecond), p.Concurrency
+	s.StopEarly, s.NoArmCheck, s.Capped = e.spec.StopEarly, e.spec.NoArmCheck, e.spec.MaxCost > 0
+	for i, arm := range p.Arms {
+		s.Arms[i].Arm, s.Arms[i].Prompt = arm, p.Prompt(arm, first)[0].Content
+		if e.hasTools() {
+			s.Arms[i].Overhead = tokens.Count(s.Arms[i].Prompt) + toolTokens(arm)
+		}
+	}
+}
+
+func (e *Experiment) hasTools() bool {
+	return slices.ContainsFunc(e.plan.Arms, func(a runner.Arm) bool { return len(a.Tools) > 0 })
+}
+
+func (e *Experiment) needsPilot() bool { return e.spec.Ceiling == Auto && e.plan.Ceiling == 0 }
+
+// checkPolicies refuses settings that cannot work together, then cuts the
+// tasks down to the shard.
+func (e *Experiment) checkPolicies() error {
+	spec, plan := &e.spec, &e.plan
+	if spec.Ceiling == 0 && slices.ContainsFunc(plan.Arms, func(a runner.Arm) bool { return a.Notice.Mode != "" }) {
+		spec.Ceiling = Auto
+	}
+	sharded := spec.Shard.Count > 0
+	switch {
+	case float64(len(plan.Tasks))*float64(len(plan.Arms))*float64(plan.Repeats) > ledger.MaxAttempts:
+		return errors.New("this run is over the limit of 10 million attempts\nhint: lower --repeats or --limit")
+	case sharded && spec.StopEarly:
+		return errors.New("--stop-early needs the whole run, and a shard sees only its own tasks\nhint: drop --stop-early or --shard")
+	case sharded && spec.Ceiling == Auto:
+		return errors.New("with --ceiling auto each shard would measure a ceiling of its own\nhint: give every shard the same --ceiling N")
+	case spec.StopEarly && len(plan.Arms) < 2:
+		return errors.New("--stop-early needs two arms to compare")
+	case spec.Ceiling == 0 && spec.Reserve > 0:
+		return errors.New("--reserve is what is left under a ceiling, and there is none\nhint: add --ceiling N, or --notice")
+	}
+	for _, arm := range plan.Arms {
+		if _, ok := rateOf(spec.Prices, arm.Model); spec.MaxCost > 0 && !ok {
+			return fmt.Errorf("--max-cost cannot be kept, since there is no rate for %s\nhint: give one with --prices FILE", arm.Model)
+		}
+	}
+	e.settle(plan.Tasks[0])
+	if sharded {
+		var own []tasks.Task
+		for i := 0; spec.Shard.Position(i) < len(plan.Tasks); i++ {
+			own = append(own, plan.Tasks[spec.Shard.Position(i)])
+		}
+		plan.Tasks = own
+	}
+	return nil
+}
+
+// Outline says in a line what is about to run, and where it will be recorded.
+func (e *Experiment) Outline() string {
+	verb, names := "running", []string{}
+	if e.past != nil {
+		verb = "resuming"
+	}
+	for _, arm := range e.plan.Arms {
+		names = append(names, arm.Name)
+	}
+	return fmt.Sprintf("%s %s from %s in %s, %s; the ledger is %s", verb, plain.Count(len(e.plan.Tasks), "task"),
+		e.spec.Tasks, plain.List(names), plain.Count(e.plan.Repeats, "repeat"), e.Out)
+}
+
+// freshPath names a ledger under results/ that does not exist yet.
+func freshPath(model string) string {
+	name := time.Now().Format("20060102-150405-") + strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) || r == '.' {
+			return r
+		}
+		return '-'
+	}, model[max(0, len(model)-60):])
+	for n, suffix := 2, ""; ; n, suffix = n+1, fmt.Sprint("-", n) {
+		if path := filepath.Join("results", name+suffix+".jsonl"); !exists(path) && !exists(pilotPath(path)) {
+			return path
+		}
+	}
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}

@@ -1,0 +1,219 @@
+package experiment
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"worthit/internal/analysis"
+	"worthit/internal/ledger"
+	"worthit/prices"
+	"worthit/runner"
+	"worthit/tasks"
+)
+
+// Records are the ledgers of one run: their figures in memory, and their text
+// still on disk. Regrading and repricing change the view, never the files.
+type Records struct {
+	Run analysis.Run
+
+	readers  []*ledger.Reader
+	rates    *prices.Table // win over the stored costs; may be nil
+	tasks    map[analysis.Ref]tasks.Task
+	verdicts map[analysis.Ref]verdict // those that regrading changed
+}
+
+type verdict struct {
+	outcome           runner.Outcome
+	extracted, reason string
+	prefixMissing     bool
+}
+
+func verdictOf(a *runner.Attempt) verdict {
+	return verdict{a.Outcome, a.Extracted, a.Reason, a.PrefixMissing}
+}
+
+// load reads one ledger, or the shards of one run.
+func load(paths []string, rates *prices.Table, notify func(string)) (_ *Records, err error) {
+	r := &Records{rates: rates}
+	defer func() {
+		if err != nil {
+			err = errors.Join(err, r.Close())
+		}
+	}()
+	for i, path := range paths {
+		torn, err := r.read(path)
+		if err != nil {
+			return nil, err
+		}
+		if r.Run.Parts[i].Settings == nil {
+			return nil, fmt.Errorf("%s holds no run: it ends before its first line does", path)
+		}
+		if torn != nil {
+			notify(fmt.Sprintf("%s:%d: the last line is torn, and is set aside", path, torn.Line))
+		}
+	}
+	for _, part := range r.Run.Parts {
+		if first := r.Run.Parts[0]; part.Settings.Repeats != first.Settings.Repeats {
+			return nil, fmt.Errorf("%s has %d repeats and %s has %d\nhint: resume the shorter shard with the same --repeats",
+				first.Path, first.Settings.Repeats, part.Path, part.Settings.Repeats)
+		}
+	}
+	return r, nil
+}
+
+func (r *Records) read(path string) (*ledger.Torn, error) {
+	reader, err := ledger.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	r.readers = append(r.readers, reader)
+	r.Run.Begin(path)
+	return reader.Scan(func(record ledger.Record) error {
+		if record.Settings != nil {
+			if err := r.checkShard(record.Settings); err != nil {
+				return err
+			}
+		}
+		r.reprice(record)
+		return r.Run.Add(record)
+	})
+}
+
+// checkShard refuses a ledger that does not belong with those before it.
+func (r *Records) checkShard(s *ledger.Settings) error {
+	for i, other := range r.Run.Parts[:len(r.Run.Parts)-1] {
+		switch shard := other.Settings.Shard; {
+		case s.Shard.Count == 0 || shard.Count == 0:
+			return fmt.Errorf("this ledger and %s are not shards of one run\nhint: report them one at a time, or compare them with --baseline", other.Path)
+		case s.Shard.Count != shard.Count:
+			return fmt.Errorf("this is shard %v, of another split than %s, which is shard %v", s.Shard, other.Path, shard)
+		}
+		if i == 0 {
+			if differs := differences(other.Settings, s); len(differs) > 0 {
+				return fmt.Errorf("this shard is of another experiment than %s:\n  %s", other.Path, strings.Join(differs, "\n  "))
+			}
+		}
+		if s.Shard == other.Settings.Shard {
+			return fmt.Errorf("shard %v is doubled: it is also in %s\nhint: give each shard once", s.Shard, other.Path)
+		}
+	}
+	return nil
+}
+
+func (r *Records) reprice(record ledger.Record) {
+	if r.rates == nil {
+		return
+	}
+	model := func(arm string) string {
+		if s := r.Run.Settings(); s != nil {
+			if i := slices.IndexFunc(s.Arms, func(a ledger.Arm) bool { return a.Name == arm }); i >= 0 {
+				return s.Arms[i].Model
+			}
+		}
+		return ""
+	}
+	switch {
+	case record.Settings != nil && record.Settings.Pilot != nil:
+		for i := range record.Settings.Pilot.Requests {
+			record.Settings.Pilot.Requests[i].Reprice(r.rates, record.Settings.Arms[0].Model)
+		}
+	case record.Request != nil:
+		record.Request.Reprice(r.rates, model(record.Request.Arm))
+	case record.Attempt != nil:
+		for i := range record.Attempt.Requests {
+			record.Attempt.Requests[i].Reprice(r.rates, model(record.Attempt.Arm))
+		}
+	}
+}
+
+// Close releases the files.
+func (r *Records) Close() error {
+	var errs []error
+	for _, reader := range r.readers {
+		errs = append(errs, reader.Close())
+	}
+	r.readers = nil
+	return errors.Join(errs...)
+}
+
+var errChanged = errors.New("the ledger changed while it was being read")
+
+func (r *Records) task(ref analysis.Ref) (tasks.Task, error) {
+	if t, ok := r.tasks[ref]; ok {
+		return t, nil
+	}
+	record, err := r.readers[ref.Part].At(ref.Span())
+	if err != nil || record.Task == nil {
+		return tasks.Task{}, errors.Join(errChanged, err)
+	}
+	return *record.Task, nil
+}
+
+func (r *Records) attempt(ref analysis.Ref) (*runner.Attempt, error) {
+	record, err := r.readers[ref.Part].At(ref.Span())
+	if err != nil || record.Attempt == nil {
+		return nil, errors.Join(errChanged, err)
+	}
+	r.reprice(record)
+	a := record.Attempt
+	if v, ok := r.verdicts[ref]; ok {
+		a.Outcome, a.Extracted, a.Reason, a.PrefixMissing = v.outcome, v.extracted, v.reason, v.prefixMissing
+	}
+	return a, nil
+}
+
+// correct stands a task in for the stored one.
+func (r *Records) correct(stored *analysis.Task, task tasks.Task) {
+	if r.tasks == nil {
+		r.tasks = map[analysis.Ref]tasks.Task{}
+	}
+	r.tasks[stored.Ref] = task
+	stored.Describe(task)
+}
+
+// graders is how many stored replies are graded at once. A grader's command
+// may itself wait for a model.
+const graders = 8
+
+// grade grades again, as plan says, the stored attempts that are due. changed
+// is called, one at a time, for each whose verdict is now another.
+func (r *Records) grade(ctx context.Context, plan *runner.Plan, due func(*analysis.Row) bool,
+	changed func(ref analysis.Ref, was runner.Outcome, a *runner.Attempt) error,
+) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(graders)
+	var mu sync.Mutex
+	for _, stored := range r.Run.Tasks {
+		for i := range stored.Rows {
+			row := &stored.Rows[i]
+			if row.Outcome() == "" || !due(row) || ctx.Err() != nil {
+				continue
+			}
+			group.Go(func() error {
+				task, err := r.task(stored.Ref)
+				if err != nil {
+					return err
+				}
+				a, err := r.attempt(row.Ref)
+				if err != nil {
+					return err
+				}
+				before := verdictOf(a)
+				if plan.Grade(ctx, task, a); ctx.Err() != nil || verdictOf(a) == before {
+					return ctx.Err()
+				}
+				row.Grade(a)
+				mu.Lock()
+				defer mu.Unlock()
+				return changed(row.Ref, before.outcome, a)
+			})
+		}
+	}
+	return group.Wait()
+}

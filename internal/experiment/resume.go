@@ -1,0 +1,143 @@
+package experiment
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"worthit/internal/analysis"
+	"worthit/internal/ledger"
+	"worthit/runner"
+)
+
+// openPast reads the ledger that is to be resumed, under its lock.
+func (e *Experiment) openPast() (err error) {
+	if e.spec.Resume && e.Out == "" {
+		return errors.New("--resume needs the ledger to carry on from\nhint: add --out FILE")
+	}
+	if !e.spec.Resume || !exists(e.Out) {
+		return nil
+	}
+	if !e.spec.DryRun {
+		if e.writer, err = ledger.Acquire(e.Out, true); err != nil {
+			return err
+		}
+	}
+	past := &Records{rates: e.spec.Prices}
+	e.closers = append(e.closers, past)
+	if e.torn, err = past.read(e.Out); err == nil && past.Run.Settings() != nil {
+		e.past = past
+	}
+	return err
+}
+
+// stored is the settings of the ledger being resumed, or none.
+func (e *Experiment) stored() ledger.Settings {
+	if e.past == nil {
+		return ledger.Settings{}
+	}
+	return *e.past.Run.Settings()
+}
+
+// checkResume refuses to add to a ledger attempts that would not be like its own.
+func (e *Experiment) checkResume() error {
+	if e.past == nil {
+		return nil
+	}
+	old, now, part := e.stored(), &e.Settings, e.past.Run.Parts[0]
+	differs := differences(&old, now)
+	if old.Digest != now.Digest {
+		differs[0] += e.firstChangedTask()
+	}
+	if old.Seed != now.Seed {
+		differs = append(differs, fmt.Sprintf("--seed was %d, and is now %d", old.Seed, now.Seed))
+	}
+	if old.Shard != now.Shard {
+		differs = append(differs, fmt.Sprintf("--shard was %v, and is now %v", old.Shard, now.Shard))
+	}
+	if old.Repeats > now.Repeats || old.Repeats < now.Repeats && e.decided() {
+		differs = append(differs, fmt.Sprintf("--repeats was %d, and is now %d", old.Repeats, now.Repeats))
+	}
+	if len(differs) > 0 {
+		return fmt.Errorf("%s is of another experiment:\n  %s\nhint: repeat its settings, or start a new ledger with another --out",
+			e.Out, strings.Join(differs, "\n  "))
+	}
+	for i, arm := range now.Arms {
+		if was := old.Arms[i].BaseURL; was != arm.BaseURL {
+			e.spec.Notify(fmt.Sprintf("arm %s began at %s and goes on at %s", arm.Name, was, arm.BaseURL))
+		}
+	}
+	now.Started, now.Extended = old.Started, old.Extended || part.Finished && now.Repeats > old.Repeats
+	return nil
+}
+
+// decided reports whether the early stop has ended the run for good.
+func (e *Experiment) decided() bool {
+	return e.past != nil && e.past.Run.Parts[0].Stop != nil && e.past.Run.Parts[0].Stop.Reason == ledger.Decided
+}
+
+func (e *Experiment) firstChangedTask() string {
+	run := &e.past.Run
+	for _, t := range e.plan.Tasks {
+		if old := run.Task(t.ID); old == nil {
+			return fmt.Sprintf("; the ledger has no task %q", t.ID)
+		} else if old.Fingerprint() != analysis.FingerprintOf(t) {
+			return fmt.Sprintf("; task %q has another question or truth (report --regrade --tasks applies a corrected truth)", t.ID)
+		}
+	}
+	return ""
+}
+
+// pending reports whether an attempt has yet to be paid for: it never ran, or
+// it ended in an error, which says nothing of the model.
+func (e *Experiment) pending(key runner.Key) bool {
+	if e.past == nil {
+		return true
+	}
+	row := e.past.Run.Row(key)
+	return !e.decided() && (row.Outcome() == "" || row.Outcome() == runner.Error)
+}
+
+// writeOpening brings the ledger to where attempts can follow, whatever point
+// it was cut at: whole lines, today's verdicts, these settings, and every task.
+func (e *Experiment) writeOpening(ctx context.Context) error {
+	aside, err := e.writer.Repair(e.torn)
+	if err != nil {
+		return err
+	}
+	if aside != "" {
+		e.spec.Notify(fmt.Sprintf("%s:%d: the last line is torn, and has been set aside in %s", e.Out, e.torn.Line, aside))
+	}
+	// Verdicts go first: settings that name a new grader promise that it has seen all.
+	if err := e.gradeStored(ctx); err != nil || e.decided() {
+		return err
+	}
+	records := []ledger.Record{{Settings: &e.Settings}}
+	for i, t := range e.plan.Tasks {
+		if e.past == nil || e.past.Run.Task(t.ID) == nil {
+			records = append(records, ledger.Record{Task: &e.plan.Tasks[i]})
+		}
+		if len(records) == 1000 || i == len(e.plan.Tasks)-1 {
+			if err := e.writer.Append(records...); err != nil {
+				return err
+			}
+			records = records[:0]
+		}
+	}
+	return nil
+}
+
+// gradeStored grades the replies that were left ungraded, with no new call.
+// If the grader's command has changed it grades them all, so that no ledger
+// mixes two graders.
+func (e *Experiment) gradeStored(ctx context.Context) error {
+	if e.past == nil {
+		return nil
+	}
+	changed := e.stored().GraderCmd != e.spec.GraderCmd
+	due := func(row *analysis.Row) bool { return changed || row.Outcome() == runner.Ungraded }
+	return e.past.grade(ctx, &e.plan, due, func(_ analysis.Ref, _ runner.Outcome, a *runner.Attempt) error {
+		return e.writer.Append(ledger.Record{Attempt: a})
+	})
+}

@@ -1,0 +1,202 @@
+package experiment
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"worthit/internal/analysis"
+	"worthit/internal/gradercmd"
+	"worthit/internal/ledger"
+	"worthit/internal/plain"
+	"worthit/prices"
+	"worthit/runner"
+	"worthit/tasks"
+)
+
+// A Review says how to make a summary from ledgers. It calls no model, and
+// runs nothing that a ledger names.
+type Review struct {
+	Prices   *prices.Table // price the stored requests again; may be nil
+	Rules    []analysis.Rule
+	Baseline string // an earlier ledger to compare with
+
+	Regrade      bool
+	Fixed        []tasks.Task // corrected tasks for the regrading
+	GraderCmd    string
+	Prefix       string // "" keeps the run's
+	StrictPrefix *bool  // nil keeps the run's
+
+	Notify func(string)
+}
+
+// A Result is a summary with the text behind it. Close it.
+type Result struct {
+	Summary      *analysis.Summary
+	run, earlier *Records
+}
+
+// Close releases the ledgers.
+func (r *Result) Close() error {
+	if r.earlier == nil {
+		return r.run.Close()
+	}
+	return errors.Join(r.run.Close(), r.earlier.Close())
+}
+
+// Task reads a task of the summary.
+func (r *Result) Task(ref analysis.Ref) (tasks.Task, error) { return r.run.task(ref) }
+
+// Attempt reads an attempt of the summary, as it is now graded and priced.
+func (r *Result) Attempt(ref analysis.Ref) (*runner.Attempt, error) {
+	if own := int32(len(r.run.readers)); ref.Part >= own {
+		ref.Part -= own
+		return r.earlier.attempt(ref)
+	}
+	return r.run.attempt(ref)
+}
+
+// Check finds, before a run spends anything, what would keep it from being reviewed.
+func (v Review) Check(e *Experiment) error {
+	if v.Baseline == "" {
+		return analysis.CheckRules(v.Rules, e.Settings.Arms, nil)
+	}
+	earlier, err := load([]string{v.Baseline}, nil, func(string) {})
+	if err != nil {
+		return fmt.Errorf("--baseline: %w", err)
+	}
+	return errors.Join(analysis.CheckRules(v.Rules, e.Settings.Arms, earlier.Run.Settings().Arms), earlier.Close())
+}
+
+// Ledgers summarises one ledger, or the shards of one run.
+func (v Review) Ledgers(ctx context.Context, paths []string) (*Result, error) {
+	return v.summarise(ctx, paths, analysis.Options{Rules: v.Rules}, v.Regrade || v.Baseline != "")
+}
+
+// Run summarises what a run has just written, which today's grader has graded.
+func (v Review) Run(ctx context.Context, end Ending) (*Result, error) {
+	options := analysis.Options{Rules: v.Rules, ShardOnly: true}
+	if end.Pilot {
+		v.Baseline, v.Rules, options = "", nil, analysis.Options{Pilot: true}
+	}
+	return v.summarise(ctx, []string{end.Ledger}, options, false)
+}
+
+func (v Review) summarise(ctx context.Context, paths []string, options analysis.Options, regrade bool) (_ *Result, err error) {
+	run, err := load(paths, v.Prices, v.Notify)
+	if err != nil {
+		return nil, err
+	}
+	result := &Result{run: run}
+	defer func() {
+		if err != nil {
+			err = errors.Join(err, result.Close())
+		}
+	}()
+	var earlierArms []ledger.Arm
+	if v.Baseline != "" {
+		if result.earlier, err = load([]string{v.Baseline}, v.Prices, v.Notify); err != nil {
+			return nil, fmt.Errorf("--baseline: %w", err)
+		}
+		earlierArms = result.earlier.Run.Settings().Arms
+	}
+	if err := analysis.CheckRules(v.Rules, run.Run.Settings().Arms, earlierArms); err != nil {
+		return nil, err
+	}
+	var changes []analysis.Change
+	if regrade {
+		v.applyFixes(run)
+		if changes, err = v.regrade(ctx, run, run.Run.Settings()); err != nil {
+			return nil, err
+		}
+	}
+	if result.earlier == nil {
+		result.Summary = analysis.Summarise(&run.Run, options)
+	} else if result.Summary, err = v.against(ctx, result, options); err != nil {
+		return nil, err
+	}
+	if v.Regrade {
+		result.Summary.Regrade = &analysis.Regrade{Changes: changes}
+	}
+	return result, nil
+}
+
+// against grades the earlier replies by today's tasks and grader, and compares.
+func (v Review) against(ctx context.Context, r *Result, options analysis.Options) (*analysis.Summary, error) {
+	for today, old := range analysis.MatchTasks(&r.run.Run, &r.earlier.Run) {
+		task, err := r.run.task(today.Ref)
+		if err != nil {
+			return nil, err
+		}
+		r.earlier.correct(old, task)
+	}
+	v.Prefix = "" // each run is read for the prefix that it asked for
+	if _, err := v.regrade(ctx, r.earlier, r.run.Run.Settings()); err != nil {
+		return nil, err
+	}
+	return analysis.Against(&r.run.Run, &r.earlier.Run, options)
+}
+
+// regrade grades every stored reply again, as strictly as today's run was.
+func (v Review) regrade(ctx context.Context, r *Records, today *ledger.Settings) ([]analysis.Change, error) {
+	plan := runner.Plan{Prefix: cmp.Or(v.Prefix, r.Run.Settings().Prefix), StrictPrefix: today.StrictPrefix}
+	if v.StrictPrefix != nil {
+		plan.StrictPrefix = *v.StrictPrefix
+	}
+	if v.GraderCmd != "" {
+		grader, err := gradercmd.New(v.GraderCmd, 0)
+		if err != nil {
+			return nil, err
+		}
+		plan.Grader = grader.Grade
+	} else if today.GraderCmd != "" {
+		return nil, errors.New("this run was graded by a command, and nothing that a ledger names is ever run\nhint: give the command again with --grader-cmd")
+	}
+	verdicts := map[analysis.Ref]verdict{}
+	var changes []analysis.Change
+	err := r.grade(ctx, &plan, func(*analysis.Row) bool { return true }, func(ref analysis.Ref, was runner.Outcome, a *runner.Attempt) error {
+		verdicts[ref] = verdictOf(a)
+		if a.Outcome != was {
+			changes = append(changes, analysis.Change{Task: a.Task, Repeat: a.Repeat, Arm: a.Arm, From: was, To: a.Outcome})
+		}
+		return nil
+	})
+	r.verdicts = verdicts
+	slices.SortFunc(changes, func(a, b analysis.Change) int {
+		return cmp.Or(cmp.Compare(a.Task, b.Task), cmp.Compare(a.Arm, b.Arm), cmp.Compare(a.Repeat, b.Repeat))
+	})
+	return changes, err
+}
+
+// applyFixes gives each stored task the truth, grader and tags of the fixed one
+// with its question. An id alone is no match: the replies answer the question.
+func (v Review) applyFixes(r *Records) {
+	if v.Fixed == nil {
+		return
+	}
+	byQuestion := map[string][]tasks.Task{}
+	for _, t := range v.Fixed {
+		byQuestion[t.Question] = append(byQuestion[t.Question], t)
+	}
+	var unmatched []string
+	for _, stored := range r.Run.Tasks {
+		old, err := r.task(stored.Ref)
+		same := byQuestion[old.Question]
+		if len(same) > 1 {
+			same = slices.DeleteFunc(slices.Clone(same), func(t tasks.Task) bool { return t.ID != old.ID })
+		}
+		if err != nil || len(same) != 1 {
+			unmatched = append(unmatched, stored.ID)
+			continue
+		}
+		fixed := same[0]
+		fixed.ID = old.ID
+		r.correct(stored, fixed)
+	}
+	if len(unmatched) > 0 {
+		v.Notify(fmt.Sprintf("--tasks does not have the question of %s, so the stored truth stays for: %s",
+			plain.Count(len(unmatched), "task"), plain.Clip(plain.List(unmatched), 200)))
+	}
+}
