@@ -4,6 +4,7 @@ package plain
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -62,7 +63,7 @@ func Wrap(s, first, rest string) string {
 	b.WriteString(first)
 	used, empty := Width(first), true
 	room := Columns - Width(rest)
-	for word := range strings.FieldsSeq(Text(s)) {
+	for _, word := range words(Text(s)) {
 		// Chinese has no spaces, so a "word" may need several lines.
 		for piece := range strings.SplitSeq(widths.Wrap(word, room), "\n") {
 			w := Width(piece)
@@ -79,6 +80,20 @@ func Wrap(s, first, rest string) string {
 		}
 	}
 	return b.String() + "\n"
+}
+
+// words splits s at white space, but keeps a unit of time with its number.
+func words(s string) []string {
+	var list []string
+	for word := range strings.FieldsSeq(s) {
+		unit := slices.Contains([]string{"ms", "s", "min", "h"}, strings.TrimRight(word, ".,;:)"))
+		if last := len(list) - 1; unit && last >= 0 && strings.Trim(list[last], "0123456789.") == "" {
+			list[last] += " " + word
+		} else {
+			list = append(list, word)
+		}
+	}
+	return list
 }
 
 // Table aligns rows in columns two spaces apart, behind indent. align has a
@@ -129,4 +144,37 @@ func Command(args ...string) string {
 		}
 	}
 	return strings.Join(quoted, " ")
+}
+
+// WrapCommand breaks a Command between flags, with backslashes, so that it fits
+// Columns wherever its arguments allow and can still be pasted.
+func WrapCommand(command, indent string) string {
+	command = Text(command)
+	var groups []string
+	quoted, start := false, 0
+	for i := 0; i < len(command); i++ {
+		switch c := command[i]; {
+		case c == '\'':
+			quoted = !quoted
+		case c == '\\' && !quoted:
+			i++
+		case c == ' ' && !quoted:
+			// A flag stays with its value, unless the two are too long for a line.
+			rest, _, _ := strings.Cut(command[i+1:], " ")
+			if strings.HasPrefix(rest, "--") || Width(command[start:i]+rest) > Columns-len(indent)-5 {
+				groups, start = append(groups, command[start:i]), i+1
+			}
+		}
+	}
+	out, used := indent, len(indent)
+	for i, group := range append(groups, command[start:]) {
+		if i > 0 && used+1+Width(group)+2 > Columns {
+			out, used = out+" \\\n"+indent+" ", len(indent)+1
+		}
+		if i > 0 {
+			out, used = out+" ", used+1
+		}
+		out, used = out+group, used+Width(group)
+	}
+	return out + "\n"
 }

@@ -1,0 +1,193 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"worthit/internal/analysis"
+	"worthit/internal/plain"
+	"worthit/runner"
+)
+
+// An armTable has a column for each arm and a row for each figure.
+type armTable struct {
+	arms []*analysis.Arm
+	rows [][]string
+}
+
+func newArmTable(s *analysis.Summary) *armTable {
+	t := &armTable{arms: s.Arms}
+	t.row("", func(a *analysis.Arm) string { return name(a.Name) })
+	return t
+}
+
+func (t *armTable) row(label string, cell func(*analysis.Arm) string) {
+	row := []string{label}
+	for _, a := range t.arms {
+		row = append(row, cell(a))
+	}
+	t.rows = append(t.rows, row)
+}
+
+// rowIf adds a row that applies only when it does to some arm.
+func (t *armTable) rowIf(applies func(*analysis.Arm) bool, label string, cell func(*analysis.Arm) string) {
+	if slices.ContainsFunc(t.arms, applies) {
+		t.row(label, cell)
+	}
+}
+
+func (t *armTable) part() part { return part{rows: t.rows, align: "lr"} }
+
+func armsSection(s *analysis.Summary) section {
+	t := newArmTable(s)
+	t.rowIf(func(a *analysis.Arm) bool { return a.Model != s.Arms[0].Model }, "model", func(a *analysis.Arm) string { return name(a.Model) })
+	t.row("accuracy", func(a *analysis.Arm) string { return counted(a.Correct, a.Attempts) })
+	t.row(level(s), func(a *analysis.Arm) string { return shares(*a.AccuracyInterval) })
+	if s.Run.Repeats > 1 {
+		t.row("correct in each repeat", byRepeat)
+	}
+	if s.Run.Notices {
+		t.row("submitted", func(a *analysis.Arm) string { return counted(a.Submitted, a.Attempts) })
+	}
+	t.row("non-submitters", func(a *analysis.Arm) string { return plain.Int(a.Attempts - a.Submitted) })
+	for _, outcome := range analysis.Outcomes[2:] {
+		t.rowIf(func(a *analysis.Arm) bool { return a.Outcomes[outcome] > 0 },
+			"- "+outcomeWords(outcome), func(a *analysis.Arm) string { return plain.Int(a.Outcomes[outcome]) })
+	}
+	t.row("prefix missing", func(a *analysis.Arm) string { return plain.Int(a.PrefixMissing) })
+	t.row("latency, median / p95", func(a *analysis.Arm) string { return percentiles(a.Latency) })
+	t.rowIf(func(a *analysis.Arm) bool { return a.FirstToken != nil },
+		"first token, median / p95", func(a *analysis.Arm) string { return percentiles(a.FirstToken) })
+	t.row("output tokens, mean", func(a *analysis.Arm) string { return plain.Maybe(a.MeanOutput, plain.Round) })
+	t.row("- reasoning", func(a *analysis.Arm) string { return plain.Maybe(a.MeanReasoned, plain.Round) })
+	t.row("cost per pass", func(a *analysis.Arm) string { return dollars(a.PassCost, a.CostAtLeast) })
+	t.rowIf(func(a *analysis.Arm) bool { return a.UncachedPass != nil }, "- with no prompt cache", func(a *analysis.Arm) string {
+		if a.UncachedPass == nil {
+			return dollars(a.PassCost, a.CostAtLeast)
+		}
+		return dollars(a.UncachedPass, a.CostAtLeast)
+	})
+	t.row("cost per correct answer", func(a *analysis.Arm) string {
+		if a.Correct == 0 {
+			return "none correct"
+		}
+		return dollars(a.CostPerCorrect, a.CostAtLeast)
+	})
+	sec := section{title: "Arms", parts: []part{t.part()}}
+	for _, a := range s.Arms {
+		if a.DominatedBy != "" {
+			sec.parts = append(sec.parts, paragraph(fmt.Sprintf("In this run %s was dearer than %s, and no better.", name(a.Name), name(a.DominatedBy)), neutral))
+		}
+	}
+	return sec
+}
+
+func counted(n, total int) string {
+	return fmt.Sprintf("%s (%s)", plain.Percent(float64(n)/float64(total)), outOf(n, total))
+}
+
+// byRepeat lists the counts, or gives their range when there are too many.
+func byRepeat(a *analysis.Arm) string {
+	counts := make([]string, len(a.ByRepeat))
+	for i, n := range a.ByRepeat {
+		counts[i] = fmt.Sprint(n)
+	}
+	if all := strings.Join(counts, " "); len(all) <= 40 {
+		return all
+	}
+	return fmt.Sprintf("%d to %d", slices.Min(a.ByRepeat), slices.Max(a.ByRepeat))
+}
+
+func outcomeWords(o runner.Outcome) string { return strings.ReplaceAll(string(o), "_", " ") }
+
+func percentiles(s *analysis.Spread) string {
+	if s == nil {
+		return plain.Unknown
+	}
+	return plain.Millis(s.P50) + " / " + plain.Millis(s.P95)
+}
+
+func ceilingSection(s *analysis.Summary) section {
+	r := s.Run
+	if r.Ceiling == nil {
+		return section{}
+	}
+	counts := "output tokens, reasoning included"
+	if r.Meter == "total" {
+		counts = "tokens, input and output"
+	}
+	text := fmt.Sprintf("Each attempt could spend %s %s.", plain.Int(*r.Ceiling), counts)
+	if r.CeilingMeasured {
+		text += " That is the median of an uncapped pilot, chosen so that it binds: this is a stress test, " +
+			"and `worthit budget` gives the ceiling to run in production."
+	}
+	t := newArmTable(s)
+	count := func(label string, n func(*analysis.Budget) int) {
+		t.row(label, func(a *analysis.Arm) string { return plain.Int(n(a.Budget)) })
+	}
+	count("cut by the ceiling", func(b *analysis.Budget) int { return b.AtCeiling })
+	if r.Reserve != nil {
+		text += fmt.Sprintf(" The nudge's threshold was %s left.", plain.Count(*r.Reserve, "token"))
+		count("- never nudged", func(b *analysis.Budget) int { return b.NeverNudged })
+		count("crossed the threshold", func(b *analysis.Budget) int { return b.Crossed })
+		count("nudges sent", func(b *analysis.Budget) int { return b.Nudged })
+		count("nudges honoured", func(b *analysis.Budget) int { return b.Honoured })
+		t.row("wrap-up tokens, median", func(a *analysis.Arm) string { return plain.Maybe(a.Budget.WrapUp, plain.Round) })
+	}
+	t.row("turns, mean", meanTurns)
+	t.row("submitters correct*", func(a *analysis.Arm) string { return plain.Maybe(a.SubmitterAccuracy, plain.Percent) })
+	sec := section{title: "Under the ceiling", parts: []part{
+		paragraph(text, neutral), t.part(), paragraph("* Description only: the ceiling picks different submitters in each arm.", quiet),
+	}}
+	for _, a := range s.Arms {
+		if a.Notice.Mode != "" {
+			told := strings.ReplaceAll(a.Notice.Text, "{ceiling}", fmt.Sprint(*r.Ceiling))
+			sec.parts = append(sec.parts, paragraph(fmt.Sprintf(`%s is told: "%s"`, name(a.Name), plain.Clip(told, 600)), neutral))
+		}
+	}
+	return sec
+}
+
+func meanTurns(a *analysis.Arm) string { return fmt.Sprintf("%.1f", *a.MeanTurns) }
+
+// contextSection shows what tools cost, since every turn pays again for all
+// that came before it.
+func contextSection(s *analysis.Summary) section {
+	if !s.Run.Tools {
+		return section{}
+	}
+	t := newArmTable(s)
+	if s.Run.Ceiling == nil {
+		t.row("turns, mean", meanTurns)
+	}
+	t.row("overhead per request*", func(a *analysis.Arm) string { return plain.Maybe(a.Overhead, plain.Int) })
+	t.row("first request, mean", func(a *analysis.Arm) string { return plain.Maybe(a.FirstInput, plain.Round) })
+	inputs := func(label string, input func(arm int) *float64, change func(*analysis.Comparison) *float64) {
+		row := []string{label}
+		for i := range s.Arms {
+			row = append(row, plain.Maybe(input(i), plain.Round))
+		}
+		for _, c := range s.Comparisons {
+			if share := change(c); share != nil {
+				row[1+c.ArmIndex] += fmt.Sprintf(" (%+.0f%%)", 100**share)
+			}
+		}
+		t.rows = append(t.rows, row)
+	}
+	inputs("all turns, mean", func(arm int) *float64 { return s.Arms[arm].MeanInput }, func(c *analysis.Comparison) *float64 { return c.InputChange })
+	shown, more := largest(s, func(task *analysis.Task, c *analysis.Comparison) float64 {
+		if share := task.InputChange(c); share != nil {
+			return *share
+		}
+		return 0
+	})
+	for _, task := range shown {
+		inputs("- "+name(task.ID), task.Input, task.InputChange)
+	}
+	note := "* The system message and the tools' descriptions: an estimate, by o200k."
+	if s.Simulated {
+		note += " The demo model counts its real requests the same way, so these are all estimates."
+	}
+	return section{title: "Input tokens of an attempt", parts: []part{t.part(), paragraph(note+more, quiet)}}
+}

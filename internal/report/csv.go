@@ -1,0 +1,96 @@
+package report
+
+import (
+	"bufio"
+	"encoding/csv"
+	"strconv"
+	"strings"
+
+	"worthit/internal/analysis"
+	"worthit/internal/plain"
+	"worthit/runner"
+)
+
+var csvHeader = []string{
+	"task", "repeat", "arm", "outcome", "counted", "correct", "truth", "extracted", "reason", "prefix_missing",
+	"latency_ms", "turns", "input_tokens", "cached_tokens", "output_tokens", "reasoning_tokens", "cost_usd",
+	"nudged", "model", "tags", "simulated", "reply",
+}
+
+// writeCSV has a row for each attempt. A figure that is unknown is an empty cell.
+func writeCSV(w *bufio.Writer, r Report) error {
+	out := csv.NewWriter(w)
+	if err := out.Write(csvHeader); err != nil {
+		return err
+	}
+	for _, entry := range r.Summary.Tasks {
+		task, err := r.Source.Task(entry.Ref)
+		if err != nil {
+			return err
+		}
+		for repeat, block := range entry.Blocks() {
+			for arm := range block {
+				row := &block[arm]
+				if row.Outcome() == "" {
+					continue
+				}
+				a, err := r.Source.Attempt(row.Ref)
+				if err != nil {
+					return err
+				}
+				cells := []string{
+					inertCell(task.ID), strconv.Itoa(repeat), inertCell(r.Summary.Arms[arm].Name), string(a.Outcome),
+					strconv.FormatBool(row.Counted), strconv.FormatBool(row.Correct()),
+					inertCell(strings.Join(task.Answer, " | ")), inertCell(a.Extracted), inertCell(a.Reason), strconv.FormatBool(a.PrefixMissing),
+				}
+				cells = append(append(cells, figureCells(row)...), strconv.FormatBool(a.Nudged), inertCell(servedBy(a)),
+					inertCell(strings.Join(task.Tags, " | ")), strconv.FormatBool(r.Summary.Simulated), inertCell(a.Reply))
+				if err := out.Write(cells); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	out.Flush()
+	return out.Error()
+}
+
+func figureCells(row *analysis.Row) []string {
+	cells := []string{strconv.FormatFloat(row.LatencyMS, 'f', -1, 64), strconv.Itoa(int(row.Turns)), "", "", "", "", ""}
+	if row.Metered() {
+		cells[2], cells[3], cells[4] = strconv.Itoa(int(row.Input)), strconv.Itoa(int(row.Cached)), strconv.Itoa(int(row.Output))
+	}
+	if n := row.Reasoning(); n != nil {
+		cells[5] = strconv.Itoa(*n)
+	}
+	if cost := row.Cost(); cost != nil {
+		cells[6] = strconv.FormatFloat(*cost, 'g', 12, 64)
+	}
+	return cells
+}
+
+// servedBy is the model name in the attempt's last reply.
+func servedBy(a *runner.Attempt) string {
+	model := ""
+	for _, q := range a.Requests {
+		if q.Model != "" {
+			model = q.Model
+		}
+	}
+	return model
+}
+
+// inertCell puts an apostrophe before text that a spreadsheet would run as a
+// formula. A plain negative number is none.
+func inertCell(s string) string {
+	s = plain.Text(s)
+	start := strings.TrimSpace(s)
+	digits, negative := strings.CutPrefix(start, "-")
+	if negative && digits != "" && strings.Trim(digits, "0123456789.") == "" {
+		return s
+	}
+	if strings.IndexAny(start, "=+-@＝＋－＠") == 0 {
+		return "'" + s
+	}
+	return s
+}

@@ -1,0 +1,59 @@
+package report
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"strings"
+
+	"worthit/internal/experiment"
+	"worthit/internal/plain"
+)
+
+// WriteEstimate prints a dry run as text.
+func WriteEstimate(w io.Writer, e *experiment.Estimate) error {
+	t := terminal{Writer: bufio.NewWriter(w)}
+	if e.Simulated {
+		t.paint(simulatedLabel + "\n\n")
+	}
+	about := "about"
+	if e.Tools {
+		about = "at least"
+	}
+	cost := "an unknown cost, since a model has no rate"
+	if e.CostUSD != nil {
+		cost = about + " " + plain.USD(*e.CostUSD)
+	}
+	text := fmt.Sprintf("Dry run: nothing was called. With %s and %s, the run would make %s with %s %s input tokens, for %s.",
+		plain.Count(e.Tasks, "task"), plain.Count(e.Repeats, "repeat"), plain.Count(e.Calls, "call"), about, plain.Int(e.Input), cost)
+	if e.RepeatsFit != nil {
+		text += fmt.Sprintf(" Under --max-cost %s, %s should fit.", plain.USD(*e.MaxCostUSD), plain.Count(*e.RepeatsFit, "repeat"))
+	}
+	t.paint(plain.Wrap(text, "", ""))
+
+	rows := [][]string{{"", "calls", "input tokens", "output per call", "cost"}}
+	for _, a := range e.Arms {
+		rows = append(rows, []string{name(a.Name), plain.Int(a.Calls), plain.Int(a.Input), plain.Int(a.Output), plain.Maybe(a.CostUSD, plain.USD)})
+	}
+	note := "Input is counted with o200k, and is an estimate. Output per call is an assumption by effort, reasoning included: " +
+		"measure yours with --limit 5 --repeats 1."
+	if e.Tools {
+		note += " Only first turns are counted, and every tool round adds a call."
+	}
+	t.section(section{title: "Estimate", parts: []part{{rows: rows, align: "lr"}, paragraph(note, neutral)}})
+
+	for _, a := range e.Arms {
+		t.paint("\nArm " + name(a.Name) + "\n")
+		t.field("  POST    ", a.URL)
+		// Unwrapped, so that it stays JSON.
+		t.paint("  body    " + plain.Text(string(a.Settings)) + "\n")
+		t.field("  system  ", plain.Clip(a.System, 1000))
+		if len(a.Tools) > 0 {
+			t.field("  tools   ", strings.Join(a.Tools, ", "))
+		}
+		if a.Notice.Mode != "" {
+			t.field("  notice  ", string(a.Notice.Mode)+": "+a.Notice.Text)
+		}
+	}
+	return t.Flush()
+}

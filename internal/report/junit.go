@@ -1,0 +1,75 @@
+package report
+
+import (
+	"bufio"
+	"encoding/xml"
+	"fmt"
+
+	"worthit/internal/analysis"
+	"worthit/internal/plain"
+)
+
+type junitSuite struct {
+	XMLName  xml.Name    `xml:"testsuite"`
+	Name     string      `xml:"name,attr"`
+	Tests    int         `xml:"tests,attr"`
+	Failures int         `xml:"failures,attr"`
+	Errors   int         `xml:"errors,attr"`
+	Cases    []junitCase `xml:"testcase"`
+	Out      string      `xml:"system-out"`
+}
+
+type junitCase struct {
+	Name    string        `xml:"name,attr"`
+	Class   string        `xml:"classname,attr"`
+	Failure *junitFailure `xml:"failure"`
+	Out     string        `xml:"system-out,omitempty"`
+}
+
+type junitFailure struct {
+	Type    string `xml:"type,attr"`
+	Message string `xml:"message,attr"`
+}
+
+// writeJUnit has a case for each rule and arm. An inconclusive rule is a
+// failure, since CI systems show a skipped case as harmless.
+func writeJUnit(w *bufio.Writer, r Report) error {
+	s := r.Summary
+	suite := junitSuite{Name: "worthit"}
+	if s.Simulated {
+		suite.Name, suite.Out = "worthit (simulated)", simulatedLabel+"\n"
+	}
+	for _, f := range lead(s) {
+		suite.Out += plain.Line(f.headline+" "+f.detail) + "\n"
+	}
+	for _, warning := range s.Warnings {
+		suite.Out += plain.Line(warning.Code+": "+warning.Message) + "\n"
+	}
+	add := func(name, class, words string, result analysis.Result) {
+		c := junitCase{Name: plain.Line(name), Class: plain.Line(class), Out: plain.Line(words)}
+		if result != analysis.Pass {
+			c.Failure = &junitFailure{string(result), c.Out}
+			suite.Failures++
+		}
+		suite.Cases = append(suite.Cases, c)
+	}
+	for _, g := range s.Gates {
+		add(g.Rule, "worthit."+g.Arm, GateLine(g), g.Result)
+	}
+	if len(s.Gates) == 0 { // an empty suite would look green whatever happened
+		result := analysis.Fail
+		if s.Trusted {
+			result = analysis.Pass
+		}
+		add("the run is complete and can be trusted", "worthit", lead(s)[0].headline, result)
+	}
+	suite.Tests = len(suite.Cases)
+	text, err := xml.MarshalIndent(struct {
+		XMLName xml.Name `xml:"testsuites"`
+		Suite   junitSuite
+	}{Suite: suite}, "", "  ")
+	if err == nil {
+		fmt.Fprintf(w, "%s%s\n", xml.Header, text)
+	}
+	return err
+}

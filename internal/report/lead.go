@@ -1,0 +1,177 @@
+package report
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"worthit/internal/analysis"
+	"worthit/internal/analysis/stat"
+	"worthit/internal/plain"
+)
+
+const simulatedLabel = "SIMULATED: the demo model made up every reply, token count and price."
+
+// A finding is a headline and the sentences that back it.
+type finding struct {
+	headline, detail string
+	tone             tone
+}
+
+// lead is the verdict in plain words: whether to believe the run, then each
+// comparison.
+func lead(s *analysis.Summary) []finding {
+	var findings []finding
+	if !s.Trusted {
+		var codes []string
+		for _, w := range s.Warnings {
+			if w.Fatal && !slices.Contains(codes, w.Code) {
+				codes = append(codes, w.Code)
+			}
+		}
+		findings = append(findings, finding{"This run is not to be trusted.", "See the warnings: " + plain.List(codes) + ".", bad})
+	}
+	if s.Run.Blocks == 0 {
+		return append(findings, finding{headline: "No block is complete, so there is no result."})
+	}
+	for _, c := range s.Comparisons {
+		findings = append(findings, verdict(s, c))
+	}
+	if len(s.Comparisons) == 0 {
+		a := s.Arms[0]
+		findings = append(findings, finding{
+			headline: fmt.Sprintf("%s solves %s of the attempts (%s %s).", name(a.Name), plain.Percent(*a.Accuracy), level(s), shares(*a.AccuracyInterval)),
+			detail:   "With one arm there is nothing to compare.",
+		})
+	}
+	return findings
+}
+
+func verdict(s *analysis.Summary, c *analysis.Comparison) finding {
+	arm, base := name(c.Arm), name(c.Baseline)
+	if c.Verdict == nil {
+		return finding{fmt.Sprintf("No verdict on %s against %s.", arm, base), "The two arms evidently did not differ in thinking.", bad}
+	}
+	f := finding{headline: fmt.Sprintf("No difference detected between %s and %s.", arm, base), detail: trade(s, c)}
+	if c.Is(analysis.NoDifference) {
+		f.detail += " That does not show them equal: " + sensitivity(c) + "."
+		return f
+	}
+	f.headline, f.tone = fmt.Sprintf("%s is %s than %s on these tasks", arm, *c.Verdict, base), good
+	if c.Is(analysis.Worse) {
+		f.tone = bad
+	}
+	if c.Likely {
+		f.headline += ", and likely on tasks like these"
+	}
+	f.headline += "."
+	if c.Borderline {
+		f.detail += " This is borderline: the test rejects, but the interval still holds zero."
+	}
+	if e := s.EarlyStop; e != nil {
+		f.detail += fmt.Sprintf(" Stopping early saved %s (%s", plain.Count(e.SavedAttempts, "attempt"), plain.Percent(e.SavedShare))
+		if e.SavedUSD != nil {
+			f.detail += ", about " + plain.USD(*e.SavedUSD)
+		}
+		f.detail += "); a stopped estimate tends to run high."
+	}
+	return f
+}
+
+// trade says what a pass through the tasks gains and what it costs.
+func trade(s *analysis.Summary, c *analysis.Comparison) string {
+	solved := "as many"
+	if *c.ExtraTasks != 0 {
+		solved = moreOr(*c.ExtraTasks, "fewer", func(x float64) string { return fmt.Sprintf("%.1f", x) })
+	}
+	seconds, dollars := "an unknown time", "an unknown cost"
+	if c.ExtraSeconds != nil {
+		seconds = moreOr(*c.ExtraSeconds*1000, "less", plain.Millis)
+	}
+	if c.ExtraCost != nil {
+		dollars = moreOr(*c.ExtraCost, "less", plain.USD)
+		if s.Arms[c.ArmIndex].CostAtLeast || s.Arms[c.BaselineIndex].CostAtLeast {
+			dollars = "about " + dollars
+		}
+	}
+	return fmt.Sprintf("Of %s, %s solves %s per pass (%s %s), for %s and %s.",
+		plain.Count(s.Run.Tasks, "task"), name(c.Arm), solved, level(s), span(*c.ExtraTasksInterval, 1), seconds, dollars)
+}
+
+func moreOr(x float64, less string, format func(float64) string) string {
+	if x < 0 {
+		return format(-x) + " " + less
+	}
+	return format(x) + " more"
+}
+
+func sensitivity(c *analysis.Comparison) string {
+	if *c.Detectable >= 1 {
+		return "this run is too small to detect any difference"
+	}
+	return fmt.Sprintf("this run could miss a difference under %.0f points", math.Ceil(100**c.Detectable))
+}
+
+// about says what was run.
+func about(s *analysis.Summary) string {
+	var models []string
+	for _, a := range s.Arms {
+		if !slices.Contains(models, name(a.Model)) {
+			models = append(models, name(a.Model))
+		}
+	}
+	r := s.Run
+	facts := []string{fmt.Sprintf("%s on %s from %s", plain.List(models), plain.Count(r.Tasks, "task"), plain.Tail(r.Source, 40))}
+	if r.Shard != "" {
+		facts = append(facts, "shard "+r.Shard+" alone")
+	}
+	facts = append(facts, plain.Count(r.Repeats, "repeat"), fmt.Sprintf("concurrency %d", r.Concurrency))
+	if r.LeftOut > 0 {
+		facts = append(facts, plain.Count(r.LeftOut, "incomplete block")+" left out")
+	}
+	text := strings.Join(facts, ", ") + ". Spent: " + dollars(s.SpentUSD, s.SpentAtLeast) + pricing(s) + "."
+	if b := s.Baseline; b != nil {
+		text += fmt.Sprintf(" Compared with %s on %s of %s, in the repeats that both have; the runs were not interleaved.",
+			plain.Tail(b.Ledger, 60), plain.Int(b.Matched), plain.Count(b.Tasks, "task"))
+	}
+	return text
+}
+
+// pricing says where the costs came from.
+func pricing(s *analysis.Summary) string {
+	words := map[string]string{"prices_file": "your --prices", "provider": "the provider's own figures", "table": "our price table"}
+	var sources []string
+	for _, a := range s.Arms {
+		for _, source := range a.PricedBy {
+			if !slices.Contains(sources, words[string(source)]) {
+				sources = append(sources, words[string(source)])
+			}
+		}
+	}
+	if len(sources) == 0 {
+		return ""
+	}
+	return ", by " + plain.List(sources)
+}
+
+// name bounds a name that the user chose.
+func name(s string) string { return plain.Clip(s, 32) }
+
+func level(s *analysis.Summary) string { return plain.Percent(s.Run.Confidence) + " interval" }
+
+// span is an interval, multiplied by a factor, with signs.
+func span(i stat.Interval, factor float64) string {
+	return plain.Signed(i[0]*factor) + " to " + plain.Signed(i[1]*factor)
+}
+
+func shares(i stat.Interval) string { return fmt.Sprintf("%.1f to %.1f%%", 100*i[0], 100*i[1]) }
+
+func dollars(usd *float64, atLeast bool) string {
+	if usd != nil && atLeast {
+		return "at least " + plain.USD(*usd)
+	}
+	return plain.Maybe(usd, plain.USD)
+}
+
+func outOf(n, total int) string { return plain.Int(n) + "/" + plain.Int(total) }

@@ -1,0 +1,129 @@
+package report
+
+import (
+	"bufio"
+	"fmt"
+	"html"
+	"strings"
+	"unicode"
+
+	"worthit/internal/plain"
+)
+
+// markdownLimit keeps the report, in bytes, under what a pull-request comment may hold.
+const markdownLimit = 59_000
+
+func writeMarkdown(w *bufio.Writer, r Report) error {
+	s := r.Summary
+	var blocks []string
+	if s.Simulated {
+		blocks = append(blocks, "> "+escapeMarkdown(simulatedLabel))
+	}
+	for _, f := range lead(s) {
+		blocks = append(blocks, strings.TrimSpace("### "+escapeMarkdown(f.headline)+"\n\n"+escapeMarkdown(f.detail)))
+	}
+	blocks = append(blocks, escapeMarkdown(about(s)))
+	for _, sec := range sections(s) {
+		blocks = append(blocks, markdownSection(sec))
+	}
+	size, dropped := 0, 0
+	for _, block := range blocks {
+		if size+len(block)+2 > markdownLimit {
+			dropped++
+			continue
+		}
+		size += len(block) + 2
+		fmt.Fprint(w, block, "\n\n")
+	}
+	if dropped > 0 {
+		fmt.Fprintf(w, "%s did not fit in a comment. The JSON and HTML reports have everything.\n", plain.Count(dropped, "part"))
+	}
+	return nil
+}
+
+func markdownSection(sec section) string {
+	var parts []string
+	for _, p := range sec.parts {
+		switch {
+		case p.rows != nil:
+			parts = append(parts, markdownTable(p))
+		case p.command != "":
+			fence := "```"
+			for strings.Contains(p.command, fence) {
+				fence += "`"
+			}
+			parts = append(parts, fence+"sh\n"+plain.Text(p.command)+"\n"+fence)
+		default:
+			parts = append(parts, escapeMarkdown(p.text))
+		}
+	}
+	if sec.vital {
+		return "**" + escapeMarkdown(sec.title) + "**\n\n- " + strings.Join(parts, "\n- ")
+	}
+	return "<details><summary>" + html.EscapeString(unlink(plain.Line(sec.title))) + "</summary>\n\n" + strings.Join(parts, "\n\n") + "\n\n</details>"
+}
+
+func markdownTable(p part) string {
+	columns := len(p.rows[len(p.rows)-1])
+	var b strings.Builder
+	for i, row := range p.rows {
+		if row == nil {
+			row = make([]string, columns)
+		}
+		for _, cell := range row {
+			b.WriteString("| " + escapeMarkdown(cell) + " ")
+		}
+		b.WriteString("|\n")
+		if i > 0 {
+			continue
+		}
+		for j := range columns {
+			if p.align[min(j, len(p.align)-1)] == 'r' {
+				b.WriteString("|--:")
+			} else {
+				b.WriteString("|:--")
+			}
+		}
+		b.WriteString("|\n")
+	}
+	return strings.TrimSuffix(b.String(), "\n")
+}
+
+// unlink breaks, with a zero-width space, what GitHub would turn into a
+// mention, a reference, a link or an emoji even after it has been escaped.
+func unlink(s string) string {
+	var b strings.Builder
+	for i, r := range s {
+		b.WriteRune(r)
+		after := s[min(len(s), i+1):]
+		www := r == '.' && strings.EqualFold(s[max(0, i-3):i], "www")
+		if after != "" && after[0] != ' ' && (r == '@' || r == '#' || r == ':' || www) {
+			b.WriteRune('\u200b')
+		}
+	}
+	return b.String()
+}
+
+// escapeMarkdown makes s one line of inert text.
+func escapeMarkdown(s string) string {
+	runes := []rune(unlink(plain.Line(s)))
+	word := func(i int) bool {
+		return i >= 0 && i < len(runes) && (unicode.IsLetter(runes[i]) || unicode.IsDigit(runes[i]))
+	}
+	var b strings.Builder
+	leading := true // only digits so far, so a list or a rule could still start
+	for i, r := range runes {
+		marker := leading && strings.ContainsRune("-+=.)", r) && !word(i+1)
+		leading = leading && unicode.IsDigit(r)
+		switch {
+		case r == '<' || r == '>' || r == '&':
+			b.WriteString(html.EscapeString(string(r)))
+			continue
+		case r == '_' && word(i-1) && word(i+1): // inside a word it is no emphasis
+		case marker || strings.ContainsRune("\\`*_[]|~$#", r):
+			b.WriteByte('\\')
+		}
+		b.WriteRune(r)
+	}
+	return b.String()
+}

@@ -1,0 +1,301 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"worthit/internal/analysis"
+	"worthit/internal/plain"
+)
+
+// listed is the most rows in a list that grows with the run. JSON has them all.
+const listed = 20
+
+// sections is the body of the report, with only what applies to this run.
+func sections(s *analysis.Summary) []section {
+	all := []section{gatesSection(s), warningsSection(s), regradeSection(s)}
+	if s.Run.Blocks > 0 {
+		all = append(all, armsSection(s))
+		for _, c := range s.Comparisons {
+			all = append(all, testsSection(s, c))
+		}
+		all = append(all, ceilingSection(s), nextSection(s), tasksSection(s), tagsSection(s), contextSection(s))
+	}
+	return slices.DeleteFunc(all, func(sec section) bool { return len(sec.parts) == 0 })
+}
+
+// GateLine is a gate's rule, measured value and result.
+func GateLine(g analysis.Gate) string {
+	line := fmt.Sprintf("%s %s for %s: %s", strings.ToUpper(string(g.Result)), plain.Clip(g.Rule, 60), name(g.Arm), g.Measured)
+	if g.Note != "" {
+		line += "; " + g.Note
+	}
+	return line
+}
+
+func gatesSection(s *analysis.Summary) section {
+	sec := section{title: "Gates", vital: true}
+	tones := map[analysis.Result]tone{analysis.Pass: good, analysis.Fail: bad, analysis.Inconclusive: caution}
+	for _, g := range s.Gates {
+		sec.parts = append(sec.parts, paragraph(GateLine(g), tones[g.Result]))
+	}
+	return sec
+}
+
+func warningsSection(s *analysis.Summary) section {
+	sec := section{title: "Warnings", vital: true}
+	for _, w := range s.Warnings {
+		sec.parts = append(sec.parts, paragraph(w.Code+": "+plain.Clip(w.Message, 800), caution))
+	}
+	return sec
+}
+
+func regradeSection(s *analysis.Summary) section {
+	if s.Regrade == nil {
+		return section{}
+	}
+	changes := s.Regrade.Changes
+	sec := section{title: "Graded again", parts: []part{
+		paragraph(plain.Count(len(changes), "outcome")+" changed. The ledger is as it was.", neutral),
+	}}
+	rows := [][]string{{"task", "arm", "repeat", "was", "is"}}
+	for _, c := range changes[:min(len(changes), 5*listed)] {
+		rows = append(rows, []string{name(c.Task), name(c.Arm), fmt.Sprint(c.Repeat), string(c.From), string(c.To)})
+	}
+	if len(changes) > 0 {
+		sec.parts = append(sec.parts, part{rows: rows, align: "llrl"})
+	}
+	if rest := len(changes) + 1 - len(rows); rest > 0 {
+		sec.parts = append(sec.parts, paragraph(fmt.Sprintf("The JSON report lists the other %s.", plain.Int(rest)), quiet))
+	}
+	return sec
+}
+
+func testsSection(s *analysis.Summary, c *analysis.Comparison) section {
+	rows := [][]string{nil, {"difference", fmt.Sprintf("%s points (%s %s)", plain.Signed(100**c.Difference), level(s), span(*c.Interval, 100))}}
+	test := func(label string, p func(analysis.PValues) float64, remark string) {
+		text := pValue(p(c.PValues))
+		if c.Adjusted != nil {
+			text += ", Holm " + plain.P(p(*c.Adjusted))
+		}
+		if s.EarlyStop != nil {
+			remark = "descriptive: the run stopped early"
+		}
+		rows = append(rows, []string{label, text + " (" + remark + ")"})
+	}
+	test("Fisher, by task", func(p analysis.PValues) float64 { return p.Stratified }, "decides the verdict")
+	test("Fisher, pooled", func(p analysis.PValues) float64 { return p.Fisher }, "non-submitters fail in both")
+	if s.Run.Ceiling != nil || s.Run.Notices {
+		test("Fisher, submitted", func(p analysis.PValues) float64 { return p.Submitted }, "submitted out of all")
+	}
+	test("sign-flip", func(p analysis.PValues) float64 { return p.SignFlip }, "for tasks like these")
+	detectable := fmt.Sprintf("%.0f points or more, four times in five", math.Ceil(100**c.Detectable))
+	if *c.Detectable >= 1 {
+		detectable = "nothing: the run is too small"
+	}
+	rows = append(rows, []string{"could detect", detectable})
+	estimate := func(label string, e *analysis.Estimate, format func(float64) string) {
+		if e == nil {
+			return
+		}
+		text := format(e.Value)
+		if e.Interval != nil {
+			text += fmt.Sprintf(" (95%% interval %s to %s)", format(e.Interval[0]), format(e.Interval[1]))
+		}
+		rows = append(rows, []string{label, text})
+	}
+	times := func(x float64) string {
+		if x >= 10 {
+			return plain.Round(x) + "x"
+		}
+		return fmt.Sprintf("%.2fx", x)
+	}
+	estimate("cost", c.CostRatio, times)
+	estimate("latency", c.LatencyRatio, times)
+	if extra := c.CostPerExtra; extra != nil && extra.Value <= 0 {
+		rows = append(rows, []string{"one more solved", "free: better and no dearer"})
+	} else {
+		estimate("one more solved", extra, plain.USD)
+	}
+	return section{title: name(c.Arm) + " against " + name(c.Baseline), parts: []part{{rows: rows, align: "l"}}}
+}
+
+func pValue(p float64) string {
+	if text := plain.P(p); text[0] == '<' {
+		return "p < " + text[1:]
+	}
+	return "p = " + plain.P(p)
+}
+
+// nextSection follows the comparison that would take the largest run, since
+// one command runs all the arms.
+func nextSection(s *analysis.Summary) section {
+	var next *analysis.Next
+	detectable := 0.0
+	for _, c := range s.Comparisons {
+		if c.Next != nil && (next == nil || *c.Detectable > detectable) {
+			next, detectable = c.Next, *c.Detectable
+		}
+	}
+	if next == nil {
+		return section{}
+	}
+	sec := section{title: "What to run next"}
+	say := func(format string, args ...any) {
+		sec.parts = append(sec.parts, paragraph(fmt.Sprintf(format, args...), neutral))
+	}
+	if next.AllPass {
+		say("Both arms solved everything. Harder tasks would say more than repeats.")
+	}
+	for _, p := range next.Plans {
+		time := plain.Maybe(p.Seconds, func(s float64) string { return plain.Millis(1000 * s) })
+		say("To detect %.0f points on these tasks, run %d repeats in a fresh ledger (cost %s, time %s):",
+			100*p.Difference, p.Repeats, plain.Maybe(p.CostUSD, plain.USD), time)
+		sec.parts = append(sec.parts, part{command: p.Command})
+	}
+	if next.MoreTasks {
+		say("To detect 10 points on tasks like these, more repeats would not help and more tasks would: about %s.", plain.Int(*next.TasksNeeded))
+	}
+	return sec
+}
+
+// largest picks the tasks to list: all of a short run's in their own order, or
+// else those where size is furthest from zero. more says what that left out.
+func largest(s *analysis.Summary, size func(*analysis.Task, *analysis.Comparison) float64) (shown []*analysis.Task, more string) {
+	if s.Run.Tasks <= listed {
+		for _, t := range s.Tasks {
+			if t.Repeats > 0 {
+				shown = append(shown, t)
+			}
+		}
+		return shown, ""
+	}
+	type sized struct {
+		task *analysis.Task
+		size float64
+	}
+	// Both directions get a place, lest many gains hide the few losses.
+	var ends [2][]sized
+	for _, t := range s.Tasks {
+		var most float64
+		for _, c := range s.Comparisons {
+			if x := size(t, c); math.Abs(x) > math.Abs(most) {
+				most = x
+			}
+		}
+		end := &ends[0]
+		if most < 0 {
+			end = &ends[1]
+		}
+		if most != 0 && (len(*end) < listed || math.Abs(most) > (*end)[listed-1].size) {
+			*end = append(*end, sized{t, math.Abs(most)})
+			slices.SortStableFunc(*end, func(a, b sized) int { return cmp.Compare(b.size, a.size) })
+			*end = (*end)[:min(len(*end), listed)]
+		}
+	}
+	for i, end := range ends {
+		for _, entry := range end[:min(len(end), max(listed/2, listed-len(ends[1-i])))] {
+			shown = append(shown, entry.task)
+		}
+	}
+	return shown, fmt.Sprintf(" Of %s, these are the %d with the largest differences each way.", plain.Count(s.Run.Tasks, "task"), len(shown))
+}
+
+func tasksSection(s *analysis.Summary) section {
+	shown, more := largest(s, func(t *analysis.Task, c *analysis.Comparison) float64 { return float64(t.Gain(c)) })
+	if len(shown) == 0 {
+		return section{}
+	}
+	table := part{rows: newArmTable(s).rows, align: "l" + strings.Repeat("r", len(s.Arms)) + "l", tones: []tone{neutral}}
+	table.rows[0] = append(table.rows[0], "")
+	var flagged, proven bool
+	for _, t := range shown {
+		row := []string{name(t.ID)}
+		for i := range s.Arms {
+			row = append(row, outOf(t.Correct(i), t.Repeats))
+		}
+		flag, rowTone := flags(s, t)
+		flagged, proven = flagged || flag != "", proven || strings.Contains(flag, "*")
+		table.rows, table.tones = append(table.rows, append(row, flag)), append(table.tones, rowTone)
+	}
+	sec := section{title: "Passes by task", parts: []part{table}}
+	if flagged {
+		note := "Helped and hurt are leads to rerun, not proof"
+		if proven {
+			note += ", unless starred: those survive Holm's correction"
+		}
+		sec.parts = append(sec.parts, paragraph(note+"."+more, quiet))
+	}
+	return sec
+}
+
+// flags says which arms helped or hurt a task.
+func flags(s *analysis.Summary, t *analysis.Task) (string, tone) {
+	var words []string
+	rowTone := neutral
+	for _, c := range s.Comparisons {
+		gain, word := t.Gain(c), "helped"
+		switch {
+		case gain == 0:
+			continue
+		case gain < 0:
+			word, rowTone = "hurt", bad
+		case rowTone == neutral:
+			rowTone = good
+		}
+		if t.Proven(c) {
+			word += "*"
+		}
+		if len(s.Comparisons) > 1 {
+			word = name(c.Arm) + " " + word
+		}
+		words = append(words, word)
+	}
+	return strings.Join(words, ", "), rowTone
+}
+
+func tagsSection(s *analysis.Summary) section {
+	if len(s.Tags) < 2 {
+		return section{}
+	}
+	tags := slices.SortedStableFunc(slices.Values(s.Tags), func(a, b analysis.Tag) int { return b.Tasks - a.Tasks })
+	t := newArmTable(s)
+	for _, tag := range tags[:min(len(tags), listed)] {
+		t.row(fmt.Sprintf("%s (%s)", name(tag.Tag), plain.Count(tag.Tasks, "task")),
+			func(a *analysis.Arm) string { return plain.Percent(tag.Accuracy[a.Name]) })
+	}
+	sec := section{title: "Accuracy by tag", parts: []part{t.part()}}
+	if len(tags) > listed {
+		sec.parts = append(sec.parts, paragraph(fmt.Sprintf("These are the %d commonest of %s.", listed, plain.Count(len(tags), "tag")), quiet))
+	}
+	for _, c := range s.Comparisons {
+		if r := c.Routing; r != nil && len(r.Tags) > 0 && r.Others > 0 {
+			sec.parts = append(sec.parts, paragraph(routing(s, c), neutral))
+		}
+	}
+	return sec
+}
+
+func routing(s *analysis.Summary, c *analysis.Comparison) string {
+	r, dearer := c.Routing, s.Arms[c.ArmIndex]
+	if dearer.Name != r.Dearer {
+		dearer = s.Arms[c.BaselineIndex]
+	}
+	tags := make([]string, len(r.Tags))
+	for i, tag := range r.Tags {
+		tags[i] = cmp.Or(name(tag), "untagged tasks")
+	}
+	result := func(accuracy float64, cost *float64) string {
+		if cost == nil {
+			return plain.Percent(accuracy)
+		}
+		return plain.Percent(accuracy) + " at " + plain.USD(*cost) + " a pass"
+	}
+	return fmt.Sprintf("Use %s only where it pays: sending it %s, and the rest to %s, gives %s, against %s for everything. "+
+		"That is cross-fitted over %s, so luck earns nothing; confirm it with a fresh run.",
+		name(r.Dearer), plain.Clip(plain.List(tags), 200), name(r.Cheaper),
+		result(r.Accuracy, r.PassCost), result(*dearer.Accuracy, dearer.PassCost), r.HeldOut)
+}

@@ -1,0 +1,167 @@
+package report
+
+import (
+	"bufio"
+	"fmt"
+	"slices"
+	"strings"
+
+	"worthit/internal/analysis"
+	"worthit/internal/plain"
+)
+
+const indent = "  "
+
+// A terminal writes the text report.
+type terminal struct {
+	*bufio.Writer
+	colour bool
+}
+
+var toneCodes = map[tone]string{good: "32", bad: "31", caution: "33", quiet: "2"}
+
+func writeText(w *bufio.Writer, r Report) error {
+	t, s := terminal{w, r.Colour}, r.Summary
+	if s.Simulated {
+		t.paint(plain.Wrap(simulatedLabel, "", "")+"\n", toneCodes[caution])
+	}
+	for _, f := range lead(s) {
+		t.paint(plain.Wrap(f.headline, "", ""), "1", toneCodes[f.tone])
+		if f.detail != "" {
+			t.paint(plain.Wrap(f.detail, "", ""))
+		}
+		fmt.Fprintln(t)
+	}
+	t.paint(plain.Wrap(about(s), "", ""), toneCodes[quiet])
+	for _, sec := range sections(s) {
+		t.section(sec)
+	}
+	if r.Misses {
+		return t.misses(r)
+	}
+	if slices.ContainsFunc(s.Arms, func(a *analysis.Arm) bool { return a.Correct < a.Attempts }) {
+		t.section(section{title: "Read the misses", parts: []part{
+			{command: plain.Command(slices.Concat([]string{"worthit", "report"}, s.Run.Ledgers, []string{"--misses"})...)},
+		}})
+	}
+	return nil
+}
+
+// paint writes whole lines in the given ANSI styles, if there is colour.
+func (t terminal) paint(lines string, styles ...string) {
+	style := strings.Trim(strings.Join(styles, ";"), ";")
+	for line := range strings.Lines(lines) {
+		if t.colour && style != "" && line != "\n" {
+			line = "\x1b[" + style + "m" + strings.TrimSuffix(line, "\n") + "\x1b[0m\n"
+		}
+		fmt.Fprint(t, line)
+	}
+}
+
+func (t terminal) section(sec section) {
+	t.paint("\n"+plain.Wrap(sec.title, "", ""), "1")
+	for _, p := range sec.parts {
+		switch {
+		case p.rows != nil:
+			t.table(p)
+		case p.command != "":
+			t.paint(plain.WrapCommand(p.command, indent+indent))
+		case sec.vital: // a list, whose items need to stand apart
+			t.paint(plain.Wrap(p.text, indent, indent+indent), toneCodes[p.tone(0)])
+		default:
+			t.paint(plain.Wrap(p.text, indent, indent), toneCodes[p.tone(0)])
+		}
+	}
+}
+
+// table writes the columns that fit beside the first, and the rest below.
+func (t terminal) table(p part) {
+	var rows [][]string
+	var tones []tone
+	widths := make([]int, len(p.rows[len(p.rows)-1]))
+	for i, row := range p.rows {
+		if row == nil {
+			continue
+		}
+		rows, tones = append(rows, row), append(tones, p.tone(i))
+		for j, cell := range row {
+			widths[j] = max(widths[j], plain.Width(plain.Line(cell)))
+		}
+	}
+	room := plain.Columns - len(indent) - widths[0]
+	for from := 1; from < len(widths); {
+		to, used := from+1, 2+widths[from]
+		for ; to < len(widths) && used+2+widths[to] <= room; to++ {
+			used += 2 + widths[to]
+		}
+		align, chunk := p.align[:1], make([][]string, len(rows))
+		for j := from; j < to; j++ {
+			align += string(p.align[min(j, len(p.align)-1)])
+		}
+		for i, row := range rows {
+			chunk[i] = []string{row[0]}
+			for _, cell := range row[from:to] {
+				chunk[i] = append(chunk[i], plain.Clip(cell, room-2))
+			}
+		}
+		if from > 1 {
+			fmt.Fprintln(t)
+		}
+		for i, line := range slices.Collect(strings.Lines(plain.Table(indent, align, chunk))) {
+			t.paint(line, toneCodes[tones[i]])
+		}
+		from = to
+	}
+}
+
+// misses lists every attempt that did not pass, task by task.
+func (t terminal) misses(r Report) error {
+	t.paint("\nMisses\n", "1")
+	found := false
+	for _, entry := range r.Summary.Tasks {
+		headed := false
+		for repeat, block := range entry.Blocks() {
+			for arm := range block {
+				if block[arm].Outcome() == "" || block[arm].Correct() {
+					continue
+				}
+				if !headed {
+					if err := t.missedTask(r.Source, entry); err != nil {
+						return err
+					}
+					headed, found = true, true
+				}
+				a, err := r.Source.Attempt(block[arm].Ref)
+				if err != nil {
+					return err
+				}
+				t.paint(plain.Wrap(fmt.Sprintf("%s, repeat %d: %s (%s)", name(r.Summary.Arms[arm].Name), repeat,
+					outcomeWords(a.Outcome), plain.Clip(a.Reason, 300)), indent, indent+indent), toneCodes[bad])
+				t.field("    extracted  ", plain.Clip(a.Extracted, 130))
+				t.field("    reply ends ", plain.Tail(a.Reply, 130))
+			}
+		}
+	}
+	if !found {
+		t.paint(indent + "There are none.\n")
+	}
+	return nil
+}
+
+func (t terminal) missedTask(source Source, entry *analysis.Task) error {
+	task, err := source.Task(entry.Ref)
+	if err != nil {
+		return err
+	}
+	t.paint("\n"+plain.Clip(task.ID, plain.Columns)+"\n", "1")
+	t.field("  question     ", plain.Clip(task.Question, 250))
+	t.field("  truth        ", plain.Clip(strings.Join(task.Answer, " | "), 250))
+	return nil
+}
+
+func (t terminal) field(label, text string) {
+	if text == "" {
+		text = "(nothing)"
+	}
+	t.paint(plain.Wrap(text, label, strings.Repeat(" ", len(label))))
+}
