@@ -1,0 +1,220 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+	"github.com/spf13/pflag"
+
+	"worthit/internal/plain"
+)
+
+// A flagSet is a command's flags, in the groups and order of its help.
+type flagSet struct {
+	set   *pflag.FlagSet
+	flags []*flag
+	group string  // for the flags added next
+	given []given // on the command line, in order
+}
+
+type given struct{ name, value string }
+
+// A flag is a pflag.Value that parses its own text, because pflag's numbers
+// read 010 as 8 and take NaN.
+type flag struct {
+	name, arg, usage, group string
+	parse                   func(string) error
+	many                    bool // it may be given more than once
+	path                    bool // in a config file it is relative to that file
+}
+
+func (f *flag) Set(value string) error { return f.parse(value) }
+func (f *flag) String() string         { return "" }
+func (f *flag) Type() string           { return f.arg }
+
+func newFlagSet() *flagSet {
+	set := pflag.NewFlagSet("", pflag.ContinueOnError)
+	set.SetOutput(io.Discard)
+	set.Usage = func() {}
+	return &flagSet{set: set, group: "Flags"}
+}
+
+// add declares "--name ARG". A flag with no ARG is a switch.
+func (fs *flagSet) add(name, arg, usage string, parse func(string) error) *flag {
+	f := &flag{name: name, arg: arg, usage: usage, group: fs.group, parse: parse}
+	fs.flags = append(fs.flags, f)
+	if declared := fs.set.VarPF(f, name, "", usage); arg == "" {
+		declared.NoOptDefVal = "true"
+	}
+	return f
+}
+
+func (fs *flagSet) lookup(name string) *flag {
+	if i := slices.IndexFunc(fs.flags, func(f *flag) bool { return f.name == name }); i >= 0 {
+		return fs.flags[i]
+	}
+	return nil
+}
+
+func (fs *flagSet) has(name string) bool {
+	return slices.ContainsFunc(fs.given, func(g given) bool { return g.name == name })
+}
+
+// unknown is the hint for a name that is no flag.
+func (fs *flagSet) unknown(name, dashes, otherwise string) string {
+	var names []string
+	for _, f := range fs.flags {
+		names = append(names, f.name)
+	}
+	return suggest(name, names, dashes, otherwise)
+}
+
+// parse reads the command line and returns its other arguments. help is printed
+// before the flags when it is asked for.
+func (fs *flagSet) parse(args []string, w io.Writer, help string) ([]string, error) {
+	var bad error
+	err := fs.set.ParseAll(args, func(f *pflag.Flag, value string) error {
+		name, _, _ := strings.Cut(strings.TrimPrefix(value, "--"), "=")
+		if strings.HasPrefix(value, "--") && (fs.lookup(name) != nil || name == "help") {
+			bad = fmt.Errorf("--%s needs a value, and the next word is the flag --%s", f.Name, name)
+		} else if err := f.Value.Set(value); err != nil {
+			bad = fmt.Errorf("--%s: %w", f.Name, err)
+		}
+		fs.given = append(fs.given, given{f.Name, value})
+		return bad
+	})
+	if errors.Is(err, pflag.ErrHelp) {
+		fmt.Fprint(w, help, fs.help())
+	}
+	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
+		name := unknown.GetSpecifiedName()
+		if short := unknown.GetSpecifiedShortnames(); short != "" {
+			name, _, _ = strings.Cut(short, "=")
+			return nil, fmt.Errorf("unknown flag -%s\nhint: %s", name, fs.unknown(name, "--", "flags start with two dashes"))
+		}
+		return nil, fmt.Errorf("unknown flag --%s\nhint: %s", name, fs.unknown(name, "--", "--help lists the flags"))
+	}
+	return fs.set.Args(), cmp.Or(bad, err)
+}
+
+func (fs *flagSet) help() string {
+	var groups []string
+	text := map[string]string{}
+	for _, f := range fs.flags {
+		if text[f.group] == "" {
+			groups = append(groups, f.group)
+		}
+		const column = 26
+		text[f.group] += plain.Wrap(f.usage, fmt.Sprintf("  %-*s ", column-3, "--"+f.name+" "+f.arg), strings.Repeat(" ", column))
+	}
+	help := ""
+	for _, group := range groups {
+		help += "\n" + group + ":\n" + text[group]
+	}
+	return help
+}
+
+// suggest offers the choice nearest to a mistyped word, if one is near.
+func suggest(word string, choices []string, prefix, otherwise string) string {
+	distance := func(choice string) int { return levenshtein.ComputeDistance(strings.ToLower(word), choice) }
+	if len(choices) > 0 {
+		if best := slices.MinFunc(choices, func(a, b string) int { return distance(a) - distance(b) }); distance(best) <= min(2, len(word)/2) {
+			return "did you mean " + prefix + best + "?"
+		}
+	}
+	return otherwise
+}
+
+func text(into *string) func(string) error {
+	return func(s string) error {
+		*into = s
+		return nil
+	}
+}
+
+// word is text that may not be empty, as from a shell variable that is not set.
+func word(into *string) func(string) error {
+	return func(s string) error {
+		if strings.TrimSpace(s) == "" {
+			return errors.New("the value is empty")
+		}
+		*into = s
+		return nil
+	}
+}
+
+func toggle(into *bool) func(string) error {
+	return func(s string) error {
+		s = strings.ToLower(s)
+		*into = slices.Contains([]string{"true", "yes", "on", "1"}, s)
+		if !*into && !slices.Contains([]string{"false", "no", "off", "0"}, s) {
+			return fmt.Errorf("%q is neither true nor false", s)
+		}
+		return nil
+	}
+}
+
+func whole(into *int, least, most int) func(string) error {
+	return func(s string) (err error) {
+		if *into, err = strconv.Atoi(s); err != nil || *into < least || *into > most {
+			return fmt.Errorf("%q is not a whole number from %d to %s", s, least, plain.Int(most))
+		}
+		return nil
+	}
+}
+
+func positive(into *float64) func(string) error {
+	return func(s string) (err error) {
+		if *into, err = strconv.ParseFloat(strings.TrimPrefix(s, "$"), 64); err != nil || !(*into > 0) || math.IsInf(*into, 0) {
+			return fmt.Errorf("%q is not a number above 0", s)
+		}
+		return nil
+	}
+}
+
+func oneOf(into *string, choices ...string) func(string) error {
+	return func(s string) error {
+		if !slices.Contains(choices, s) {
+			return fmt.Errorf("%q is not one of %s", s, strings.Join(choices, ", "))
+		}
+		*into = s
+		return nil
+	}
+}
+
+// second sets a switch that is on for the second of two words.
+func second(into *bool, off, on string) func(string) error {
+	return func(s string) error {
+		*into = s == on
+		return oneOf(new(string), off, on)(s)
+	}
+}
+
+// each parses every item of a list with commas.
+func each(parse func(string) error) func(string) error {
+	return func(list string) error {
+		for item := range strings.SplitSeq(list, ",") {
+			if item = strings.TrimSpace(item); item == "" {
+				return fmt.Errorf("%q has an empty item", list)
+			}
+			if err := parse(item); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}
+
+func appendTo(into *[]string) func(string) error {
+	return func(s string) error {
+		*into = append(*into, s)
+		return nil
+	}
+}

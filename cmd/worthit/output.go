@@ -1,0 +1,134 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"worthit/internal/analysis"
+	"worthit/internal/experiment"
+	"worthit/internal/plain"
+	"worthit/internal/report"
+	"worthit/prices"
+)
+
+// output holds the flags that `run` and `report` share.
+type output struct {
+	review     experiment.Review
+	format     string
+	saves      []string
+	misses     bool
+	pricesPath string
+}
+
+func (o *output) addFlags(fs *flagSet) {
+	var names []string
+	for _, f := range report.Formats {
+		names = append(names, f.Name)
+	}
+	o.format, fs.group = names[0], "Report"
+	fs.add("format", "FORMAT", "for standard output: text (default), "+strings.Join(names[1:], ", "), oneOf(&o.format, names...))
+	save := fs.add("save", "FILE", "also write "+extensions()+"; may be repeated", appendTo(&o.saves))
+	save.many, save.path = true, true
+	fs.add("require", "RULE", "a gate: not-worse, better, within=POINTS, accuracy=PERCENT, cost-ratio=X, pass-cost=USD or p95=DURATION; "+
+		"ARM:RULE limits it to one arm; may be repeated", each(func(s string) error {
+		rule, err := analysis.ParseRule(s)
+		o.review.Rules = append(o.review.Rules, rule)
+		return err
+	})).many = true
+	fs.add("baseline", "LEDGER", "compare each arm with the same arm of an earlier run", word(&o.review.Baseline)).path = true
+	fs.add("prices", "FILE", "your own rates, as CSV or LiteLLM's JSON", word(&o.pricesPath)).path = true
+}
+
+func extensions() string {
+	var all []string
+	for _, f := range report.Formats {
+		all = append(all, f.Extension)
+	}
+	return strings.Join(all, " ")
+}
+
+func formatOf(match func(report.Format) bool) (report.Format, bool) {
+	i := slices.IndexFunc(report.Formats, match)
+	return report.Formats[max(0, i)], i >= 0
+}
+
+func formatFor(path string) (report.Format, bool) {
+	return formatOf(func(f report.Format) bool { return strings.EqualFold(f.Extension, filepath.Ext(path)) })
+}
+
+// check loads the prices, and makes sure that every report can be saved without
+// harm to the files in inputs.
+func (o *output) check(inputs ...string) (err error) {
+	for _, path := range o.saves {
+		if _, ok := formatFor(path); !ok {
+			return fmt.Errorf("--save %s: the extension chooses the format\nhint: use one of %s", path, extensions())
+		}
+		if slices.ContainsFunc(append(inputs, o.pricesPath, o.review.Baseline), func(input string) bool { return sameFile(path, input) }) {
+			return fmt.Errorf("--save %s would overwrite a file that this command uses\nhint: choose another name", path)
+		}
+		if err := writable(path); err != nil {
+			return fmt.Errorf("--save %s: %w", path, err)
+		}
+	}
+	if o.pricesPath != "" {
+		o.review.Prices, err = prices.Load(o.pricesPath)
+	}
+	return err
+}
+
+// present saves and prints a report, and returns the status that it earns.
+// Files come first, so that a closed pipe cannot cost them.
+func (a *app) present(result *experiment.Result, o *output) error {
+	s := result.Summary
+	r := report.Report{Summary: s, Source: result, Misses: o.misses}
+	var errs []error
+	for _, path := range o.saves {
+		format, _ := formatFor(path)
+		if err := replaceFile(path, func(w io.Writer) error { return format.Write(w, r) }); err != nil {
+			errs = append(errs, fmt.Errorf("--save %s: %w", path, err))
+		}
+	}
+	format, _ := formatOf(func(f report.Format) bool { return f.Name == o.format })
+	r.Colour = isTerminal(a.stdout) && a.getenv("NO_COLOR") == ""
+	errs = append(errs, format.Write(a.stdout, r), result.Close())
+
+	// The text report has these already, so one screen or log gets them once.
+	if o.format != "text" || !sameStream(a.stdout, a.stderr) {
+		for _, w := range s.Warnings {
+			fmt.Fprintf(a.stderr, "warning: %s: %s\n", w.Code, plain.Line(w.Message))
+		}
+		for _, g := range s.Gates {
+			fmt.Fprintln(a.stderr, "gate:", report.GateLine(g))
+		}
+	}
+	return cmp.Or(errors.Join(errs...), statusOf(s))
+}
+
+func statusOf(s *analysis.Summary) error {
+	switch {
+	case !s.Trusted:
+		return statusUntrusted
+	case s.Gated(analysis.Fail):
+		return statusFailed
+	case s.Gated(analysis.Inconclusive):
+		return statusInconclusive
+	}
+	return nil
+}
+
+func sameStream(a, b io.Writer) bool {
+	stat := func(w io.Writer) os.FileInfo {
+		if f, ok := w.(*os.File); ok {
+			info, _ := f.Stat() // nil is the same as nothing
+			return info
+		}
+		return nil
+	}
+	return os.SameFile(stat(a), stat(b))
+}

@@ -1,0 +1,118 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"worthit/internal/experiment"
+	"worthit/internal/plain"
+	"worthit/internal/report"
+)
+
+const runHelp = `Run an experiment, write its ledger, and print the report.
+
+Usage: worthit run [flags]
+
+Examples:
+  worthit run --model demo                          # simulated; needs no key
+  worthit run --model gpt-5.4-mini --tasks my.csv   # thinking off against on
+  worthit run --model demo --tasks trail --notice nudge
+  worthit run --model demo --require better --save report.html
+`
+
+func (a *app) run(args []string) error {
+	o, err := a.parseRun(args)
+	if err != nil {
+		return err
+	}
+	e, err := experiment.Prepare(o.spec)
+	if err != nil {
+		return err
+	}
+	if err = o.output.review.Check(e); err == nil && o.spec.DryRun {
+		err = a.dryRun(e, o.output.format)
+	} else if err == nil {
+		if err = e.Claim(); err == nil {
+			return a.carryOut(e, o)
+		}
+	}
+	return errors.Join(err, e.Close())
+}
+
+func (a *app) parseRun(args []string) (*runOptions, error) {
+	o := newRunOptions()
+	rest, err := o.parse(args, a.stdout, runHelp)
+	if err != nil {
+		return nil, err
+	}
+	if len(rest) > 0 {
+		return nil, errors.New("run takes only flags, and one argument is not a flag's value\n" +
+			"hint: name a task file with --tasks FILE, put quotes around a value with spaces, and turn a switch off with --switch=false")
+	}
+	if err := o.applyConfig(a.notify); err != nil {
+		return nil, err
+	}
+	s := &o.spec
+	if err := errors.Join(o.rewordNotices(), o.output.check(s.Tasks, s.Out, o.config)); err != nil {
+		return nil, err
+	}
+	s.Flags, s.Version, s.Getenv, s.Notify, s.TaskOptions.Notify = o.freshFlags(), buildVersion(), a.getenv, a.notify, a.notify
+	s.Prices, s.Hidden = o.output.review.Prices, slices.Concat(s.Hidden, o.output.saves)
+	o.output.review.GraderCmd, o.output.review.Notify = s.GraderCmd, a.notify
+	return o, nil
+}
+
+func (a *app) dryRun(e *experiment.Experiment, format string) error {
+	estimate, err := e.Estimate()
+	if err != nil {
+		return err
+	}
+	if format == "json" {
+		return report.WriteJSON(a.stdout, estimate)
+	}
+	return report.WriteEstimate(a.stdout, estimate)
+}
+
+// carryOut is the part of a run that spends, so its errors are never "bad input".
+func (a *app) carryOut(e *experiment.Experiment, o *runOptions) error {
+	a.notify(e.Outline())
+	bar := newProgress(a.stderr)
+	interrupts := watchInterrupts(bar.say)
+	defer interrupts.close()
+	end := e.Run(interrupts.abandon, experiment.Control{Stop: interrupts.stop, Progress: bar.update, Notify: bar.say})
+	bar.close()
+	if err := e.Close(); end.Err == nil {
+		end.Err = err
+	}
+
+	var outcome error
+	if end.Ledger != "" && interrupts.quit.Err() == nil {
+		outcome = a.reportRun(interrupts.quit, end, &o.output)
+	}
+	if _, explained := errors.AsType[status](outcome); outcome != nil && !explained {
+		a.complain(outcome)
+		outcome = statusUntrusted
+	}
+	if end.Err != nil {
+		a.complain(end.Err)
+		outcome = statusUntrusted
+	}
+	if end.Resumable {
+		resume := slices.Concat([]string{"worthit", "run"}, o.typed("out", "resume"), []string{"--out", e.Out, "--resume"})
+		fmt.Fprintf(a.stderr, "hint: to carry on, paying only for what is missing:\n  %s\n", plain.Text(plain.Command(resume...)))
+	}
+	if interrupts.happened() {
+		return statusInterrupted
+	}
+	return outcome
+}
+
+func (a *app) reportRun(ctx context.Context, end experiment.Ending, out *output) error {
+	result, err := out.review.Run(ctx, end)
+	if err != nil {
+		return err
+	}
+	return a.present(result, out)
+}

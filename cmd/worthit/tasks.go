@@ -1,0 +1,53 @@
+package main
+
+import (
+	"bufio"
+	"errors"
+
+	"worthit/internal/plain"
+	"worthit/internal/report"
+	"worthit/tasks"
+)
+
+const tasksHelp = `Check a task file, and print it as canonical JSONL. FILE may be - for standard
+input, or a built-in set: starter, starter-zh or trail.
+
+Usage: worthit tasks FILE [flags]
+
+Examples:
+  worthit tasks starter > tasks.jsonl
+  worthit tasks exam.csv --question-field Frage --answer-field Antwort
+`
+
+func addTaskFlags(fs *flagSet, o *tasks.Options) {
+	fs.add("question-field", "NAME", "the field or column with the question", word(&o.QuestionField))
+	fs.add("answer-field", "NAME", "the field or column with the truth", word(&o.AnswerField))
+}
+
+func (a *app) tasks(args []string) error {
+	options := tasks.Options{Notify: a.notify}
+	fs := newFlagSet()
+	addTaskFlags(fs, &options)
+	files, err := fs.parse(args, a.stdout, tasksHelp)
+	if err != nil {
+		return err
+	}
+	if len(files) != 1 {
+		return errors.New("tasks needs one file\nhint: try `worthit tasks starter`")
+	}
+	all, err := tasks.Load(files[0], options)
+	if err != nil {
+		return err
+	}
+	w := bufio.NewWriter(a.stdout)
+	for _, t := range all {
+		if err := report.WriteJSONLine(w, t); err != nil {
+			return err
+		}
+	}
+	if err := w.Flush(); err != nil {
+		return err
+	}
+	a.notify(plain.Count(len(all), "task"))
+	return nil
+}
