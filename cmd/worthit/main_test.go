@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"flag"
+	goflag "flag"
 	"fmt"
 	"net"
 	"os"
@@ -22,7 +22,7 @@ import (
 	"worthit/internal/fakeapi"
 )
 
-var update = flag.Bool("update", false, "rewrite golden files instead of comparing with them")
+var update = goflag.Bool("update", false, "rewrite golden files instead of comparing with them")
 
 // TestMain puts this binary on PATH as worthit. In either role it resolves no
 // host name and knows no proxy, so that no test can reach a provider.
