@@ -226,7 +226,7 @@ func uncapped(s *ledger.Settings) []string {
 		}
 	}
 	if notice && !efforts { // without the notice, the default efforts are others
-		return nil
+		return append(command, "--efforts", "unset")
 	}
 	return command
 }

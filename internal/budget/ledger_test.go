@@ -147,7 +147,7 @@ func TestRunToMake(t *testing.T) {
 	for flags, want := range map[string]string{
 		"--model m --notice nudge --efforts low --ceiling=100 --reserve 9 --tasks trail": `"worthit run --model m --efforts low --tasks trail"`,
 		"--config arms.yaml":                       "",
-		"--model m --notice upfront --ceiling 100": "",
+		"--model m --notice upfront --ceiling 100": `"worthit run --model m --efforts unset"`,
 	} {
 		s := ledger.Settings{Arms: []ledger.Arm{arm}, Ceiling: 100, Flags: strings.Fields(flags)}
 		measured(t, record(t, s, killed(try("control", runner.CutOff, 100)))).has("next_run.command", want)
