@@ -1,0 +1,77 @@
+//go:build unix
+
+package main
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"slices"
+	"strconv"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+type message struct {
+	Role    string `json:"role"`
+	Content string `json:"content"`
+}
+
+// bare is the least that a client can do: send each request, decode its reply,
+// and print the median latency in milliseconds. Its arguments are the server's
+// address, the number of requests and how many are in flight.
+func bare(args []string) error {
+	requests, err := strconv.Atoi(args[1])
+	if err != nil {
+		return err
+	}
+	concurrency, err := strconv.Atoi(args[2])
+	if err != nil {
+		return err
+	}
+	client := &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: concurrency}}
+	latencies, errs := make([]time.Duration, requests), make([]error, concurrency)
+	var next atomic.Int64
+	var workers sync.WaitGroup
+	for w := range concurrency {
+		workers.Go(func() {
+			for i := int(next.Add(1)) - 1; i < requests && errs[w] == nil; i = int(next.Add(1)) - 1 {
+				start := time.Now()
+				errs[w] = send(client, args[0], i)
+				latencies[i] = time.Since(start)
+			}
+		})
+	}
+	workers.Wait()
+	slices.Sort(latencies)
+	fmt.Println(latencies[requests/2].Seconds() * 1000)
+	return errors.Join(errs...)
+}
+
+func send(client *http.Client, base string, i int) error {
+	body, err := json.Marshal(struct {
+		Model    string    `json:"model"`
+		Effort   string    `json:"reasoning_effort"`
+		Messages []message `json:"messages"`
+	}{model, []string{"none", "high"}[i%2], []message{{"system", system}, {"user", question(i / 2)}}})
+	if err != nil {
+		return err
+	}
+	response, err := client.Post(base+"/chat/completions", "application/json", bytes.NewReader(body))
+	if err != nil {
+		return err
+	}
+	var reply struct {
+		Choices []struct{ Message message }
+		Usage   struct {
+			Input  int `json:"prompt_tokens"`
+			Output int `json:"completion_tokens"`
+		}
+	}
+	data, err := io.ReadAll(response.Body)
+	return errors.Join(err, response.Body.Close(), json.Unmarshal(data, &reply))
+}

@@ -1,0 +1,92 @@
+//go:build unix
+
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// onlyLoopback keeps promptfoo, which calls home even with telemetry off, from
+// running where it could.
+func onlyLoopback() error {
+	interfaces, err := net.Interfaces()
+	for _, i := range interfaces {
+		if i.Flags&net.FlagUp != 0 && i.Flags&net.FlagLoopback == 0 {
+			return errors.New("promptfoo calls home, so it runs only in a network namespace with nothing but loopback\nhint: see docs/performance.md")
+		}
+	}
+	return err
+}
+
+func (b *bench) promptfooCommand(args ...string) *exec.Cmd {
+	cmd := exec.Command(b.promptfoo, args...)
+	cmd.Env = []string{
+		"PATH=" + os.Getenv("PATH"), "HOME=" + b.dir, "OPENAI_API_KEY=unused",
+		"PROMPTFOO_DISABLE_TELEMETRY=1", "PROMPTFOO_DISABLE_UPDATE=1", "PROMPTFOO_DISABLE_SHARING=1",
+	}
+	return cmd
+}
+
+// runPromptfoo gives promptfoo the same requests and a check of each answer.
+// The model is one that it knows, or it would drop the effort.
+func (b *bench) runPromptfoo(l load) (sample, error) {
+	var config strings.Builder
+	prompt, err := json.Marshal([]message{{"system", system}, {"user", "{{question}}"}})
+	if err != nil {
+		return sample{}, err
+	}
+	fmt.Fprintf(&config, "prompts: [%q]\nproviders:\n", prompt)
+	for _, effort := range []string{"none", "high"} {
+		fmt.Fprintf(&config, "  - {id: 'openai:chat:%s', label: %s, config: {apiBaseUrl: %q, reasoning_effort: %[2]s}}\n", model, effort, l.url)
+	}
+	config.WriteString("defaultTest: {assert: [{type: contains, value: 'Answer: 42'}]}\ntests:\n")
+	for i := range l.tasks {
+		fmt.Fprintf(&config, "  - vars: {question: %q}\n", question(i))
+	}
+	if err := os.WriteFile(filepath.Join(b.dir, "promptfooconfig.yaml"), []byte(config.String()), 0o666); err != nil {
+		return sample{}, err
+	}
+	const someTestsFailed = 100
+	s, err := b.measure(b.promptfooCommand("eval", "--no-cache", "--no-table", "--no-progress-bar",
+		"--max-concurrency", strconv.Itoa(l.concurrency), "--output", "promptfoo.jsonl"), someTestsFailed)
+	if err == nil {
+		s.latency, err = promptfooLatency(filepath.Join(b.dir, "promptfoo.jsonl"), 2*l.tasks)
+	}
+	return s, err
+}
+
+// promptfooLatency is the median that promptfoo recorded, if it got every reply.
+func promptfooLatency(path string, want int) (_ float64, err error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return 0, err
+	}
+	defer func() { err = errors.Join(err, file.Close(), os.Remove(path)) }()
+	var latencies []float64
+	for decoder := json.NewDecoder(file); decoder.More(); {
+		var result struct {
+			LatencyMS float64
+			Response  struct{ Output string }
+		}
+		if err := decoder.Decode(&result); err != nil {
+			return 0, err
+		}
+		if result.Response.Output != "" {
+			latencies = append(latencies, result.LatencyMS)
+		}
+	}
+	if len(latencies) != want {
+		return 0, fmt.Errorf("promptfoo got %d replies, not %d", len(latencies), want)
+	}
+	slices.Sort(latencies)
+	return latencies[want/2], nil
+}
