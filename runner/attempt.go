@@ -103,6 +103,8 @@ func (a *attempt) limit(reply provider.Reply, final bool) error {
 		return &ending{CutOff, "the provider cut the reply short"}
 	case reply.Finish == provider.Refused:
 		return &ending{Refused, "the model or a content filter refused"}
+	case ceiling > 0 && reply.Usage == nil && !final:
+		return &ending{Error, "the server reports no usage, so the ceiling cannot be counted"}
 	}
 	return nil
 }

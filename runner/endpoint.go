@@ -88,7 +88,9 @@ func (e *endpoint) leave(start time.Time, err error) {
 		return
 	}
 	fault, ok := errors.AsType[*provider.Error](err)
-	if !ok {
+	// A wait that comes with a lasting fault, as for a prompt larger than the
+	// day's allowance, is about that request alone.
+	if !ok || !fault.Kind.Retryable() {
 		return
 	}
 	now, wait := time.Now(), fault.RetryAfter

@@ -44,7 +44,7 @@ type Plan struct {
 	Prices      *prices.Table // rates that win over all others; may be nil
 }
 
-// An Arm is one set of settings. Its JSON form leaves out Key and Header.
+// An Arm is one set of settings. Its JSON form leaves out Key, Header and Proven.
 type Arm struct {
 	Name  string `json:"name"`
 	Model string `json:"model"`
@@ -64,6 +64,10 @@ type Arm struct {
 	Tools       []Tool   `json:"tools,omitempty"`
 
 	Extra map[string]json.RawMessage `json:"extra,omitempty"` // further fields of each request
+
+	// Proven says that the endpoint took these settings in an earlier run, so
+	// that a rejection from the start is blamed on its task and not on them.
+	Proven bool `json:"-"`
 }
 
 // A Notice is what an arm is told about the ceiling. The zero value tells nothing.
@@ -106,6 +110,9 @@ type Grader func(ctx context.Context, task tasks.Task, reply string) (grading.Ve
 func (p *Plan) check() error {
 	if len(p.Tasks) == 0 || len(p.Arms) == 0 || p.Repeats < 1 {
 		return errors.New("a plan needs at least one task, one arm and one repeat")
+	}
+	if min(p.Ceiling, p.Reserve, p.MaxTurns, p.Concurrency, p.Retries) < 0 || p.Timeout < 0 || p.RPM < 0 {
+		return errors.New("a plan's limits cannot be negative")
 	}
 	ids := make(map[string]bool, len(p.Tasks))
 	for _, t := range p.Tasks {

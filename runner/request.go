@@ -59,7 +59,7 @@ func (a *attempt) judge(fault *provider.Error, turn, try int, before int64) erro
 		return a.stop(fault, faultGrace)
 	case provider.BadRequest:
 		// Once the arm's settings have been taken, this task is the likelier cause.
-		if a.arm.deepest.Load() < int64(min(turn, 2)) {
+		if !a.arm.Proven && a.arm.deepest.Load() < int64(min(turn, 2)) {
 			return a.stop(fault, setupGrace)
 		}
 	case provider.Transient, provider.RateLimited, provider.Unreachable:
@@ -74,9 +74,13 @@ func (a *attempt) judge(fault *provider.Error, turn, try int, before int64) erro
 			return a.stop(fault, faultGrace)
 		}
 	default:
+		if a.arm.deepest.Load() > 0 { // the setup was sound, so the replies in flight are worth having
+			return a.stop(fault, faultGrace)
+		}
 		return a.stop(fault, setupGrace)
 	}
-	if answers == before && a.arm.endpoint.down(a.task.ID) {
+	known := a.hooks.FailedBefore != nil && a.hooks.FailedBefore(a.record.Key)
+	if answers == before && !known && a.arm.endpoint.down(a.task.ID) {
 		return a.stop(fmt.Errorf("the endpoint keeps failing: %w", fault), faultGrace)
 	}
 	return &ending{Error, fault.Error()}
@@ -172,7 +176,7 @@ func (a *attempt) demoHeader(turn int) http.Header {
 	if a.arm.Provider != "demo" {
 		return nil
 	}
-	return http.Header{DemoHeader: {url.Values{
+	return http.Header{provider.DemoHeader: {url.Values{
 		"task":   {a.task.ID},
 		"arm":    {a.arm.Name},
 		"repeat": {strconv.Itoa(a.record.Repeat)},
@@ -181,4 +185,4 @@ func (a *attempt) demoHeader(turn int) http.Header {
 }
 
 // DemoHeader names the task, arm, repeat and turn of a request to the simulated model.
-const DemoHeader = "X-Worthit-Demo"
+const DemoHeader = provider.DemoHeader

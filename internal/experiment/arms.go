@@ -34,6 +34,12 @@ var notices = map[runner.NoticeMode][2]string{
 	runner.Placebo: {"Keep your reasoning and your reply brief.", "推理和回复都请尽量简短。"},
 }
 
+// upfrontTotal is the upfront notice for a ceiling that counts input too.
+var upfrontTotal = [2]string{
+	"You have a budget of {ceiling} tokens for this task, counting your reasoning and each turn's input. If you go over it, nothing is submitted.",
+	"本题的预算是 {ceiling} 个 token（含推理和每一轮的输入）。一旦超出，就无法提交任何答案。",
+}
+
 // ParseNotice reads the name of a notice mode.
 func ParseNotice(name string) (runner.NoticeMode, error) {
 	if _, ok := notices[runner.NoticeMode(name)]; !ok {
@@ -82,6 +88,9 @@ func (e *Experiment) armSpecs() (specs []ArmSpec, floor bool, err error) {
 			return nil, false, errors.New("with --notice the arms differ in the notice alone\nhint: give --efforts one value, or none")
 		}
 		base.Name, base.Effort = "control", strings.Join(spec.Efforts, "")
+		if stored := e.stored().Arms; spec.Efforts == nil && len(stored) > 0 {
+			base.Effort = stored[0].Effort
+		}
 		specs = append(specs, base)
 		for _, mode := range spec.Notices {
 			base.Name, base.Notice.Mode = string(mode), mode
@@ -136,7 +145,11 @@ func (e *Experiment) connectArm(spec ArmSpec) (arm runner.Arm, gateway bool, err
 		arm.Effort = spec.Effort
 	}
 	if mode := arm.Notice.Mode; mode != "" {
-		arm.Notice.Text = cmp.Or(arm.Notice.Text, e.spec.NoticeText[mode], notices[mode][e.language()])
+		usual := notices[mode]
+		if mode == runner.Upfront && e.spec.MeterInput {
+			usual = upfrontTotal
+		}
+		arm.Notice.Text = cmp.Or(arm.Notice.Text, e.spec.NoticeText[mode], usual[e.language()])
 	}
 	e.keyEnv[arm.Name] = route.KeyEnv
 	if !slices.ContainsFunc(e.plan.Arms, func(a runner.Arm) bool { return a.Model == arm.Model && samePlace(a, arm) }) {
@@ -205,6 +218,12 @@ func clientOf(arm runner.Arm) (*provider.Client, error) {
 	return provider.New(config)
 }
 
+// inherits reports whether the arm goes where its model's name leads, with the
+// key or a header of base.
+func inherits(arm, base ArmSpec) bool {
+	return arm.Provider == "" && arm.BaseURL == "" && (base.KeyEnv != "" && arm.KeyEnv == base.KeyEnv || len(base.Header) > 0)
+}
+
 func (e *Experiment) checkArms(specs []ArmSpec) error {
 	arms := e.plan.Arms
 	e.Settings.Simulated = arms[0].Provider == "demo"
@@ -218,12 +237,10 @@ func (e *Experiment) checkArms(specs []ArmSpec) error {
 				"hint: add --workspace DIR, try --tasks trail, or use --notice upfront", mode, arm.Name)
 		}
 		// Credentials that all arms inherit were meant for one place.
-		if spec := specs[i]; spec.Provider == "" && spec.BaseURL == "" && (spec.KeyEnv != "" || len(spec.Header) > 0) {
-			for j, other := range specs[:i] {
-				if other.Provider == "" && other.BaseURL == "" && !samePlace(arms[j], arm) {
-					return fmt.Errorf("arms %s and %s go to different providers, and would share a key or header\n"+
-						"hint: give each arm its own provider", other.Name, arm.Name)
-				}
+		for j, other := range specs[:i] {
+			if inherits(specs[i], e.spec.Base) && inherits(other, e.spec.Base) && !samePlace(arms[j], arm) {
+				return fmt.Errorf("arms %s and %s go to different providers, and would share a key or header\n"+
+					"hint: give each arm its own provider", other.Name, arm.Name)
 			}
 		}
 		client, err := clientOf(arm)

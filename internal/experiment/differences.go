@@ -2,7 +2,9 @@ package experiment
 
 import (
 	"fmt"
+	"math"
 	"slices"
+	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -56,7 +58,7 @@ func differences(old, now *ledger.Settings) []string {
 	differ("--meter total", show(old.MeterInput), show(now.MeterInput))
 	differ("--reserve", show(old.Reserve), show(now.Reserve))
 	differ("--max-turns", show(old.MaxTurns), show(now.MaxTurns))
-	differ("--timeout", plain.Millis(old.TimeoutMS), plain.Millis(now.TimeoutMS))
+	differ("--timeout", duration(old.TimeoutMS), duration(now.TimeoutMS))
 	differ("--stop-early", show(old.StopEarly), show(now.StopEarly))
 	if len(list) == 0 { // else it is an echo of one of those
 		for i, a := range old.Arms {
@@ -65,6 +67,9 @@ func differences(old, now *ledger.Settings) []string {
 	}
 	return list
 }
+
+// duration is exact, and as the flag takes it.
+func duration(ms float64) string { return time.Duration(math.Round(ms * 1e6)).String() }
 
 // show is a setting in its ledger form, so that two compare as they are stored.
 func show[T any](setting T) string {

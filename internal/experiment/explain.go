@@ -1,6 +1,7 @@
 package experiment
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -37,7 +38,9 @@ func (e *Experiment) explain(err error) (resumable bool, _ error) {
 	hints := []string{fault.Hint}
 	switch fault.Kind {
 	case provider.BadKey:
-		hints, resumable = append(hints, e.keyCure(arm)), true
+		if resumable = true; arm.Key != "" { // else the fault's own hint says that none was sent
+			hints = append(hints, "check the key in "+e.keyEnv[arm.Name])
+		}
 	case provider.BadEffort:
 		hints = append(hints, e.effortCure(arm, fault.Efforts))
 	case provider.UnknownModel:
@@ -46,8 +49,6 @@ func (e *Experiment) explain(err error) (resumable bool, _ error) {
 		hints = append(hints, "--dry-run shows what is sent")
 	case provider.NoCredit:
 		hints, resumable = append(hints, "add credit, or wait for the quota to renew"), true
-	case provider.Unreachable:
-		hints, resumable = append(hints, "check that a server is running at "+arm.BaseURL), true
 	default:
 		resumable = true
 	}
@@ -57,13 +58,6 @@ func (e *Experiment) explain(err error) (resumable bool, _ error) {
 		}
 	}
 	return resumable, err
-}
-
-func (e *Experiment) keyCure(arm runner.Arm) string {
-	if arm.Key == "" {
-		return "no key was sent, since this address gets one only through --api-key-env NAME"
-	}
-	return "check the key in " + e.keyEnv[arm.Name]
 }
 
 // effortCure names the efforts to rerun with: the same, with the rejected one
@@ -80,8 +74,8 @@ func (e *Experiment) effortCure(rejected runner.Arm, taken []string) string {
 	}
 	var efforts []string
 	for _, arm := range e.plan.Arms {
-		if !slices.Contains(efforts, arm.Effort) {
-			efforts = append(efforts, arm.Effort)
+		if effort := cmp.Or(arm.Effort, unsetEffort); !slices.Contains(efforts, effort) {
+			efforts = append(efforts, effort)
 		}
 	}
 	taken = slices.DeleteFunc(slices.Clone(taken), func(s string) bool { return slices.Contains(efforts, s) })
@@ -119,10 +113,16 @@ func (e *Experiment) modelCure(arm runner.Arm) string {
 // commandWith is the command for this experiment in a fresh ledger, with one flag changed.
 func (e *Experiment) commandWith(flag, value string) string {
 	args := append([]string{"worthit", "run"}, e.spec.Flags...)
-	if i := slices.Index(args, flag); i >= 0 {
-		args[i+1] = value
-	} else {
-		args = append(args, flag, value)
+	place := slices.Index(args, flag)
+	if place < 0 {
+		place = len(args)
+	}
+	for i := place; i >= 0 && i+1 < len(args); i = slices.Index(args, flag) { // a list may come in several flags
+		args = slices.Delete(args, i, i+2)
+	}
+	args = slices.Insert(args, place, flag, value)
+	if e.spec.Shard.Count > 0 {
+		args = append(args, "--shard", e.spec.Shard.String())
 	}
 	if e.spec.Repeats > 0 {
 		args = append(args, "--repeats", fmt.Sprint(e.spec.Repeats))

@@ -3,7 +3,6 @@ package experiment
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -27,10 +26,8 @@ func pilotPath(path string) string {
 // runPilot runs the baseline once with no ceiling and no notice, into a ledger
 // of its own, and sets the ceiling to the median spend so that it binds.
 func (e *Experiment) runPilot(ctx context.Context, control Control) Ending {
-	pilot, err := e.pilot()
-	if err != nil {
-		return Ending{Err: errors.Join(err, pilot.Close())}
-	}
+	pilot := e.pilotRun
+	pilot.spec.Notify = e.spec.Notify
 	e.spec.Notify("measuring the ceiling with one uncapped round, in " + pilot.Out)
 	end := pilot.record(ctx, control, true)
 	if end.Err = cmp.Or(end.Err, pilot.Close()); end.Err == nil && !end.Interrupted {

@@ -34,6 +34,8 @@ type Experiment struct {
 	past    *Records // what the ledger held already; nil if nothing
 	torn    *ledger.Torn
 	closers []io.Closer
+
+	pilotRun *Experiment // claimed along with this one, if a ceiling is to be measured
 }
 
 // Prepare checks all that can be checked without a call. Close the result.
@@ -55,16 +57,33 @@ func Prepare(spec Spec) (_ *Experiment, err error) {
 // Claim takes the ledger for this run, creating it if need be. It is the last
 // step that can fail with nothing spent.
 func (e *Experiment) Claim() (err error) {
-	if e.writer != nil {
-		return nil
+	if e.writer == nil {
+		err = e.create()
 	}
+	if err == nil && e.needsPilot() {
+		e.pilotRun, err = e.pilot()
+		e.closers = append(e.closers, e.pilotRun)
+	}
+	return err
+}
+
+// create starts a ledger. Even under --resume it takes no file that has
+// appeared since Prepare looked, whose records this run knows nothing of.
+func (e *Experiment) create() (err error) {
 	if e.Out == "" {
-		e.Out = freshPath(e.plan.Arms[0].Model)
+		// Runs that start together, as shards do, may choose one name.
+		for err = os.ErrExist; errors.Is(err, os.ErrExist) && (e.Out == "" || exists(e.Out)); {
+			e.Out = freshPath(e.plan.Arms[0].Model)
+			e.writer, err = ledger.Acquire(e.Out, false)
+		}
+		return err
 	}
 	if e.needsPilot() && !e.spec.Resume && exists(pilotPath(e.Out)) && !exists(e.Out) {
 		return fmt.Errorf("%s: %w\nhint: add --resume to carry on from that pilot, or choose another --out", pilotPath(e.Out), os.ErrExist)
 	}
-	e.writer, err = ledger.Acquire(e.Out, e.spec.Resume)
+	if e.writer, err = ledger.Acquire(e.Out, false); e.spec.Resume && errors.Is(err, os.ErrExist) {
+		return fmt.Errorf("another run has just started %s\nhint: wait for it, or choose another --out", e.Out)
+	}
 	return err
 }
 
@@ -78,7 +97,7 @@ func (e *Experiment) Close() error {
 		errs = append(errs, c.Close())
 	}
 	// The tasks and the old records may be large, and the report reads them anew.
-	e.writer, e.closers, e.past, e.plan.Tasks = nil, nil, nil, nil
+	e.writer, e.closers, e.past, e.pilotRun, e.plan.Tasks = nil, nil, nil, nil, nil
 	return errors.Join(errs...)
 }
 
@@ -199,6 +218,10 @@ func (e *Experiment) checkPolicies() error {
 		}
 	}
 	e.settle(plan.Tasks[0])
+	nudges := slices.ContainsFunc(plan.Arms, func(a runner.Arm) bool { return a.Notice.Mode == runner.Nudge })
+	if nudges && plan.Ceiling > 0 && plan.Reserve >= plan.Ceiling {
+		spec.Notify(fmt.Sprintf("the reserve of %d tokens is the whole ceiling, so the nudge follows the first tool round; --reserve sets it", plan.Reserve))
+	}
 	if sharded {
 		var own []tasks.Task
 		for i := 0; spec.Shard.Position(i) < len(plan.Tasks); i++ {

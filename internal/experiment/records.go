@@ -1,6 +1,7 @@
 package experiment
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -132,6 +133,20 @@ func (r *Records) reprice(record ledger.Record) {
 	}
 }
 
+// answered reports whether an attempt of the arm with that index has been answered
+// and has not ended in an error.
+func (r *Records) answered(arm int) bool {
+	arms := len(r.Run.Settings().Arms)
+	for _, task := range r.Run.Tasks {
+		for i := arm; i < len(task.Rows); i += arms {
+			if row := &task.Rows[i]; row.Turns > 0 && row.Outcome() != runner.Error {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // Close releases the files.
 func (r *Records) Close() error {
 	var errs []error
@@ -183,10 +198,10 @@ const graders = 8
 
 // grade grades again, as plan says, the stored attempts that are due. changed
 // is called, one at a time, for each whose verdict is now another.
-func (r *Records) grade(ctx context.Context, plan *runner.Plan, due func(*analysis.Row) bool,
+func (r *Records) grade(parent context.Context, plan *runner.Plan, due func(*analysis.Row) bool,
 	changed func(ref analysis.Ref, was runner.Outcome, a *runner.Attempt) error,
 ) error {
-	group, ctx := errgroup.WithContext(ctx)
+	group, ctx := errgroup.WithContext(parent)
 	group.SetLimit(graders)
 	var mu sync.Mutex
 	for _, stored := range r.Run.Tasks {
@@ -215,5 +230,5 @@ func (r *Records) grade(ctx context.Context, plan *runner.Plan, due func(*analys
 			})
 		}
 	}
-	return group.Wait()
+	return cmp.Or(group.Wait(), parent.Err()) // else what was skipped would pass for graded
 }

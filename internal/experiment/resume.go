@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"worthit/internal/analysis"
+	"worthit/internal/gradercmd"
 	"worthit/internal/ledger"
 	"worthit/runner"
 )
@@ -59,6 +60,9 @@ func (e *Experiment) checkResume() error {
 	if old.Repeats > now.Repeats || old.Repeats < now.Repeats && e.decided() {
 		differs = append(differs, fmt.Sprintf("--repeats was %d, and is now %d", old.Repeats, now.Repeats))
 	}
+	if e.needsPilot() && old.Ceiling == 0 {
+		differs = append(differs, "--ceiling was unset, and is now auto")
+	}
 	if len(differs) > 0 {
 		return fmt.Errorf("%s is of another experiment:\n  %s\nhint: repeat its settings, or start a new ledger with another --out",
 			e.Out, strings.Join(differs, "\n  "))
@@ -66,6 +70,8 @@ func (e *Experiment) checkResume() error {
 	for i, arm := range now.Arms {
 		if was := old.Arms[i].BaseURL; was != arm.BaseURL {
 			e.spec.Notify(fmt.Sprintf("arm %s began at %s and goes on at %s", arm.Name, was, arm.BaseURL))
+		} else if old.Arms[i].Stream == arm.Stream {
+			e.plan.Arms[i].Proven = e.past.answered(i)
 		}
 	}
 	now.Started, now.Extended = old.Started, old.Extended || part.Finished && now.Repeats > old.Repeats
@@ -97,6 +103,15 @@ func (e *Experiment) pending(key runner.Key) bool {
 	}
 	row := e.past.Run.Row(key)
 	return !e.decided() && (row.Outcome() == "" || row.Outcome() == runner.Error)
+}
+
+// failedBefore reports whether the ledger holds an error for the attempt.
+func (e *Experiment) failedBefore(key runner.Key) bool {
+	if e.past == nil {
+		return false
+	}
+	row := e.past.Run.Row(key)
+	return row.Outcome() == runner.Error
 }
 
 // writeOpening brings the ledger to where attempts can follow, whatever point
@@ -136,8 +151,17 @@ func (e *Experiment) gradeStored(ctx context.Context) error {
 		return nil
 	}
 	changed := e.stored().GraderCmd != e.spec.GraderCmd
+	plan := e.plan
+	if e.spec.GraderCmd != "" {
+		// A short --timeout may be why the grader failed, and cannot be changed.
+		grader, err := gradercmd.New(e.spec.GraderCmd, 0)
+		if err != nil {
+			return err
+		}
+		plan.Grader = grader.Grade
+	}
 	due := func(row *analysis.Row) bool { return changed || row.Outcome() == runner.Ungraded }
-	return e.past.grade(ctx, &e.plan, due, func(_ analysis.Ref, _ runner.Outcome, a *runner.Attempt) error {
+	return e.past.grade(ctx, &plan, due, func(_ analysis.Ref, _ runner.Outcome, a *runner.Attempt) error {
 		return e.writer.Append(ledger.Record{Attempt: a})
 	})
 }

@@ -59,6 +59,7 @@ type session struct {
 	cap       *spendCap          // nil without --max-cost
 	sequence  *analysis.Sequence // nil without --stop-early
 	watch     analysis.Watch
+	abandon   context.CancelFunc // ends the attempts in flight
 	decided   bool
 	unsettled bool // some attempt ended in an error, or ungraded
 }
@@ -69,14 +70,15 @@ var errDecided = errors.New("the early stop has decided")
 func (e *Experiment) record(ctx context.Context, control Control, pilot bool) Ending {
 	end := Ending{Pilot: pilot}
 	err := e.writeOpening(ctx)
-	if err == nil || e.past != nil {
+	opened := err == nil
+	if opened || e.past != nil {
 		end.Ledger = e.Out
 	}
-	if err == nil && e.decided() {
+	if opened && e.decided() {
 		return end
 	}
 	s := &session{Experiment: e, control: control, progress: Progress{Pilot: pilot}}
-	if err == nil {
+	if opened {
 		err = s.play(ctx)
 	}
 	select {
@@ -97,7 +99,7 @@ func (e *Experiment) record(ctx context.Context, control Control, pilot bool) En
 	default:
 		end.Resumable = s.unsettled
 	}
-	if end.Ledger != "" {
+	if opened { // else the line would speak for an earlier session
 		end.Err = cmp.Or(end.Err, e.writer.Append(ledger.Record{Stop: &stop}))
 	}
 	return end
@@ -119,7 +121,9 @@ func (s *session) play(ctx context.Context) error {
 			plan.Arms[i].BaseURL = server.URL
 		}
 	}
-	hooks := runner.Hooks{Admit: s.admit, Request: s.request, Attempt: s.attempt, Stop: s.control.Stop}
+	ctx, s.abandon = context.WithCancel(ctx)
+	defer s.abandon()
+	hooks := runner.Hooks{Admit: s.admit, Request: s.request, Attempt: s.attempt, FailedBefore: s.failedBefore, Stop: s.control.Stop}
 	if s.cap != nil {
 		hooks.Hold = s.cap.hold
 	}
@@ -156,6 +160,7 @@ func (s *session) recall() error {
 		for i, row := range task.Rows {
 			if outcome := row.Outcome(); outcome != "" && outcome != runner.Error {
 				s.progress.Total--
+				s.unsettled = s.unsettled || outcome == runner.Ungraded
 				s.decided = s.sequence != nil && s.sequence.Add(task.ID, i%len(arms), row)
 			}
 		}
@@ -187,17 +192,28 @@ func (s *session) request(key runner.Key, r runner.Request) error {
 	if s.cap != nil {
 		line.HeldUSD, capErr = s.cap.charge(key, r)
 	}
+	err := s.write(ledger.Record{Request: &line})
 	s.progress.Spend.Add(r)
 	progress := s.progress
 	if r.Status != runner.Answered {
 		progress.Fault = &r
 	}
 	s.control.Progress(progress)
-	return cmp.Or(s.writer.Append(ledger.Record{Request: &line}), capErr)
+	return cmp.Or(err, capErr)
+}
+
+// write appends a line. Once none can be kept, as on a full disk, attempts in
+// flight would only go on paying for turns that are lost.
+func (s *session) write(r ledger.Record) error {
+	err := s.writer.Append(r)
+	if err != nil {
+		s.abandon()
+	}
+	return err
 }
 
 func (s *session) attempt(a runner.Attempt) error {
-	if err := s.writer.Append(ledger.Record{Attempt: &a}); err != nil {
+	if err := s.write(ledger.Record{Attempt: &a}); err != nil {
 		return err
 	}
 	s.progress.Done++

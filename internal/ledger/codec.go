@@ -59,13 +59,17 @@ func decode(line []byte) (r Record, err error) {
 	case "task":
 		err = decodeAs(line, &r.Task)
 	case "request":
-		err = decodeAs(line, &r.Request)
+		if err = decodeAs(line, &r.Request); err == nil {
+			err = checkRequest(&r.Request.Request)
+		}
 	case "attempt":
 		if err = decodeAs(line, &r.Attempt); err == nil {
 			err = checkAttempt(r.Attempt)
 		}
 	case "stop":
-		err = decodeAs(line, &r.Stop)
+		if err = decodeAs(line, &r.Stop); err == nil {
+			err = r.Stop.check()
+		}
 	default:
 		err = fmt.Errorf("unknown type of line %q", kind)
 	}

@@ -8,7 +8,6 @@
 package ledger
 
 import (
-	"errors"
 	"fmt"
 	"time"
 
@@ -132,27 +131,4 @@ type Record struct {
 type Span struct {
 	Offset int64
 	Size   int32
-}
-
-func (s *Settings) check() error {
-	switch {
-	case s.Format < 1:
-		return errors.New("the settings name no format")
-	case len(s.Arms) == 0 || s.Tasks < 1 || s.Repeats < 1:
-		return errors.New("the settings need arms, tasks and repeats")
-	case float64(s.Tasks)*float64(s.Repeats)*float64(len(s.Arms)) > MaxAttempts:
-		return errors.New("the run is over the limit of 10 million attempts")
-	case s.Shard != Shard{} && (s.Shard.Index < 1 || s.Shard.Index > s.Shard.Count || s.Shard.Count > s.Tasks):
-		return fmt.Errorf("there is no shard %v", s.Shard)
-	}
-	return nil
-}
-
-func checkAttempt(a *runner.Attempt) error {
-	switch a.Outcome {
-	case runner.Correct, runner.Wrong, runner.NoAnswer, runner.CutOff, runner.Refused,
-		runner.TurnLimit, runner.Timeout, runner.Error, runner.Ungraded:
-		return nil
-	}
-	return fmt.Errorf("unknown outcome %q", a.Outcome)
 }

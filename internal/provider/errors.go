@@ -40,7 +40,8 @@ const (
 	BadRequest   Kind = "bad_request" // any other rejection, a wrong URL among them
 )
 
-func (k Kind) retryable() bool { return k == Transient || k == RateLimited || k == Unreachable }
+// Retryable reports whether the fault can pass.
+func (k Kind) Retryable() bool { return k == Transient || k == RateLimited || k == Unreachable }
 
 // Error is a failed try. Its strings hold no key.
 type Error struct {
@@ -65,9 +66,9 @@ func (e *Error) Error() string {
 // obey applies what the headers say about trying again.
 func (e *Error) obey(header http.Header, now time.Time) {
 	switch should := strings.ToLower(header.Get("X-Should-Retry")); {
-	case should == "true" && !e.Kind.retryable() && e.Kind != NoCredit && e.Kind != Oversized:
+	case should == "true" && !e.Kind.Retryable() && e.Kind != NoCredit && e.Kind != Oversized:
 		e.Kind = Transient
-	case should == "false" && e.Kind.retryable() && e.Status/100 != 2:
+	case should == "false" && e.Kind.Retryable() && e.Status/100 != 2:
 		e.Kind = Failed
 	}
 	e.RetryAfter = cmp.Or(askedWait(header, now), e.RetryAfter)

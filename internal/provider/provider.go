@@ -21,6 +21,10 @@ const (
 	Responses = "responses"
 )
 
+// DemoHeader names the task, arm, repeat and turn of a request to the simulated
+// model. It is sent to no other.
+const DemoHeader = "X-Worthit-Demo"
+
 // Config is what stays the same across the requests of one arm.
 type Config struct {
 	Provider string
