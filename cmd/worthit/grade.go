@@ -11,9 +11,9 @@ import (
 )
 
 const gradeHelp = `Grade replies that you already have. Each row of FILE (- for standard input) has
-id, reply and answer, and may have question, prefix, grader and tolerance. Prints
-{id, correct, extracted, reason} for each. Where rows carry a correct label, the
-agreement with it goes to standard error.
+id, reply and answer, and may have question, prefix, grader and tolerance.
+Prints {id, correct, extracted, reason} for each. Where rows carry a correct
+label, the agreement with it goes to standard error.
 
 Usage: worthit grade FILE [flags]
 

@@ -49,10 +49,10 @@ func newRunOptions() *runOptions {
 	o.add("seed", "N", "fixes the order of attempts and the demo's draws; never sent to a provider (default 1)", o.seed)
 	o.add("config", "FILE", "YAML with any of these flags, arms that differ in anything, and command tools", word(&o.config))
 
-	addArmFlags(o.flagSet, &s.Base)
-	o.group = "Where"
+	addEndpointFlags(o.flagSet, &s.Base)
 	o.add("no-arm-check", "", "go on even if the arms evidently do not differ", toggle(&s.NoArmCheck))
-	o.group = "Prompt and grading"
+
+	addPromptFlags(o.flagSet, &s.Base)
 	o.add("prefix", "TEXT", "starts the answer line (default Answer:, or 答案： for Chinese)", word(&s.Prefix))
 	o.add("strict-prefix", "", "a reply without the prefix is no answer", toggle(&s.StrictPrefix))
 	o.add("grader-cmd", "COMMAND", "grade with your own program, run with no shell", word(&s.GraderCmd))
@@ -65,6 +65,7 @@ func newRunOptions() *runOptions {
 	o.add("reserve", "N", "nudge when no more than N tokens are left (default measured, or 500)", whole(&s.Reserve, 1, mostTokens))
 	o.add("workspace", "DIR", "let the model list, read and search DIR, and use calc", word(&s.Workspace)).path = true
 	o.add("max-turns", "N", "replies in one attempt (default 20)", whole(&s.MaxTurns, 1, 500))
+	addToolOutputFlag(o.flagSet, &s.Base)
 
 	o.group = "Pace and spend"
 	o.add("dry-run", "", "call nothing; show the requests and their likely cost", toggle(&s.DryRun))
@@ -84,6 +85,12 @@ func newRunOptions() *runOptions {
 
 // addArmFlags declares the flags that an arm in a config file may set for itself.
 func addArmFlags(fs *flagSet, arm *experiment.ArmSpec) {
+	addEndpointFlags(fs, arm)
+	addPromptFlags(fs, arm)
+	addToolOutputFlag(fs, arm)
+}
+
+func addEndpointFlags(fs *flagSet, arm *experiment.ArmSpec) {
 	fs.group = "Where"
 	fs.add("provider", "NAME", strings.Join(provider.Names(), ", ")+" (default the model's vendor)", word(&arm.Provider))
 	fs.add("base-url", "URL", "any OpenAI-compatible endpoint", word(&arm.BaseURL))
@@ -92,7 +99,9 @@ func addArmFlags(fs *flagSet, arm *experiment.ArmSpec) {
 	fs.add("api", "API", "chat or responses (default chat where it will do)", oneOf(&arm.API, provider.Chat, provider.Responses))
 	fs.add("stream", "", "stream replies, and time the first visible token", toggle(&arm.Stream))
 	fs.add("extra", "JSON", "further fields for every request, as an object", extra(&arm.Extra)).many = true
+}
 
+func addPromptFlags(fs *flagSet, arm *experiment.ArmSpec) {
 	fs.group = "Prompt and grading"
 	fs.add("system", "TEXT", "your own system prompt; the request for an answer line follows it", text(&arm.System))
 	fs.add("temperature", "X", "the sampling temperature (default the provider's)", func(s string) error {
@@ -103,7 +112,9 @@ func addArmFlags(fs *flagSet, arm *experiment.ArmSpec) {
 		arm.Temperature = &x
 		return nil
 	})
-	fs.group = "Budget notices and tools"
+}
+
+func addToolOutputFlag(fs *flagSet, arm *experiment.ArmSpec) {
 	fs.add("tool-output", "HOW", "what command tools return: raw (default) or digest", second(&arm.Digest, "raw", "digest"))
 }
 

@@ -1,0 +1,65 @@
+package main
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"worthit/internal/analysis"
+	"worthit/internal/experiment"
+)
+
+// A bad value is exit 2, names its flag, and leaves the folder as it was.
+func TestBadFlagValues(t *testing.T) {
+	t.Parallel()
+	s := newSandbox(t)
+	s.write("old.json", "kept")
+	for _, bad := range []string{
+		"--repeats=0", "--repeats=-1", "--repeats=1.5", "--repeats=0x3", "--repeats=99999999999999999999",
+		"--limit=0", "--concurrency=0", "--retries=-1", "--max-turns=0", "--reserve=0",
+		"--max-cost=0", "--max-cost=NaN", "--max-cost=Inf", "--max-cost=1,50", "--rpm=-5",
+		"--temperature=NaN", "--temperature=-1", "--seed=-1", "--seed=9007199254740992",
+		"--timeout=10", "--timeout=-1s", "--ceiling=0", "--ceiling=lots", "--meter=input",
+		"--shard=0/2", "--shard=3/2", "--shard=2", "--efforts=none,,high", "--notice=shout",
+		"--api=grpc", "--header=nothing", "--extra=[1]", "--stream=maybe", "--model=", "--tasks= ",
+		"--format=yaml", "--require=faster", "--require=accuracy=0.9", "--require=p95=5",
+		"--save=report.pdf", "--save=old.json/report.md",
+	} {
+		name, _, _ := strings.Cut(bad, "=")
+		if r := s.worthit("run", "--model", "demo", "--save", "old.json", bad).exits(2).says("error: " + name); r.stdout != "" {
+			t.Errorf("%s printed a report: %v", bad, r)
+		}
+	}
+	if entries, err := os.ReadDir(s.dir); err != nil || len(entries) != 1 || s.read("old.json") != "kept" {
+		t.Errorf("the folder has changed: %v, %v", entries, err)
+	}
+}
+
+func TestNumbersAreDecimal(t *testing.T) {
+	t.Parallel()
+	newSandbox(t).worthit("run", "--model", "demo", "--dry-run", "--format", "json", "--repeats", "010", "--max-cost", "$2").
+		exits(0).has("repeats", "10").has("max_cost_usd", "2")
+}
+
+func TestSaveNeverOverwritesAnInput(t *testing.T) {
+	t.Parallel()
+	const csv = "question,answer\n1+1?,2\n"
+	s := newSandbox(t)
+	s.write("tasks.csv", csv)
+	s.worthit("run", "--model", "demo", "--tasks", "tasks.csv", "--save", "./tasks.csv").exits(2).says("would overwrite")
+	s.worthit("run", "--model", "demo", "--out", "run.json", "--save", "run.json").exits(2).says("would overwrite")
+	if _, err := os.Stat(s.path("run.json")); s.read("tasks.csv") != csv || !errors.Is(err, fs.ErrNotExist) {
+		t.Error("a refused command changed a file")
+	}
+}
+
+func TestProgressBar(t *testing.T) {
+	t.Parallel()
+	state := experiment.Progress{Done: 24, Total: 96, Spend: analysis.Spend{}}
+	if got, want := bar(state, 10*time.Second), "[#####---------------] 24/96  spent $0  30s left"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
