@@ -24,10 +24,10 @@ type Rate struct {
 	Input       float64 `json:"input"`
 	CachedInput float64 `json:"cached_input"`
 	// CacheWrite is zero where writing to the prompt cache costs the same as other input.
-	CacheWrite float64 `json:"cache_write,omitempty"`
+	CacheWrite float64 `json:"cache_write,omitzero"`
 	Output     float64 `json:"output"`
 	// Reasoning is zero where reasoning costs the same as other output, as it nearly always does.
-	Reasoning float64 `json:"reasoning_output,omitempty"`
+	Reasoning float64 `json:"reasoning_output,omitzero"`
 	// LongContext holds the rates for long prompts, by rising threshold.
 	LongContext []Tier `json:"long_context,omitempty"`
 
@@ -49,9 +49,9 @@ type Tier struct {
 	Above       int     `json:"above"`
 	Input       float64 `json:"input"`
 	CachedInput float64 `json:"cached_input"`
-	CacheWrite  float64 `json:"cache_write,omitempty"`
+	CacheWrite  float64 `json:"cache_write,omitzero"`
 	Output      float64 `json:"output"`
-	Reasoning   float64 `json:"reasoning_output,omitempty"`
+	Reasoning   float64 `json:"reasoning_output,omitzero"`
 }
 
 // Cost returns the price of one request in USD. Do not pass it a sum of requests: the prompt's length picks the tier.
