@@ -1,0 +1,271 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"worthit/internal/analysis"
+	"worthit/internal/plain"
+)
+
+// A figure is one picture: strips along a shared axis, or a plot. The words of
+// its strips give every number that it draws.
+type figure struct {
+	ID, Title, Caption string
+	Strips             []strip
+	Ticks              []tick
+	Marks              []mark
+	Plot               *plot
+	Key                []swatch
+}
+
+// A strip is one arm's line of a figure. With nothing known it draws nothing.
+type strip struct {
+	Name, Colour, Value string
+	Range               *extent // an interval, or the whiskers of Box
+	Box                 *extent
+	Median, Dot, Ring   *place
+	Bars                []bar
+}
+
+type extent struct{ From, To place }
+
+func (e extent) Width() place { return e.To - e.From }
+
+type bar struct {
+	extent
+	Class string
+}
+
+type swatch struct{ Class, Label string }
+
+// A mark is a labelled line across all strips.
+type mark struct {
+	tick
+	Class string
+}
+
+// A plot has a point for each arm that can be placed.
+type plot struct {
+	Levels []tick // up the side
+	Points []point
+}
+
+type point struct {
+	X, Y, LabelY place
+	Interval     extent
+	Name, Colour string
+	Leftward     bool // the label
+}
+
+func figures(s *analysis.Summary) []figure {
+	var all []figure
+	if len(s.Comparisons) > 0 {
+		all = append(all, differenceFigure(s))
+	}
+	all = append(all, tradeFigure(s), outcomesFigure(s))
+	if s.Run.Ceiling != nil {
+		all = append(all, spendFigure(s))
+	}
+	latency := figure{ID: "latency", Title: "Latency of an attempt"}
+	latency.drawSpreads(s, func(a *analysis.Arm) *analysis.Spread { return a.Latency }, 0, plain.Millis, axis.millis)
+	tokens := figure{ID: "tokens", Title: "Output tokens of an attempt"}
+	tokens.drawSpreads(s, func(a *analysis.Arm) *analysis.Spread { return a.OutputSpread }, 0, plain.Round, axis.tokens)
+	return append(all, latency, tokens)
+}
+
+func armStrip(s *analysis.Summary, arm int, value string) strip {
+	return strip{Name: pageName(s.Arms[arm].Name), Colour: armColour(arm), Value: value}
+}
+
+func differenceFigure(s *analysis.Summary) figure {
+	var low, high float64
+	for _, c := range s.Comparisons {
+		low, high = min(low, c.Interval[0], *c.Difference), max(high, c.Interval[1], *c.Difference)
+	}
+	margin := max((high-low)/10, 0.001) // so that zero has two sides
+	x := newAxis(max(-1, min(low, -margin)), min(1, max(high, margin)), 0.001)
+	f := figure{
+		ID: "difference", Title: "Difference in accuracy", Ticks: x.ticks(axis.points),
+		Marks:   []mark{{tick{x.at(0), "no difference", "middle"}, "zero"}},
+		Caption: fmt.Sprintf("In points, with the %s. Right of zero is better.", level(s)),
+	}
+	for _, c := range s.Comparisons {
+		row := armStrip(s, c.ArmIndex, fmt.Sprintf("%s points (%s)", plain.Signed(100**c.Difference), span(*c.Interval, 100)))
+		row.Name += " against " + pageName(c.Baseline)
+		row.Range, row.Dot = &extent{x.at(c.Interval[0]), x.at(c.Interval[1])}, new(x.at(*c.Difference))
+		f.Strips = append(f.Strips, row)
+	}
+	return f
+}
+
+func medianLatency(a *analysis.Arm) *float64 {
+	if a.Latency == nil {
+		return nil
+	}
+	return &a.Latency.P50
+}
+
+// tradeFigure plots accuracy against cost, or against latency where cost is
+// unknown or nothing, as with a model on one's own machine.
+func tradeFigure(s *analysis.Summary) figure {
+	f := figure{ID: "trade", Title: "Accuracy against cost", Caption: "Cost of one pass through the tasks."}
+	price, label, finest := func(a *analysis.Arm) *float64 { return a.PassCost }, axis.usd, 1e-9
+	words := func(a *analysis.Arm) string { return dollars(a.PassCost, a.CostAtLeast) }
+	unknown := slices.ContainsFunc(s.Arms, func(a *analysis.Arm) bool { return a.PassCost == nil })
+	if unknown || !slices.ContainsFunc(s.Arms, func(a *analysis.Arm) bool { return *a.PassCost > 0 }) {
+		f.Title, f.Caption = "Accuracy against latency", "Median latency, since every arm is free."
+		if unknown {
+			f.Caption = "Median latency, since a cost is unknown."
+		}
+		price, label, finest = medianLatency, axis.millis, 1
+		words = func(a *analysis.Arm) string { return plain.Maybe(medianLatency(a), plain.Millis) }
+	}
+	f.Caption += fmt.Sprintf(" Up and left is better; lines are %ss.", level(s))
+
+	dearest, low, high := 0.0, 1.0, 0.0
+	for _, a := range s.Arms {
+		low, high = min(low, a.AccuracyInterval[0], *a.Accuracy), max(high, a.AccuracyInterval[1], *a.Accuracy)
+		dearest = max(dearest, *cmp.Or(price(a), new(0.0)))
+	}
+	x, y := newAxis(0, 1.05*dearest, finest), newAxis(low, high, 0.001)
+	down := func(share float64) place { return 100 - y.at(share) }
+	p := &plot{Levels: y.ticks(axis.percent)}
+	for i := range p.Levels {
+		p.Levels[i].At = 100 - p.Levels[i].At
+	}
+	for i, a := range s.Arms {
+		f.Strips = append(f.Strips, armStrip(s, i, fmt.Sprintf("%s (%s) at %s", plain.Percent(*a.Accuracy), shares(*a.AccuracyInterval), words(a))))
+		if at := price(a); at != nil {
+			p.Points = append(p.Points, point{
+				X: x.at(*at), Y: down(*a.Accuracy), Interval: extent{down(a.AccuracyInterval[1]), down(a.AccuracyInterval[0])},
+				Name: pointName(a.Name), Colour: armColour(i), Leftward: x.at(*at) > 50,
+			})
+		}
+	}
+	if len(p.Points) > 0 {
+		p.spaceLabels()
+		f.Plot, f.Ticks = p, x.ticks(label)
+	}
+	return f
+}
+
+// pointName keeps both ends of a long name, since arms often share one of them.
+func pointName(s string) string {
+	if s = plain.Line(shorten(s, 200)); plain.Width(s) > 16 {
+		return strings.TrimSuffix(plain.Clip(s, 8), "…") + plain.Tail(s, 9)
+	}
+	return s
+}
+
+// spaceLabels moves labels down, and then back inside the plot, until no two
+// that could meet share a line.
+func (p *plot) spaceLabels() {
+	slices.SortStableFunc(p.Points, func(a, b point) int { return cmp.Compare(a.Y, b.Y) })
+	line := min(9, 100/place(len(p.Points)))
+	for i := range p.Points {
+		this := &p.Points[i]
+		this.LabelY = this.Y
+		for _, above := range p.Points[:i] {
+			if this.meets(above) {
+				this.LabelY = max(this.LabelY, above.LabelY+line)
+			}
+		}
+	}
+	for i := range slices.Backward(p.Points) {
+		this := &p.Points[i]
+		this.LabelY = min(this.LabelY, 100-line/2)
+		for _, below := range p.Points[i+1:] {
+			if this.meets(below) {
+				this.LabelY = min(this.LabelY, below.LabelY-line)
+			}
+		}
+	}
+}
+
+// meets reports whether two labels would overlap on one line of a phone's plot.
+func (p point) meets(q point) bool {
+	a, b := p.labelExtent(), q.labelExtent()
+	return a.From < b.To && b.From < a.To
+}
+
+func (p point) labelExtent() extent {
+	width := place(5 + 3*plain.Width(p.Name))
+	if p.Leftward {
+		return extent{p.X - width, p.X}
+	}
+	return extent{p.X, p.X + width}
+}
+
+func outcomesFigure(s *analysis.Summary) figure {
+	f := figure{
+		ID: "outcomes", Title: "Outcomes", Caption: "Non-submitters count as failures.",
+		Key: []swatch{{"correct", "correct"}, {"wrong", "wrong"}, {"unsubmitted", "non-submitter"}},
+	}
+	for i, a := range s.Arms {
+		var counts []string
+		for _, outcome := range analysis.Outcomes {
+			if n := a.Outcomes[outcome]; n > 0 {
+				counts = append(counts, plain.Int(n)+" "+outcomeWords(outcome))
+			}
+		}
+		row, from := armStrip(s, i, strings.Join(counts, ", ")), place(0)
+		for kind, upTo := range []int{a.Correct, a.Submitted, a.Attempts} {
+			if to := 100 * place(upTo) / place(a.Attempts); to > from {
+				row.Bars, from = append(row.Bars, bar{extent{from, to}, f.Key[kind].Class}), to
+			}
+		}
+		f.Strips = append(f.Strips, row)
+	}
+	return f
+}
+
+func spendFigure(s *analysis.Summary) figure {
+	f, ceiling := figure{ID: "spend", Title: "Tokens spent against the ceiling"}, *s.Run.Ceiling
+	x := f.drawSpreads(s, func(a *analysis.Arm) *analysis.Spread { return a.Budget.Spent }, float64(ceiling), plain.Round, axis.tokens)
+	add := func(class string, tokens int) {
+		m := mark{tick{x.at(float64(tokens)), class + " at " + plain.Int(tokens), "start"}, class}
+		if m.At > 45 {
+			m.Anchor = "end"
+		}
+		f.Marks = append(f.Marks, m)
+	}
+	add("ceiling", ceiling)
+	if reserve := s.Run.Reserve; reserve != nil {
+		add("nudge", max(0, ceiling-*reserve))
+	}
+	return f
+}
+
+// drawSpreads draws a box for each arm, on an axis that reaches at least to
+// reach. One far outlier, such as a timeout, does not get to flatten the boxes.
+func (f *figure) drawSpreads(s *analysis.Summary, of func(*analysis.Arm) *analysis.Spread, reach float64,
+	words func(float64) string, label func(axis, float64) string,
+) axis {
+	var most float64
+	for _, a := range s.Arms {
+		if d := of(a); d != nil {
+			reach, most = max(reach, d.P95), max(most, d.Max)
+		}
+	}
+	if most <= 2*reach {
+		reach = max(reach, most)
+	}
+	x := newAxis(0, reach, 1)
+	for i, a := range s.Arms {
+		row := armStrip(s, i, plain.Unknown)
+		if d := of(a); d != nil {
+			row.Value = fmt.Sprintf("median %s, p95 %s, max %s", words(d.P50), words(d.P95), words(d.Max))
+			row.Range, row.Box, row.Median = &extent{x.at(d.Min), x.at(d.P95)}, &extent{x.at(d.P25), x.at(d.P75)}, new(x.at(d.P50))
+			if d.Max <= x.end() {
+				row.Ring = new(x.at(d.Max))
+			}
+			f.Ticks = x.ticks(label)
+			f.Caption = "Box: the middle half, split at the median. Line: least to p95. Ring: the maximum, where it fits."
+		}
+		f.Strips = append(f.Strips, row)
+	}
+	return x
+}

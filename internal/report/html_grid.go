@@ -1,0 +1,243 @@
+package report
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"worthit/internal/analysis"
+	"worthit/internal/plain"
+	"worthit/runner"
+)
+
+// What one row of the grid shows at most. Its counts and filters cover all repeats.
+const (
+	gridRepeats = 40
+	gridTags    = 50
+	gridName    = 300 // bytes of an id or a tag
+)
+
+// gridData is what page.js reads. Tasks are known by their index in IDs.
+type gridData struct {
+	Arms     []gridArm   `json:"arms"`
+	Outcomes []string    `json:"outcomes"` // in words: correct, wrong, the non-submitters, then two that are no result
+	IDs      []string    `json:"ids"`
+	RowOf    []int       `json:"rowOf"` // into Rows, which in a large run most tasks share
+	Rows     []gridRow   `json:"rows"`
+	Tasks    []taskText  `json:"tasks"`
+	Blocks   []blockText `json:"blocks"`
+}
+
+type gridArm struct {
+	Name   string `json:"name"`
+	Colour string `json:"colour"`
+}
+
+// A gridRow is all that the grid shows of a task but its id.
+type gridRow struct {
+	Tags      []string `json:"tags,omitempty"`
+	Cells     [][]int  `json:"cells"`               // arm by arm, repeat by repeat, into Outcomes
+	Uncounted []int    `json:"uncounted,omitempty"` // the repeats among those whose block is incomplete
+	Attempts  int      `json:"attempts"`            // that ran
+	Passes    []string `json:"passes"`
+	Flag      string   `json:"flag,omitempty"`
+	Filters   []string `json:"filters,omitempty"` // that let it through
+}
+
+var gridOutcomes = slices.Concat(analysis.Outcomes, []runner.Outcome{runner.Ungraded, ""})
+
+// A grid fills gridData with what is most worth reading, until the room is gone.
+type grid struct {
+	Report
+	data gridData
+	room int // bytes
+
+	attempts  int // that ran
+	kept      int // attempts whose text is in
+	shortened int // texts
+}
+
+// A listing is a task with its index in gridData.IDs.
+type listing struct {
+	*analysis.Task
+	index int
+}
+
+func newGrid(r Report, room int) (*grid, error) {
+	g := &grid{Report: r, room: room}
+	for i, a := range r.Summary.Arms {
+		g.data.Arms = append(g.data.Arms, gridArm{pageName(a.Name), armColour(i)})
+	}
+	for _, outcome := range gridOutcomes {
+		g.data.Outcomes = append(g.data.Outcomes, cmp.Or(outcomeWords(outcome), "not run"))
+	}
+	for _, t := range r.Summary.Tasks {
+		g.attempts += attemptsRun(t.Rows)
+	}
+	listed, err := g.list(byInterest(r.Summary))
+	if err != nil {
+		return nil, err
+	}
+	return g, g.quote(listed)
+}
+
+func attemptsRun(rows []analysis.Row) (n int) {
+	for i := range rows {
+		if rows[i].Outcome() != "" {
+			n++
+		}
+	}
+	return n
+}
+
+// byInterest orders the indexes of the tasks. Those that were hurt, helped and
+// missed alike take turns, so that many of one kind cannot crowd out another;
+// within a kind the clearest come first. Tasks with no miss come last.
+func byInterest(s *analysis.Summary) []int {
+	type entry struct{ task, size int }
+	var hurt, helped, missed []entry
+	var rest []int
+	for i, t := range s.Tasks {
+		loss, gain := 0, 0
+		for _, c := range s.Comparisons {
+			loss, gain = max(loss, -t.Gain(c)), max(gain, t.Gain(c))
+		}
+		switch n := missesIn(t.Rows); {
+		case loss > 0:
+			hurt = append(hurt, entry{i, loss})
+		case gain > 0:
+			helped = append(helped, entry{i, gain})
+		case n > 0:
+			missed = append(missed, entry{i, n})
+		default:
+			rest = append(rest, i)
+		}
+	}
+	kinds := [][]entry{hurt, helped, missed}
+	for _, kind := range kinds {
+		slices.SortFunc(kind, func(a, b entry) int { return cmp.Or(b.size-a.size, a.task-b.task) })
+	}
+	var order []int
+	for turn := range max(len(hurt), len(helped), len(missed)) {
+		for _, kind := range kinds {
+			if turn < len(kind) {
+				order = append(order, kind[turn].task)
+			}
+		}
+	}
+	return append(order, rest...)
+}
+
+func missesIn(rows []analysis.Row) (n int) {
+	for i := range rows {
+		if rows[i].Outcome() != "" && !rows[i].Correct() {
+			n++
+		}
+	}
+	return n
+}
+
+// list gives tasks a row, in order, until they fill half the room. The rows
+// stand in the order of the task file; the result keeps the order given.
+func (g *grid) list(order []int) ([]listing, error) {
+	type line struct {
+		id  string
+		row int
+	}
+	lines, known, floor := map[int]line{}, map[string]int{}, g.room/2
+	for _, i := range order {
+		t := g.Summary.Tasks[i]
+		id, row := plain.Line(shorten(t.ID, gridName)), newGridRow(g.Summary, t)
+		quoted, idErr := scriptJSON(id)
+		encoded, rowErr := scriptJSON(row)
+		if err := cmp.Or(idErr, rowErr); err != nil {
+			return nil, err
+		}
+		n, seen := known[string(encoded)]
+		size := 0
+		if !seen {
+			n, size = len(g.data.Rows), len(encoded)+1
+		}
+		if size += len(fmt.Sprint(n)) + len(quoted) + 2; g.room-size < floor {
+			break
+		}
+		if !seen {
+			known[string(encoded)], g.data.Rows = n, append(g.data.Rows, row)
+		}
+		lines[i], g.room = line{id, n}, g.room-size
+	}
+	order = order[:len(lines)]
+	inFile := slices.Sorted(slices.Values(order))
+	for _, i := range inFile {
+		g.data.IDs, g.data.RowOf = append(g.data.IDs, lines[i].id), append(g.data.RowOf, lines[i].row)
+	}
+	listed := make([]listing, len(order))
+	for rank, i := range order {
+		index, _ := slices.BinarySearch(inFile, i)
+		listed[rank] = listing{g.Summary.Tasks[i], index}
+	}
+	return listed, nil
+}
+
+func newGridRow(s *analysis.Summary, t *analysis.Task) gridRow {
+	row := gridRow{Cells: make([][]int, len(s.Arms)), Attempts: attemptsRun(t.Rows)}
+	for _, tag := range t.Tags[:min(len(t.Tags), gridTags)] {
+		row.Tags = append(row.Tags, plain.Line(shorten(tag, gridName)))
+	}
+	passes, unsubmitted := 0, false
+	for repeat, block := range t.Blocks() {
+		for arm := range block {
+			unsubmitted = unsubmitted || block[arm].Counted && !block[arm].Submitted()
+			if repeat <= gridRepeats {
+				row.Cells[arm] = append(row.Cells[arm], slices.Index(gridOutcomes, block[arm].Outcome()))
+			}
+		}
+		if repeat <= gridRepeats && !block[0].Counted {
+			row.Uncounted = append(row.Uncounted, repeat)
+		}
+	}
+	for arm := range s.Arms {
+		passes += t.Correct(arm)
+		row.Passes = append(row.Passes, outOf(t.Correct(arm), t.Repeats))
+	}
+	flag, _ := flags(s, t)
+	row.Flag = pageLine(flag)
+	filter := func(name string, applies bool) {
+		if applies {
+			row.Filters = append(row.Filters, name)
+		}
+	}
+	filter("helped", slices.ContainsFunc(s.Comparisons, func(c *analysis.Comparison) bool { return t.Gain(c) > 0 }))
+	filter("hurt", slices.ContainsFunc(s.Comparisons, func(c *analysis.Comparison) bool { return t.Gain(c) < 0 }))
+	filter("unsubmitted", unsubmitted)
+	filter("missed", passes < t.Repeats*len(s.Arms))
+	filter("never", t.Repeats > 0 && passes == 0)
+	return row
+}
+
+// leftOut says what the page lacks, and where to find it.
+func (g *grid) leftOut() []string {
+	var notes []string
+	if listed, all := len(g.data.IDs), len(g.Summary.Tasks); listed < all {
+		notes = append(notes, fmt.Sprintf("The grid and its filters cover %s of %s.", plain.Int(listed), plain.Count(all, "task")))
+	}
+	if g.kept < g.attempts {
+		notes = append(notes, fmt.Sprintf("To stay under 10 MB, this page holds the replies of %s of %s, in %s. "+
+			"Misses and tasks where the arms differ came first, so they are not a fair sample.",
+			plain.Int(g.kept), plain.Count(g.attempts, "attempt"), plain.Count(len(g.data.Tasks), "task")))
+	}
+	if repeats := g.Summary.Run.Repeats; repeats > gridRepeats {
+		notes = append(notes, fmt.Sprintf("A row draws the first %d of %s; its counts cover them all.", gridRepeats, plain.Count(repeats, "repeat")))
+	}
+	if g.shortened > 0 {
+		notes = append(notes, fmt.Sprintf("The middle is cut from %s, and marked.", plain.Count(g.shortened, "long text")))
+	}
+	if notes == nil {
+		return nil
+	}
+	return append(notes, "The verdict and the pictures use the whole run, and the CSV report has every reply in full.")
+}
+
+// scriptJSON is JSON with <, > and & escaped, so it cannot end a script element.
+func scriptJSON(v any) ([]byte, error) { return json.Marshal(v) }

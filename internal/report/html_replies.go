@@ -1,0 +1,240 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"sort"
+	"strings"
+	"unicode/utf8"
+
+	"worthit/internal/analysis"
+	"worthit/internal/plain"
+	"worthit/runner"
+	"worthit/tasks"
+)
+
+const (
+	leastShare = 6000 // bytes of text that an attempt or a task may have, however large the run
+	leastText  = 160  // bytes of any one text among those
+	maxMisfits = 20   // blocks too large for the room left, before it counts as full
+)
+
+// taskText is a task as it was put, with its truth.
+type taskText struct {
+	Task     int             `json:"task"`
+	History  []tasks.Message `json:"history,omitempty"`
+	Question string          `json:"question"`
+	Truth    []string        `json:"truth"`
+	Grading  string          `json:"grading,omitempty"`
+}
+
+// blockText is one repeat of a task, with an attempt for each arm.
+type blockText struct {
+	Task     int           `json:"task"`
+	Repeat   int           `json:"repeat"`
+	Counted  bool          `json:"counted"`
+	Attempts []attemptText `json:"attempts"`
+}
+
+type attemptText struct {
+	Outcome   int                `json:"outcome"` // into gridData.Outcomes
+	Facts     string             `json:"facts,omitempty"`
+	Extracted string             `json:"extracted,omitempty"`
+	Reason    string             `json:"reason,omitempty"`
+	Rounds    []runner.ToolRound `json:"rounds,omitempty"`
+	Reasoning string             `json:"reasoning,omitempty"`
+	Reply     string             `json:"reply,omitempty"`
+}
+
+// A candidate is a block that might be quoted. The lowest come first.
+type candidate struct {
+	clean  int // 1 when nothing in it missed
+	turn   int // among its task's blocks
+	rank   int // of its task
+	repeat int
+}
+
+// candidates orders blocks so that every task gets its most telling one before
+// any gets a second, and every miss comes before the blocks that all passed.
+func (g *grid) candidates(listed []listing) []candidate {
+	var all []candidate
+	for rank, t := range listed {
+		var split, missed, clean []int
+		for repeat, block := range t.Blocks() {
+			switch ran, n := attemptsRun(block), missesIn(block); {
+			case ran == 0:
+			case n == 0:
+				clean = append(clean, repeat)
+			case n < ran:
+				split = append(split, repeat)
+			default:
+				missed = append(missed, repeat)
+			}
+		}
+		for turn, repeat := range append(split, missed...) {
+			all = append(all, candidate{0, turn, rank, repeat})
+		}
+		for turn, repeat := range clean {
+			all = append(all, candidate{1, turn, rank, repeat})
+		}
+	}
+	slices.SortFunc(all, func(a, b candidate) int { return cmp.Or(a.clean-b.clean, a.turn-b.turn, a.rank-b.rank) })
+	return all
+}
+
+// quote reads whole blocks from the ledger, so that the arms can always be seen
+// side by side, for as long as they fit.
+func (g *grid) quote(listed []listing) error {
+	share := max(leastShare, g.room/2/max(1, g.attempts+len(listed)))
+	asked, misfits, arms := make([]bool, len(listed)), 0, len(g.Summary.Arms)
+	for _, c := range g.candidates(listed) {
+		t, q := listed[c.rank], quoter{Source: g.Source, share: share}
+		rows := t.Rows[(c.repeat-1)*arms:][:arms]
+		block, err := q.block(t.index, c.repeat, rows)
+		if err != nil {
+			return err
+		}
+		var task []taskText // empty if it is in already
+		if !asked[c.rank] {
+			text, err := q.task(t)
+			if err != nil {
+				return err
+			}
+			task = append(task, text)
+		}
+		encoded, err := scriptJSON(gridData{Tasks: task, Blocks: []blockText{block}})
+		if err != nil {
+			return err
+		}
+		if len(encoded) > g.room {
+			if misfits++; misfits == maxMisfits {
+				break
+			}
+			continue
+		}
+		g.data.Tasks, g.data.Blocks, asked[c.rank] = append(g.data.Tasks, task...), append(g.data.Blocks, block), true
+		g.room, g.kept, g.shortened = g.room-len(encoded), g.kept+attemptsRun(rows), g.shortened+q.shortened
+	}
+	slices.SortFunc(g.data.Blocks, func(a, b blockText) int { return cmp.Or(a.Task-b.Task, a.Repeat-b.Repeat) })
+	return nil
+}
+
+// A quoter reads texts and makes them fit to show.
+type quoter struct {
+	Source
+	share     int // bytes for each attempt or task
+	shortened int
+}
+
+func (q *quoter) task(listed listing) (taskText, error) {
+	t, err := q.Task(listed.Ref)
+	if err != nil {
+		return taskText{}, err
+	}
+	text := taskText{Task: listed.index, History: slices.Clone(t.History), Question: t.Question, Truth: slices.Clone(t.Answer), Grading: t.Grader}
+	if t.Tolerance != "" {
+		text.Grading = strings.TrimSpace(t.Grader + " within " + t.Tolerance)
+	}
+	texts := []*string{&text.Question, &text.Grading}
+	for i := range text.Truth {
+		texts = append(texts, &text.Truth[i])
+	}
+	for i := range text.History {
+		texts = append(texts, &text.History[i].Role, &text.History[i].Content)
+	}
+	q.fit(texts)
+	return text, nil
+}
+
+func (q *quoter) block(task, repeat int, rows []analysis.Row) (blockText, error) {
+	block := blockText{Task: task, Repeat: repeat, Counted: rows[0].Counted}
+	for i := range rows {
+		text, err := q.attempt(&rows[i])
+		if err != nil {
+			return blockText{}, err
+		}
+		block.Attempts = append(block.Attempts, text)
+	}
+	return block, nil
+}
+
+func (q *quoter) attempt(row *analysis.Row) (attemptText, error) {
+	text := attemptText{Outcome: slices.Index(gridOutcomes, row.Outcome())}
+	if row.Outcome() == "" {
+		return text, nil
+	}
+	a, err := q.Attempt(row.Ref)
+	if err != nil {
+		return attemptText{}, err
+	}
+	text.Facts, text.Extracted, text.Reason = attemptFacts(row), a.Extracted, a.Reason
+	text.Rounds, text.Reasoning, text.Reply = slices.Clone(a.Rounds), a.Reasoning, a.Reply
+	texts := []*string{&text.Extracted, &text.Reason, &text.Reasoning, &text.Reply}
+	for i := range text.Rounds {
+		round := &text.Rounds[i]
+		round.Calls, texts = slices.Clone(round.Calls), append(texts, &round.Text, &round.Notice)
+		for j := range round.Calls {
+			texts = append(texts, &round.Calls[j].Name, &round.Calls[j].Arguments, &round.Calls[j].Result)
+		}
+	}
+	q.fit(texts)
+	return text, nil
+}
+
+func attemptFacts(row *analysis.Row) string {
+	tokens := "tokens " + plain.Unknown
+	if row.Metered() {
+		tokens = plain.Count(int(row.Output), "output token")
+	}
+	facts := []string{plain.Millis(row.LatencyMS), tokens, "cost " + plain.Maybe(row.Cost(), plain.USD)}
+	if row.Turns == 0 && row.Outcome() != runner.Timeout {
+		facts = []string{"no request was answered"}
+	}
+	if row.Nudged {
+		facts = append(facts, "nudged")
+	}
+	if row.PrefixMissing {
+		facts = append(facts, "prefix missing")
+	}
+	return strings.Join(facts, " · ")
+}
+
+// fit shortens the longest texts until all fit the share, and spells out the
+// characters that would hide or reorder what is read. Tabs stay: code has them.
+func (q *quoter) fit(texts []*string) {
+	limit := sort.Search(q.share+1, func(limit int) bool {
+		size := 0
+		for _, text := range texts {
+			size += min(len(*text), limit+1)
+		}
+		return size > q.share
+	})
+	for _, text := range texts {
+		short := shorten(*text, max(limit, leastText))
+		if short != *text {
+			q.shortened++
+		}
+		pieces := strings.Split(short, "\t")
+		for i := range pieces {
+			pieces[i] = plain.Text(pieces[i])
+		}
+		*text = strings.Join(pieces, "\t")
+	}
+}
+
+// shorten keeps at most limit bytes of s. It drops the middle, since a reply
+// ends in its answer.
+func shorten(s string, limit int) string {
+	if len(s) <= limit {
+		return s
+	}
+	head, tail := limit/2, len(s)-limit/2
+	for head > 0 && !utf8.RuneStart(s[head]) {
+		head--
+	}
+	for tail < len(s) && !utf8.RuneStart(s[tail]) {
+		tail++
+	}
+	return fmt.Sprintf("%s\n[… %s left out …]\n%s", s[:head], plain.Count(utf8.RuneCountInString(s[head:tail]), "character"), s[tail:])
+}
