@@ -5,12 +5,13 @@ package config
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -18,24 +19,33 @@ import (
 	"worthit/internal/tools"
 )
 
-// version is the newest format of the file, and the one meant when it names none.
-const version = "1"
+// version is the newest format of the file. One that names none is of format 1.
+const version = 1
 
 // A File is a config file, read but not yet applied.
 type File struct {
 	Dir      string // paths in the file start here
-	Settings []Setting
-	Arms     [][]Setting
+	Settings Settings
+	Arms     []Settings
 	Tools    []tools.Command
 }
 
 // A Setting is a key with its values, as they would be typed after the flag.
 type Setting struct {
-	Key    string // with hyphens, however it was written
-	Values []string
-	List   bool // it was written as a list or a mapping
+	Key     string // with hyphens
+	Written string // the key as the file has it, with hyphens or underscores
+	Values  []string
+	List    bool // it was written as a list or a mapping
 
 	at string
+}
+
+// Settings are the keys of the file's top level or of one arm, in order.
+type Settings []Setting
+
+// Has reports whether the key, spelled with hyphens, is among them.
+func (s Settings) Has(key string) bool {
+	return slices.ContainsFunc(s, func(setting Setting) bool { return setting.Key == key })
 }
 
 // Errorf makes an error that points at the setting's line.
@@ -73,12 +83,14 @@ func parse(path string, data []byte) (*File, error) {
 	if err := doc.Decode(&whole); err != nil {
 		return nil, p.syntax(err)
 	}
-	return f, p.mapping(doc.Content[0], "the config", func(key string, value *yaml.Node) error {
+	// The version goes first, since a newer file may differ in any other key.
+	top := doc.Content[0]
+	if err := p.mapping(top, "the config", p.checkVersion); err != nil {
+		return nil, err
+	}
+	return f, p.mapping(top, "the config", func(key string, value *yaml.Node) error {
 		switch key {
 		case "version":
-			if value.Value != version {
-				return p.errorf(value, "version %q is not one that this build reads (%s)\nhint: upgrade worthit", value.Value, version)
-			}
 			return nil
 		case "arms":
 			return p.list(value, key, func(item *yaml.Node) error {
@@ -100,7 +112,20 @@ func parse(path string, data []byte) (*File, error) {
 	})
 }
 
-func (p parser) arm(node *yaml.Node) (settings []Setting, err error) {
+func (p parser) checkVersion(key string, value *yaml.Node) error {
+	if key != "version" {
+		return nil
+	}
+	switch n, err := strconv.Atoi(value.Value); {
+	case err != nil || n < 1:
+		return p.errorf(value, "version is the number of this file's format, and %q is not one\nhint: write version: %d", value.Value, version)
+	case n > version:
+		return p.errorf(value, "version %d is newer than this build supports (%d)\nhint: upgrade worthit", n, version)
+	}
+	return nil
+}
+
+func (p parser) arm(node *yaml.Node) (settings Settings, err error) {
 	err = p.mapping(node, "an arm", func(key string, value *yaml.Node) error {
 		setting, err := p.setting(key, value)
 		settings = append(settings, setting)
@@ -116,50 +141,62 @@ func (p parser) arm(node *yaml.Node) (settings []Setting, err error) {
 // each item, `extra` into JSON, and the mappings of `header` and `notice-text`
 // into "Name: value" and "mode=text".
 func (p parser) setting(key string, node *yaml.Node) (Setting, error) {
-	s := Setting{Key: key, List: node.Kind != yaml.ScalarNode, at: p.at(node)}
+	s := Setting{Key: hyphened(key), Written: key, List: node.Kind != yaml.ScalarNode, at: p.at(node)}
 	add := func(prefix string, item *yaml.Node) error {
 		text, err := p.scalar(item, key)
 		s.Values = append(s.Values, prefix+text)
 		return err
 	}
 	var err error
-	switch separator := map[string]string{"header": ": ", "notice-text": "="}[key]; {
+	switch separator := map[string]string{"header": ": ", "notice-text": "="}[s.Key]; {
 	case node.Kind == yaml.SequenceNode:
 		err = p.list(node, key, func(item *yaml.Node) error { return add("", item) })
 	case node.Kind == yaml.MappingNode && key == "extra":
-		var text json.RawMessage
+		var text []byte
 		text, err = p.json(node, key)
 		s.Values = []string{string(text)}
 	case node.Kind == yaml.MappingNode && separator != "":
-		for i := 0; i < len(node.Content) && err == nil; i += 2 {
-			err = add(node.Content[i].Value+separator, target(node.Content[i+1]))
-		}
+		err = p.members(node, func(name string, item *yaml.Node) error { return add(name+separator, item) })
 	default:
 		err = add("", node)
 	}
 	return s, err
 }
 
-// mapping visits each key, spelled with hyphens. Keys merged in with << come
-// last, and only where the mapping does not set them itself.
+// mapping visits keys of our own, in which _ and - are the same.
 func (p parser) mapping(node *yaml.Node, what string, visit func(key string, value *yaml.Node) error) error {
 	if node.Kind != yaml.MappingNode {
 		return p.errorf(node, "%s must be a mapping of keys to values", what)
 	}
 	seen := map[string]bool{}
+	return p.members(node, func(key string, value *yaml.Node) error {
+		if seen[hyphened(key)] {
+			return p.errorf(value, "%s is set twice", key)
+		}
+		seen[hyphened(key)] = true
+		return visit(key, value)
+	})
+}
+
+func hyphened(key string) string { return strings.ReplaceAll(key, "_", "-") }
+
+// members visits a mapping's keys as they are written. Those merged in with <<
+// come last, and only where the mapping does not set them itself.
+func (p parser) members(node *yaml.Node, visit func(key string, value *yaml.Node) error) error {
+	seen := map[string]bool{}
 	for queue := []*yaml.Node{node}; len(queue) > 0; queue = queue[1:] {
-		for i := 0; i+1 < len(queue[0].Content); i += 2 {
-			key, value := strings.ReplaceAll(queue[0].Content[i].Value, "_", "-"), target(queue[0].Content[i+1])
+		content := target(queue[0]).Content
+		for i := 0; i+1 < len(content); i += 2 {
+			key, value := target(content[i]), *target(content[i+1])
+			value.Line = content[i].Line // errors point at the key, and not at an anchor or the next line
 			switch {
-			case key == "<<" && value.Kind == yaml.MappingNode:
-				queue = append(queue, value)
-			case seen[key] && queue[0] == node:
-				return p.errorf(value, "%s is set twice", key)
-			case !seen[key]:
-				seen[key] = true
-				placed := *value // errors point at the key, and not at an anchor or the next line
-				placed.Line = queue[0].Content[i].Line
-				if err := visit(key, &placed); err != nil {
+			case key.Tag == "!!merge" && value.Kind == yaml.SequenceNode:
+				queue = append(queue, value.Content...)
+			case key.Tag == "!!merge":
+				queue = append(queue, &value)
+			case !seen[key.Value]:
+				seen[key.Value] = true
+				if err := visit(key.Value, &value); err != nil {
 					return err
 				}
 			}
@@ -191,18 +228,6 @@ func (p parser) scalar(node *yaml.Node, key string) (string, error) {
 	return node.Value, nil
 }
 
-func (p parser) json(node *yaml.Node, key string) (json.RawMessage, error) {
-	var value any
-	err := node.Decode(&value)
-	if err == nil {
-		var text []byte
-		if text, err = json.Marshal(value); err == nil {
-			return text, nil
-		}
-	}
-	return nil, p.errorf(node, "%s cannot be written as JSON: %w\nhint: put quotes around keys that are numbers", key, err)
-}
-
 func target(node *yaml.Node) *yaml.Node {
 	if node.Kind == yaml.AliasNode {
 		return node.Alias
@@ -216,10 +241,22 @@ func (p parser) errorf(node *yaml.Node, format string, args ...any) error {
 	return Setting{at: p.at(node)}.Errorf(format, args...)
 }
 
+// cures are for the YAML library's errors that do not name their usual cause.
+var cures = [][2]string{
+	{"cannot start any token", "indent with spaces and not tabs, remove any ``` fence, and put quotes around text that starts with @, ` or %"},
+	{"mapping values are not allowed", "put quotes around text that holds a colon, and a plain space after each key's colon"},
+	{"unknown escape", "inside double quotes a backslash escapes; use single quotes for a pattern or a Windows path"},
+	{"UTF-8", "save the file as UTF-8"},
+	{"control characters", "save the file as UTF-8"},
+}
+
 // syntax puts the YAML library's "line N: cause" in our form.
 func (p parser) syntax(err error) error {
 	text := strings.TrimPrefix(err.Error(), "yaml: ")
-	text = strings.TrimSpace(strings.TrimPrefix(text, "unmarshal errors:"))
+	text, _, _ = strings.Cut(strings.TrimSpace(strings.TrimPrefix(text, "unmarshal errors:")), "\n")
+	if i := slices.IndexFunc(cures, func(c [2]string) bool { return strings.Contains(text, c[0]) }); i >= 0 {
+		text += "\nhint: " + cures[i][1]
+	}
 	if rest, ok := strings.CutPrefix(text, "line "); ok {
 		return fmt.Errorf("%s:%s", p.path, rest)
 	}

@@ -12,7 +12,7 @@ import (
 func (p parser) tool(node *yaml.Node) (c tools.Command, err error) {
 	texts := map[string]*string{"name": &c.Name, "description": &c.Description, "success": &c.Success, "failure": &c.Failure}
 	err = p.mapping(node, "a tool", func(key string, value *yaml.Node) (err error) {
-		switch key {
+		switch hyphened(key) {
 		case "command":
 			if value.Kind != yaml.SequenceNode {
 				return p.errorf(value, "command must be a list, since no shell splits it\nhint: write command: [program, argument]")

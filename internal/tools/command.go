@@ -33,6 +33,7 @@ type Command struct {
 	Timeout           time.Duration   // 0 is 30 seconds
 	MaxOutput         int             // bytes of output in one result; 0 is 16 KiB
 	Dir               string          // where it runs; "" is the current directory
+	KeyVars           []string        // variables that hold a key, beyond the usual ones
 
 	// These regular expressions serve the digest. Success must match a whole
 	// line, and Failure any part of one. Either may be empty.
@@ -60,7 +61,11 @@ func (c Command) Tool(digest bool, secrets []string) (runner.Tool, error) {
 	if len(c.Parameters) == 0 || string(c.Parameters) == "null" {
 		c.Parameters = json.RawMessage(`{"type":"object","properties":{}}`)
 	}
-	p := &program{Command: c, digest: digest, secrets: proc.FindSecrets(provider.KeyVars(), secrets)}
+	keyVars := slices.Clone(provider.KeyVars())
+	for _, name := range c.KeyVars {
+		keyVars = append(keyVars, strings.ToUpper(name))
+	}
+	p := &program{Command: c, digest: digest, secrets: proc.FindSecrets(keyVars, secrets)}
 	p.env = p.secrets.Environ()
 	if err := p.prepare(); err != nil {
 		return runner.Tool{}, fmt.Errorf("tool %q: %w", c.Name, err)
