@@ -20,6 +20,7 @@ type origin struct {
 	started    time.Time
 	simulated  bool
 	unfinished bool
+	noTools    bool   // so there is no tool round for a nudge to follow
 	workload   string // equal where two windows' token counts can be compared
 	notice     runner.NoticeMode
 	lastTurns  []int // the tokens of each closer's last turn, where it took several
@@ -195,7 +196,7 @@ func newWindow(path string, s *ledger.Settings, arm ledger.Arm) *Window {
 	}
 	w.origin = &origin{
 		path: path, started: s.Started, simulated: s.Simulated, workload: fmt.Sprintf("%q", work),
-		notice: arm.Notice.Mode, leftOut: omissions{}, rerun: uncapped(s),
+		noTools: len(arm.Tools) == 0, notice: arm.Notice.Mode, leftOut: omissions{}, rerun: uncapped(s),
 	}
 	if s.Pilot != nil {
 		w.origin.pilot = s.Pilot.Ledger

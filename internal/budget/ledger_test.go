@@ -15,8 +15,9 @@ import (
 )
 
 var (
-	control = ledger.Arm{Arm: runner.Arm{Name: "control", Model: "m"}}
-	nudged  = ledger.Arm{Arm: runner.Arm{Name: "nudge", Model: "m", Notice: runner.Notice{Mode: runner.Nudge}}}
+	oneTool = []runner.Tool{{Name: "read"}}
+	control = ledger.Arm{Arm: runner.Arm{Name: "control", Model: "m", Tools: oneTool}}
+	nudged  = ledger.Arm{Arm: runner.Arm{Name: "nudge", Model: "m", Tools: oneTool, Notice: runner.Notice{Mode: runner.Nudge}}}
 )
 
 // try is an attempt whose turns each wrote that many tokens and read 1,000.
@@ -121,7 +122,7 @@ func TestEffortsDoNotLendEachOtherFigures(t *testing.T) {
 		killed(try("control", runner.CutOff, 100)))
 	r := measured(t, open, capped)
 	r.notes("findings", "killed_without_nudge:3")
-	r.has("prescription.flags", `"--notice nudge --ceiling 6250 --reserve 1000 --meter total"`)
+	r.has("prescription.flags", `"--ceiling 6250 --meter total"`) // these arms have no tools
 }
 
 func TestLedgersKnowWhichIsLatest(t *testing.T) {

@@ -42,6 +42,11 @@ func (r *Report) prescribe(known workloads) {
 	p.Reserve = int(math.Ceil(2 * p.WrapUp))
 	p.Ceiling = p.NudgeAt + p.Reserve
 	p.Flags = fmt.Sprintf("--notice nudge --ceiling %d --reserve %d", p.Ceiling, p.Reserve)
+	mark, caveat := "The nudge is", ""
+	if p.noNudge = w.origin != nil && w.origin.noTools; p.noNudge {
+		p.Flags = fmt.Sprintf("--ceiling %d", p.Ceiling)
+		mark, caveat = "A nudge would be", " This work has no tools, and so no tool round for a nudge to follow."
+	}
 	if w.Meter == "total" {
 		p.Flags += " --meter total"
 	}
@@ -49,8 +54,8 @@ func (r *Report) prescribe(known workloads) {
 	if w.Arm != "" {
 		arm = " (arm " + w.Arm + ")"
 	}
-	p.Message = fmt.Sprintf("The nudge is 5%% above %s, the largest closer in window %d%s, where nothing was killed. The ceiling adds twice a wrap-up of %s, %s.",
-		plain.Int(*w.LargestCloser), w.Number, arm, plain.Round(p.WrapUp), basis)
+	p.Message = fmt.Sprintf("%s 5%% above %s, the largest closer in window %d%s, where nothing was killed. The ceiling adds twice a wrap-up of %s, %s.",
+		mark, plain.Int(*w.LargestCloser), w.Number, arm, plain.Round(p.WrapUp), basis) + caveat
 	r.Prescription = p
 	r.doubt(w, known.of(w).loosest)
 }

@@ -98,6 +98,8 @@ type Prescription struct {
 	WrapUp        float64 `json:"wrap_up"`
 	WrapUpAssumed bool    `json:"wrap_up_assumed"`
 	Message       string  `json:"message"` // how it was worked out
+
+	noNudge bool // the work has no tools, so the flags set only the ceiling
 }
 
 // NextRun is the run to make before anything can be prescribed.

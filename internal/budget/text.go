@@ -58,7 +58,11 @@ func (t *text) shows(window int) bool {
 
 func (t *text) prescription() {
 	if p := t.Prescription; p != nil {
-		t.paragraph("Nudge at %s tokens, and set the ceiling at %s:", plain.Int(p.NudgeAt), plain.Int(p.Ceiling))
+		if p.noNudge {
+			t.paragraph("Set the ceiling at %s tokens:", plain.Int(p.Ceiling))
+		} else {
+			t.paragraph("Nudge at %s tokens, and set the ceiling at %s:", plain.Int(p.NudgeAt), plain.Int(p.Ceiling))
+		}
 		t.add("  " + p.Flags + "\n")
 		t.paragraph("%s", p.Message)
 		return
