@@ -21,6 +21,7 @@ import (
 	"strings"
 	"time"
 
+	"worthit/internal/provider"
 	"worthit/runner"
 	"worthit/tasks"
 )
@@ -81,7 +82,7 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 		refuse(w, apiError{Message: "The body is not a chat completions request: " + err.Error()})
 		return
 	}
-	t, fault := s.newTurn(&req, r.Header.Get(runner.DemoHeader))
+	t, fault := s.newTurn(&req, r.Header.Get(provider.DemoHeader))
 	if fault != nil {
 		refuse(w, *fault)
 		return
@@ -115,7 +116,7 @@ func (s *Server) newTurn(req *request, header string) (*turn, *apiError) {
 	key, _ := url.ParseQuery(header) // a broken one names no task
 	task := s.tasks[key.Get("task")]
 	if task == nil {
-		return nil, &apiError{Message: "The demo model answers only the tasks that it was started with, named in " + runner.DemoHeader + "."}
+		return nil, &apiError{Message: "The demo model answers only the tasks that it was started with, named in " + provider.DemoHeader + "."}
 	}
 	t := &turn{
 		task: *task, words: english, effort: effort, tools: req.Tools, number: key.Get("turn"),
