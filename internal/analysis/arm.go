@@ -17,13 +17,15 @@ type tally struct {
 	reasoningUnknown                        bool
 	cacheSaving                             float64
 	sources                                 uint8
+	firstInput, firsts                      int // the input of first requests, and their number
 
-	latency, firstToken, firstInput, outputs, spent, wrapUps []float64
+	latency, firstToken, outputs, spent, wrapUps []float64
 }
 
 func (s *Summary) measureArm(i int) {
-	arm, t := s.Arms[i], &tally{}
-	arm.Outcomes, arm.ByRepeat = map[runner.Outcome]int{}, make([]int, s.Run.Repeats)
+	room := func() []float64 { return make([]float64, 0, s.Run.Blocks) }
+	arm, t := s.Arms[i], &tally{latency: room(), outputs: room()}
+	arm.Outcomes, arm.ByRepeat = map[runner.Outcome]int{}, make([]int, len(s.Run.ByRepeat))
 	if s.Run.Ceiling != nil {
 		arm.Budget = &Budget{}
 	}
@@ -48,7 +50,7 @@ func (s *Summary) measureArm(i int) {
 	arm.MeanTurns = ratio(float64(t.turns), float64(arm.Attempts))
 	arm.Latency, arm.FirstToken = spreadOf(t.latency), spreadOf(t.firstToken)
 	arm.setTokens(t)
-	arm.setCost(t, s.Run.Tasks)
+	arm.setCost(t, s.Run.PassTasks)
 	if arm.Budget != nil {
 		arm.Budget.Spent = spreadOf(t.spent)
 		if wrapUps := spreadOf(t.wrapUps); wrapUps != nil {
@@ -64,7 +66,7 @@ func (a *Arm) add(row *Row, repeat int) {
 	a.ByRepeat[repeat-1] += one(row.Correct())
 	a.Submitted += one(row.Submitted())
 	a.PrefixMissing += one(row.PrefixMissing)
-	a.Thought += one(row.thought)
+	a.Thought += one(row.is(thought))
 	a.Requests += int(row.Turns + row.lost)
 	a.WithoutUsage += int(row.withoutUsage)
 	a.FailedTries += int(row.lost + row.rejected)
@@ -84,7 +86,7 @@ func (t *tally) add(row *Row) {
 	if row.firstTokenMS > 0 {
 		t.firstToken = append(t.firstToken, float64(row.firstTokenMS))
 	}
-	if row.Turns+row.lost == row.withoutUsage {
+	if !row.hasUsage() {
 		return
 	}
 	t.metered++
@@ -92,12 +94,10 @@ func (t *tally) add(row *Row) {
 	t.cached += int(row.Cached)
 	t.output += int(row.Output)
 	t.reasoning += int(row.reasoning)
-	t.reasoningUnknown = t.reasoningUnknown || row.reasoningUnknown
+	t.reasoningUnknown = t.reasoningUnknown || row.is(reasoningUnknown)
 	t.cacheSaving += float64(row.cacheSaving)
 	t.outputs = append(t.outputs, float64(row.Output))
-	if row.firstInput > 0 {
-		t.firstInput = append(t.firstInput, float64(row.firstInput))
-	}
+	t.firstInput, t.firsts = t.firstInput+int(row.firstInput), t.firsts+one(row.firstInput > 0)
 }
 
 // add does nothing on a nil Budget.
@@ -105,15 +105,15 @@ func (b *Budget) add(row *Row, t *tally) {
 	if b == nil {
 		return
 	}
-	if row.Turns > 0 && !row.unbacked {
+	if row.Turns > 0 && !row.is(unbacked) {
 		t.spent = append(t.spent, float64(row.Spent))
 	}
 	finished := row.Submitted() || row.Outcome() == runner.NoAnswer
-	b.AtCeiling += one(row.atLimit)
+	b.AtCeiling += one(row.is(atLimit))
 	b.Crossed += one(row.CrossedAt > 0)
 	b.Nudged += one(row.Nudged)
 	b.Honoured += one(row.Nudged && finished)
-	b.NeverNudged += one(row.atLimit && !row.Nudged)
+	b.NeverNudged += one(row.is(atLimit) && !row.Nudged)
 	if row.CrossedAt > 0 && finished {
 		t.wrapUps = append(t.wrapUps, float64(row.Spent-row.CrossedAt))
 	}
@@ -131,10 +131,7 @@ func (a *Arm) setTokens(t *tally) {
 	if !t.reasoningUnknown {
 		a.Reasoning, a.MeanReasoned = new(t.reasoning), ratio(float64(t.reasoning), n)
 	}
-	a.OutputSpread = spreadOf(t.outputs)
-	if first := spreadOf(t.firstInput); first != nil {
-		a.FirstInput = &first.Mean
-	}
+	a.OutputSpread, a.FirstInput = spreadOf(t.outputs), ratio(float64(t.firstInput), float64(t.firsts))
 }
 
 func (a *Arm) setCost(t *tally, tasks int) {
@@ -161,7 +158,7 @@ func (s *Summary) markDominated() {
 	for _, a := range s.Arms {
 		cheapest := a
 		for _, b := range s.Arms {
-			if a.Cost != nil && b.Cost != nil && *b.Cost < *cheapest.Cost && b.Correct >= a.Correct {
+			if a.Cost != nil && costDoubt(b) == "" && *b.Cost < *cheapest.Cost && b.Correct >= a.Correct {
 				cheapest, a.DominatedBy = b, b.Name
 			}
 		}
@@ -174,11 +171,11 @@ func spreadOf(values []float64) *Spread {
 		return nil
 	}
 	slices.Sort(values) // makes the library's own sorting of each copy cheap
-	tidy := func(x float64, _ error) float64 { return math.Round(x*1000) / 1000 }
-	at := func(percent float64) float64 { return tidy(stats.Percentile(values, percent)) }
+	round := func(x float64, _ error) float64 { return math.Round(x*1000) / 1000 }
+	at := func(percent float64) float64 { return round(stats.Percentile(values, percent)) }
 	return &Spread{
-		Min: tidy(stats.Min(values)), P25: at(25), P50: at(50), P75: at(75), P95: at(95),
-		Max: tidy(stats.Max(values)), Mean: tidy(stats.Mean(values)),
+		Min: round(stats.Min(values)), P25: at(25), P50: at(50), P75: at(75), P95: at(95),
+		Max: round(stats.Max(values)), Mean: round(stats.Mean(values)),
 	}
 }
 

@@ -6,13 +6,14 @@ import (
 
 	"worthit/internal/ledger"
 	"worthit/internal/plain"
+	"worthit/runner"
 )
 
 // Baseline says how a run was matched with an earlier ledger.
 type Baseline struct {
 	Ledger  string `json:"ledger"`
 	Matched int    `json:"matched_tasks"`
-	Tasks   int    `json:"tasks"` // of this run
+	Tasks   int    `json:"tasks"` // of this run, with a complete block
 }
 
 // MatchArms pairs each arm with its index among the earlier ones, or -1. Arms
@@ -45,6 +46,7 @@ func armList(arms []ledger.Arm) string {
 // MatchTasks pairs each task of run with the earlier one that has the same
 // question and truth, or with nil.
 func MatchTasks(run, earlier *Run) map[*Task]*Task {
+	run.inOrder()
 	waiting := map[Fingerprint][]*Task{}
 	for _, t := range earlier.Tasks {
 		waiting[t.fingerprint] = append(waiting[t.fingerprint], t)
@@ -84,9 +86,10 @@ func Against(run, earlier *Run, o Options) (*Summary, error) {
 		arms, columns = append(arms, arm), append(columns, column{false, i})
 	}
 	s := run.outline(arms, merge(run, earlier, columns))
-	s.Baseline = &Baseline{Ledger: earlier.Parts[0].Path, Tasks: len(run.Tasks)}
+	s.Baseline = &Baseline{Ledger: earlier.Parts[0].Path, Tasks: whole.Run.Tasks}
 	s.Simulated, s.Complete, s.Trusted = whole.Simulated || before.Simulated, whole.Complete, whole.Trusted
-	s.Run.LeftOut, s.Run.Shard, s.Warnings = whole.Run.LeftOut, whole.Run.Shard, whole.Warnings
+	s.Run.Planned, s.Run.LeftOut, s.Run.Shard = whole.Run.Planned, whole.Run.LeftOut, whole.Run.Shard
+	s.Warnings = slices.DeleteFunc(whole.Warnings, func(w Warning) bool { return w.Code == "repeats_identical" })
 	s.settings.Extended = s.settings.Extended || before.settings.Extended
 	s.alpha = alpha
 	s.count(func(block []Row) bool {
@@ -94,6 +97,7 @@ func Against(run, earlier *Run, o Options) (*Summary, error) {
 	})
 	s.Baseline.Matched = s.Run.Tasks
 	s.measure(pairs)
+	s.checkCopies()
 	s.checkBaseline(whole, before, matches)
 	s.gate(o.Rules, whole.Arms)
 	return s, nil
@@ -109,7 +113,7 @@ func merge(run, earlier *Run, columns []column) []*Task {
 	matches := MatchTasks(run, earlier)
 	merged := make([]*Task, len(run.Tasks))
 	for i, t := range run.Tasks {
-		merged[i] = &Task{ID: t.ID, Tags: t.Tags, Ref: t.Ref}
+		merged[i] = &Task{ID: t.ID, Tags: t.Tags, Ref: t.Ref, Rows: make([]Row, 0, len(columns)*run.Settings().Repeats)}
 		var oldBlocks [][]Row
 		if old := matches[t]; old != nil {
 			for _, block := range old.Blocks() {
@@ -134,14 +138,22 @@ func merge(run, earlier *Run, columns []column) []*Task {
 
 func (s *Summary) checkBaseline(whole, before *Summary, matches []int) {
 	if b := s.Baseline; 2*b.Matched < b.Tasks {
-		s.distrust("baseline_mismatch", "only %s of %s have a result in the baseline with the same question and truth; "+
+		s.distrust("baseline_mismatch", "the baseline has a result with the same question and truth for only %s of %s; "+
 			"record a new baseline on today's tasks", plain.Int(b.Matched), plain.Count(b.Tasks, "task"))
 	}
 	for _, w := range before.Warnings {
-		// What the baseline lacks is simply not compared; what it got wrong would be.
-		if w.Fatal && w.Code != "incomplete" && w.Code != "ungraded" {
+		switch {
+		case w.Code == "incomplete": // what it lacks is simply not compared
+			s.warn("baseline_incomplete", "in the baseline, %s", w.Message)
+		case w.Fatal && w.Code != "ungraded":
 			s.distrust("baseline_untrusted", "the baseline is not to be trusted: %s", w.Message)
+		case w.Code == "no_price" && !s.warned(w.Code):
+			s.warn(w.Code, "in the baseline, %s", w.Message)
 		}
+	}
+	ungraded := func(r *Row) bool { return r.Outcome() == runner.Ungraded && int(r.Ref.Part) >= len(s.Run.Ledgers) }
+	if n := s.rowsThat(ungraded); n > 0 {
+		s.distrust("baseline_untrusted", "today's grader failed on %s of the baseline; mend it and report again", plain.Count(n, "attempt"))
 	}
 	if whole.Simulated != before.Simulated {
 		s.distrust("baseline_untrusted", "one of the two runs is simulated and the other is not")

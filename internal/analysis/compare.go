@@ -2,6 +2,7 @@ package analysis
 
 import (
 	"math"
+	"slices"
 
 	"worthit/internal/analysis/stat"
 )
@@ -42,16 +43,17 @@ func (s *Summary) compare(base, arm, family int) *Comparison {
 		Submitted:  stat.Fisher(sentA, n-sentA, sentB, n-sentB),
 	}
 	c.Difference = ratio(float64(passB-passA), float64(n))
-	c.Interval, c.gateInterval = new(stat.Difference(pairs, s.alpha)), stat.Difference(pairs, s.alpha/float64(family))
-	c.WideInterval, c.Detectable = new(stat.WideDifference(pairs, s.alpha)), new(stat.Detectable(pairs))
+	shared := s.alpha / float64(family)
+	c.Interval, c.gateInterval = new(stat.Difference(pairs, s.alpha)), stat.Difference(pairs, shared)
+	c.WideInterval, c.Detectable = new(stat.WideDifference(pairs, s.alpha)), new(stat.Detectable(pairs, shared))
 	if s.EarlyStop != nil {
 		// Only an anytime-valid interval survives having chosen when to stop.
 		c.gateInterval = s.tally(c).Interval(stopThreshold(family))
-		c.Interval, c.WideInterval, s.Run.Confidence = new(c.gateInterval), nil, 1-stopAlpha
+		c.Interval, c.WideInterval = new(c.gateInterval), nil
 	}
 
-	tasks := float64(s.Run.Tasks)
-	c.ExtraTasks, c.ExtraTasksInterval = new(*c.Difference*tasks), &stat.Interval{c.Interval[0] * tasks, c.Interval[1] * tasks}
+	tasks := float64(s.Run.PassTasks)
+	c.ExtraTasks, c.ExtraTasksInterval = scale(c.Difference, tasks, 1), &stat.Interval{c.Interval[0] * tasks, c.Interval[1] * tasks}
 	if a.Latency != nil && b.Latency != nil {
 		c.ExtraSeconds = new((b.Latency.Mean - a.Latency.Mean) * tasks / 1000)
 	}
@@ -98,7 +100,7 @@ func (s *Summary) compareCost(c *Comparison, pairs []stat.Pair) {
 	if *a.Cost > 0 {
 		c.CostRatio = estimate(*b.Cost / *a.Cost)(stat.CostRatio(x, y, alpha))
 	}
-	if c.Interval[0] > 0 {
+	if c.Interval[0] > 0 && *c.Difference > 0 {
 		c.CostPerExtra = estimate(*c.ExtraCost / *c.ExtraTasks)(stat.CostPerExtra(x, y, pairs, *c.Interval, alpha))
 	}
 }
@@ -140,7 +142,7 @@ func (s *Summary) compareLatency(c *Comparison) {
 		}
 		return total / n
 	}
-	var differences []float64
+	differences := make([]float64, 0, s.Run.Tasks)
 	for _, t := range s.Tasks {
 		if d := meanLog(t, c.ArmIndex) - meanLog(t, c.BaselineIndex); !math.IsNaN(d) {
 			differences = append(differences, d)
@@ -161,13 +163,16 @@ func (s *Summary) prove(c *Comparison, pairs []stat.Pair) {
 		}
 		p[i] = known[pair]
 	}
-	p = stat.Holm(p)
+	if !stat.Rejects(slices.Min(p)*float64(len(p)), s.alpha) {
+		return // the usual case, which spares a large run the sorting
+	}
+	p, c.proven = stat.Holm(p), map[*Task]bool{}
 	for _, t := range s.Tasks {
 		if t.Repeats == 0 {
 			continue
 		}
 		if stat.Rejects(p[0], s.alpha) {
-			t.proven = append(t.proven, c.ArmIndex)
+			c.proven[t] = true
 		}
 		p = p[1:]
 	}
@@ -205,8 +210,10 @@ func (s *Summary) decide() {
 				*c.Verdict = Worse
 			}
 			c.Likely = s.EarlyStop == nil && stat.Rejects(signFlip[i], s.alpha)
-			c.Borderline = c.Interval[0] <= 0 && c.Interval[1] >= 0
+		} else {
+			c.CostPerExtra = nil
 		}
+		c.Borderline = differs == (c.Interval[0] <= 0 && c.Interval[1] >= 0)
 	}
 }
 

@@ -73,14 +73,24 @@ func measured(value float64, words string, holds bool) Gate {
 }
 
 // atMost forgives the rounding of sums, so that a value on its limit passes.
-func atMost(value, limit float64) bool { return value <= limit*(1+1e-12) }
+func atMost(value, limit float64) bool { return value <= limit*(1+1e-10) }
+
+// capped holds a value to a limit. It words the value with the exact verb where
+// rounding would show a failure as being on the limit.
+func capped(value, limit float64, format func(float64) string, exact string) Gate {
+	g := measured(value, format(value), atMost(value, limit))
+	if g.Result == Fail && g.Measured == format(limit) {
+		g.Measured = fmt.Sprintf(exact, value)
+	}
+	return g
+}
 
 func tested(s *Summary, c *Comparison, holds bool) Gate {
 	points, p := 100**c.Difference, c.Stratified
 	if c.Adjusted != nil {
 		p = c.Adjusted.Stratified
 	}
-	evidence := "p " + plain.P(p)
+	evidence := plain.PValue(p)
 	if s.EarlyStop != nil {
 		evidence = "stopped early"
 	}
@@ -90,7 +100,7 @@ func tested(s *Summary, c *Comparison, holds bool) Gate {
 func notWorse(s *Summary, c *Comparison, _ float64) Gate {
 	g := tested(s, c, !c.Is(Worse))
 	if g.Result == Pass {
-		g.Note = fmt.Sprintf("a run of this size could miss a drop of up to %.1f points", 100**c.Detectable)
+		g.Note = "a run of this size could miss a drop of up to " + plain.Points(*c.Detectable)
 	}
 	return g
 }
@@ -111,7 +121,11 @@ func accuracyAtLeast(a *Arm, percent float64) Gate {
 		return unknown("no block is complete")
 	}
 	value := 100 * float64(a.Correct) / float64(a.Attempts)
-	return measured(value, fmt.Sprintf("%s (%d/%d)", plain.Percent(*a.Accuracy), a.Correct, a.Attempts), atMost(percent, value))
+	words := plain.Percent(*a.Accuracy)
+	if value != percent && words == plain.Percent(percent/100) {
+		words = fmt.Sprintf("%.6g%%", value)
+	}
+	return measured(value, fmt.Sprintf("%s (%d/%d)", words, a.Correct, a.Attempts), atMost(percent, value))
 }
 
 // costDoubt says why an arm's cost cannot pass a rule, if it cannot.
@@ -119,7 +133,7 @@ func costDoubt(a *Arm) string {
 	switch {
 	case a.Cost == nil:
 		return "the cost of " + a.Name + " is unknown"
-	case float64(a.spend.Unmetered) > tolerated*float64(a.Requests):
+	case tooMany(a.spend.Unmetered, a.Requests):
 		return "over 5% of the requests of " + a.Name + " have no usage"
 	}
 	return ""
@@ -134,19 +148,24 @@ func costRatioAtMost(s *Summary, c *Comparison, limit float64) Gate {
 	if c.CostRatio == nil {
 		return unknown("the baseline cost nothing, so there is no ratio")
 	}
-	return measured(c.CostRatio.Value, fmt.Sprintf("%.2f times", c.CostRatio.Value), atMost(c.CostRatio.Value, limit))
+	return capped(c.CostRatio.Value, limit, plain.Times, "%.6gx")
 }
 
 func passCostAtMost(a *Arm, limit float64) Gate {
 	if doubt := costDoubt(a); doubt != "" {
 		return unknown(doubt)
 	}
-	return measured(*a.PassCost, plain.USD(*a.PassCost)+" a pass", atMost(*a.PassCost, limit))
+	g := capped(*a.PassCost, limit, plain.USD, "$%.6g")
+	g.Measured += " a pass"
+	if a.CostAtLeast {
+		g.Measured = "at least " + g.Measured
+	}
+	return g
 }
 
 func p95AtMost(a *Arm, limit float64) Gate {
 	if a.Latency == nil {
 		return unknown("no attempt was answered")
 	}
-	return measured(a.Latency.P95, plain.Millis(a.Latency.P95), atMost(a.Latency.P95, limit))
+	return capped(a.Latency.P95, limit, plain.Millis, "%.9g ms")
 }

@@ -17,7 +17,8 @@ type Next struct {
 	// difference on tasks like these, and TasksNeeded is then the tasks that would.
 	MoreTasks   bool `json:"more_tasks"`
 	TasksNeeded *int `json:"tasks_needed"`
-	AllPass     bool `json:"all_pass"` // both arms solved everything, so only harder tasks can tell them apart
+	AllPass     bool `json:"all_pass"`  // both arms solved everything, so only harder tasks can tell them apart
+	NonePass    bool `json:"none_pass"` // neither solved anything, which is more often the labels or the format
 }
 
 // A Plan is a fresh run that would detect a difference four times in five.
@@ -30,27 +31,31 @@ type Plan struct {
 }
 
 func (s *Summary) advise() {
-	if !s.Trusted || s.Run.Shard != "" {
+	// More of a run whose ceiling missed the mark teaches nothing; its warning has the cure.
+	if !s.Trusted || s.Run.Shard != "" || s.EarlyStop != nil || s.warned("ceiling_cut_nearly_all", "ceiling_cut_nobody") {
 		return
 	}
 	for _, c := range s.Comparisons {
 		if !c.Is(NoDifference) {
 			continue
 		}
-		pairs := s.pairs(c)
-		c.Next = &Next{MoreTasks: s.Run.FirstOnly, AllPass: s.Arms[c.BaselineIndex].Correct+s.Arms[c.ArmIndex].Correct == 2*s.Run.Blocks}
+		pairs, level := s.pairs(c), s.alpha/float64(len(s.Comparisons))
+		passes := s.Arms[c.BaselineIndex].Correct + s.Arms[c.ArmIndex].Correct
+		c.Next = &Next{AllPass: passes == 2*s.Run.Blocks, NonePass: passes == 0}
 		if s.Run.FirstOnly {
 			// Each task is one draw, so the attempts needed are the tasks needed.
-			c.Next.TasksNeeded = new(stat.RepeatsNeeded(pairs, 0.10) * s.Run.Tasks)
+			if times := stat.RepeatsNeeded(pairs, 0.10, level); times > 1 {
+				c.Next.MoreTasks, c.Next.TasksNeeded = true, new(times*s.Run.Tasks)
+			}
 			continue
 		}
 		const endless = 1_000_000
-		if floor, ok := stat.TasksNeeded(pairs, 0.10, endless); ok && floor > s.Run.Tasks {
-			needed, _ := stat.TasksNeeded(pairs, 0.10, s.Run.Repeats)
+		if floor, ok := stat.TasksNeeded(pairs, 0.10, endless, level); ok && floor > s.Run.Tasks {
+			needed, _ := stat.TasksNeeded(pairs, 0.10, s.Run.Repeats, level)
 			c.Next.MoreTasks, c.Next.TasksNeeded = true, &needed
 		}
 		for _, difference := range []float64{0.10, 0.05} {
-			repeats := stat.RepeatsNeeded(pairs, difference)
+			repeats := stat.RepeatsNeeded(pairs, difference, level)
 			if repeats > s.Run.Repeats && repeats*s.Run.Tasks*len(s.Arms) <= ledger.MaxAttempts {
 				c.Next.Plans = append(c.Next.Plans, s.plan(difference, repeats))
 			}
@@ -59,9 +64,8 @@ func (s *Summary) advise() {
 }
 
 func (s *Summary) plan(difference float64, repeats int) Plan {
-	cost, millis := new(0.0), new(0.0)
+	millis := new(0.0)
 	for _, arm := range s.Arms {
-		cost = sum(cost, arm.PassCost)
 		if arm.Latency == nil {
 			millis = nil
 		} else {
@@ -69,7 +73,7 @@ func (s *Summary) plan(difference float64, repeats int) Plan {
 		}
 	}
 	p := Plan{
-		Difference: difference, Repeats: repeats, CostUSD: scale(cost, float64(repeats), 1),
+		Difference: difference, Repeats: repeats, CostUSD: scale(s.roundCost(), float64(repeats), 1),
 		Seconds: scale(millis, float64(repeats*s.Run.Tasks), 1000*float64(s.Run.Concurrency)),
 	}
 	args := append([]string{"worthit", "run"}, s.settings.Flags...)

@@ -31,14 +31,33 @@ type Row struct {
 	firstTokenMS, cacheSaving        float32
 	copyID                           uint32 // equal for replies with the same text and output tokens
 
-	Turns                                uint16 // answered requests
-	lost, rejected                       uint16
-	priced, unmetered, withoutUsage      uint16
-	outcome, sources                     uint8
-	Counted                              bool // in a complete block, and so in the statistics
-	PrefixMissing, Nudged                bool
-	thought, atLimit, overCap            bool
-	unpriced, reasoningUnknown, unbacked bool // unbacked: answered without usage
+	Turns                           uint16 // answered requests
+	lost, rejected                  uint16
+	priced, unmetered, withoutUsage uint16
+	outcome, sources                uint8
+	Counted                         bool // in a complete block, and so in the statistics
+	PrefixMissing, Nudged           bool
+	marks                           mark
+}
+
+// A mark is something that is true of an attempt, or of one of its requests.
+type mark uint8
+
+const (
+	thought mark = 1 << iota
+	atLimit
+	overCap
+	unpriced
+	reasoningUnknown
+	unbacked // answered without usage
+)
+
+func (r *Row) is(m mark) bool { return r.marks&m != 0 }
+
+func (r *Row) markIf(condition bool, m mark) {
+	if condition {
+		r.marks |= m
+	}
 }
 
 var copySeed = maphash.MakeSeed()
@@ -47,16 +66,18 @@ var copySeed = maphash.MakeSeed()
 func NewRow(a *runner.Attempt) Row {
 	row := Row{
 		LatencyMS: a.LatencyMS, firstTokenMS: float32(a.FirstTokenMS), block: narrow(a.Block),
-		Spent: narrow(a.Spent), CrossedAt: narrow(a.CrossedAt),
-		Nudged: a.Nudged, thought: a.Thought, atLimit: a.AtLimit,
+		Spent: narrow(a.Spent), CrossedAt: narrow(a.CrossedAt), Nudged: a.Nudged,
 	}
+	row.markIf(a.Thought, thought)
+	row.markIf(a.AtLimit, atLimit)
 	row.Grade(a)
 	var spend Spend
 	for _, q := range a.Requests {
 		spend.Add(q)
 		row.addRequest(q)
 	}
-	row.cost, row.priced, row.unmetered, row.unpriced = spend.USD, uint16(spend.Priced), uint16(spend.Unmetered), spend.Unpriced > 0
+	row.cost, row.priced, row.unmetered = spend.USD, uint16(spend.Priced), uint16(spend.Unmetered)
+	row.markIf(spend.Unpriced > 0, unpriced)
 	row.copyID = uint32(maphash.String(copySeed, a.Reply)) + uint32(row.Output)
 	return row
 }
@@ -68,7 +89,7 @@ func (r *Row) addRequest(q runner.Request) {
 		return
 	case runner.Answered:
 		r.Turns++
-		r.unbacked = r.unbacked || q.Usage == nil
+		r.markIf(q.Usage == nil, unbacked)
 	default:
 		r.lost++
 	}
@@ -88,9 +109,9 @@ func (r *Row) addRequest(q runner.Request) {
 	if u.Reasoning != nil {
 		r.reasoning = narrow(int(r.reasoning) + *u.Reasoning)
 	}
-	r.reasoningUnknown = r.reasoningUnknown || u.Reasoning == nil
+	r.markIf(u.Reasoning == nil, reasoningUnknown)
 	r.cacheSaving += float32(q.CacheSavingUSD)
-	r.overCap = r.overCap || q.OverCap
+	r.markIf(q.OverCap, overCap)
 }
 
 func narrow(n int) int32 { return int32(max(0, min(n, math.MaxInt32))) }
@@ -117,22 +138,21 @@ func (r *Row) Cost() *float64 {
 
 // Metered reports whether the row's token counts are known: some request
 // reported usage, or none can have been billed.
-func (r *Row) Metered() bool { return r.withoutUsage == 0 || r.withoutUsage < r.Turns+r.lost }
+func (r *Row) Metered() bool { return r.withoutUsage == 0 || r.hasUsage() }
+
+// hasUsage reports whether the row belongs in a mean of tokens.
+func (r *Row) hasUsage() bool { return r.withoutUsage < r.Turns+r.lost }
 
 // Reasoning is the reasoning tokens within Output, or nil when they are unknown.
 func (r *Row) Reasoning() *int {
-	if r.reasoningUnknown || !r.Metered() {
+	if r.is(reasoningUnknown) || !r.Metered() {
 		return nil
 	}
 	return new(int(r.reasoning))
 }
 
 func (r *Row) spend() Spend {
-	s := Spend{USD: r.cost, Priced: int(r.priced), Unmetered: int(r.unmetered)}
-	if r.unpriced {
-		s.Unpriced = 1
-	}
-	return s
+	return Spend{USD: r.cost, Priced: int(r.priced), Unpriced: one(r.is(unpriced)), Unmetered: int(r.unmetered)}
 }
 
 // settled reports whether the attempt has a result that statistics may use.

@@ -56,7 +56,9 @@ func milliseconds(s string) (float64, bool) {
 func ParseRule(text string) (Rule, error) {
 	r, body := Rule{text: text}, text
 	if i := strings.LastIndex(text, ":"); i >= 0 {
-		r.arm, body = text[:i], text[i+1:]
+		if r.arm, body = text[:i], text[i+1:]; r.arm == "" {
+			return r, fmt.Errorf("rule %q names no arm before its colon\nhint: leave the colon out for a rule on every arm", text)
+		}
 	}
 	name, limit, limited := strings.Cut(body, "=")
 	i := slices.IndexFunc(ruleKinds, func(k *ruleKind) bool { return k.name == name })
@@ -103,6 +105,8 @@ func CheckRules(rules []Rule, arms, earlier []ledger.Arm) error {
 		switch {
 		case !slices.ContainsFunc(arms, covers):
 			return fmt.Errorf("rule %q: there is no arm %q\nhint: this run has %s", r.text, r.arm, armList(arms))
+		case r.kind.comparison != nil && earlier != nil && !slices.ContainsFunc(compared, covers):
+			return fmt.Errorf("rule %q has nothing to compare\nhint: the baseline has %s", r.text, armList(earlier))
 		case r.kind.comparison != nil && !slices.ContainsFunc(compared, covers):
 			return fmt.Errorf("rule %q has nothing to compare\nhint: it needs an arm after the first, or --baseline LEDGER", r.text)
 		}

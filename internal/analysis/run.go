@@ -7,11 +7,11 @@
 package analysis
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"worthit/internal/ledger"
@@ -28,7 +28,9 @@ type Run struct {
 	Peak  []float64 // the cost of each arm's dearest request
 	Watch Watch
 
+	pilot  Spend
 	byID   map[string]*Task
+	tags   map[string][]string // each list of tags, once
 	served map[string][]string // the names that the server gave each requested model
 }
 
@@ -84,8 +86,9 @@ func (r *Run) Add(record ledger.Record) error {
 func (r *Run) addSettings(part *Part, s *ledger.Settings) error {
 	sameName := func(a, b ledger.Arm) bool { return a.Name == b.Name }
 	if first := r.Settings(); first == nil {
-		r.byID, r.served, r.Peak = map[string]*Task{}, map[string][]string{}, make([]float64, len(s.Arms))
-	} else if s.Digest != first.Digest || !slices.EqualFunc(s.Arms, first.Arms, sameName) {
+		r.byID, r.Peak = map[string]*Task{}, make([]float64, len(s.Arms))
+		r.tags, r.served = map[string][]string{}, map[string][]string{}
+	} else if s.Digest != first.Digest || s.Tasks != first.Tasks || !slices.EqualFunc(s.Arms, first.Arms, sameName) {
 		return errors.New("these settings are of another experiment")
 	}
 	if old := part.Settings; old != nil && (s.Shard != old.Shard || s.Repeats < old.Repeats) {
@@ -102,6 +105,7 @@ func (r *Run) addSettings(part *Part, s *ledger.Settings) error {
 func (r *Run) AddPilot(pilot *ledger.Pilot) {
 	for _, q := range pilot.Requests {
 		r.Spend.Add(q.Request)
+		r.pilot.Add(q.Request)
 		r.Held += q.HeldUSD
 	}
 }
@@ -110,10 +114,15 @@ func (r *Run) addTask(part *Part, t tasks.Task, ref Ref) error {
 	if r.byID[t.ID] != nil {
 		return fmt.Errorf("task %q is listed twice\nhint: give ledgers as separate files, not joined into one", t.ID)
 	}
-	task := &Task{ID: t.ID, Ref: ref, position: part.Settings.Shard.Position(part.Tasks)}
-	if task.position >= part.Settings.Tasks {
+	if part.Settings.Shard.Position(part.Tasks) >= part.Settings.Tasks {
 		return fmt.Errorf("task %q is one more than the settings announce", t.ID)
 	}
+	if key := strings.Join(t.Tags, "\x00"); slices.Equal(r.tags[key], t.Tags) {
+		t.Tags = r.tags[key]
+	} else {
+		r.tags[key] = t.Tags
+	}
+	task := &Task{ID: t.ID, Ref: ref}
 	task.Describe(t)
 	part.Tasks++
 	r.Tasks, r.byID[t.ID] = append(r.Tasks, task), task
@@ -182,7 +191,16 @@ func (r *Run) Row(key runner.Key) Row {
 
 // inOrder puts the tasks of several shards back in the order of the task file.
 func (r *Run) inOrder() {
-	slices.SortStableFunc(r.Tasks, func(a, b *Task) int { return cmp.Compare(a.position, b.position) })
+	if len(r.Parts) == 1 {
+		return
+	}
+	seen, placed := make([]int, len(r.Parts)), make([]*Task, r.Settings().Tasks)
+	for _, t := range r.Tasks {
+		part := t.Ref.Part
+		placed[r.Parts[part].Settings.Shard.Position(seen[part])] = t
+		seen[part]++
+	}
+	r.Tasks = slices.DeleteFunc(placed, func(t *Task) bool { return t == nil })
 }
 
 // A Fingerprint is equal for tasks with the same question and truth.
@@ -225,5 +243,11 @@ func (s Spend) Total() (usd *float64, atLeast bool) {
 	if s.Unpriced > 0 || s.Priced == 0 && s.Unmetered > 0 {
 		return nil, false
 	}
-	return &s.USD, s.Unmetered > 0
+	return new(tidy(s.USD)), s.Unmetered > 0
+}
+
+// tidy drops the last digits of a sum, which depend on the order of its terms.
+func tidy(x float64) float64 {
+	x, _ = strconv.ParseFloat(strconv.FormatFloat(x, 'g', 12, 64), 64) // it reads what it wrote
+	return x
 }

@@ -39,13 +39,16 @@ func (r *Run) summary(o Options) *Summary {
 	}
 	blocks := planned * r.Settings().Repeats
 	if stop := r.Parts[0].Stop; stop != nil && stop.Reason == ledger.Decided {
-		s.EarlyStop, blocks = &EarlyStop{}, stop.Blocks
+		s.EarlyStop, s.alpha, blocks = &EarlyStop{}, stopAlpha, stop.Blocks
 	}
 	s.count(func(block []Row) bool {
 		return !slices.ContainsFunc(block, func(row Row) bool { return !row.settled() }) &&
 			(s.EarlyStop == nil || int(block[0].block) < blocks)
 	})
-	s.Run.LeftOut = blocks - s.Run.Blocks
+	s.Run.Planned, s.Run.LeftOut = planned, blocks-s.Run.Blocks
+	if s.EarlyStop != nil {
+		s.Run.PassTasks = planned
+	}
 	s.Complete = s.Run.LeftOut == 0
 
 	var pairs [][2]int
@@ -80,6 +83,9 @@ func (r *Run) outline(arms []ledger.Arm, tasks []*Task) *Summary {
 	if set.StopEarly {
 		s.alpha -= stopAlpha
 	}
+	if set.Pilot != nil {
+		s.Run.PilotUSD, _ = r.pilot.Total()
+	}
 	if set.MeterInput {
 		s.Run.Meter = "total"
 	}
@@ -105,19 +111,22 @@ func (r *Run) outline(arms []ledger.Arm, tasks []*Task) *Summary {
 // count marks the rows of the blocks that are complete.
 func (s *Summary) count(complete func(block []Row) bool) {
 	for _, t := range s.Tasks {
-		t.summary, t.Repeats, t.proven = s, 0, nil
-		for _, block := range t.Blocks() {
+		t.summary, t.Repeats = s, 0
+		for repeat, block := range t.Blocks() {
 			counted := complete(block)
 			for i := range block {
 				block[i].Counted = counted
 			}
 			if counted {
 				t.Repeats++
+				s.Run.ByRepeat = append(s.Run.ByRepeat, make([]int, max(0, repeat-len(s.Run.ByRepeat)))...)
+				s.Run.ByRepeat[repeat-1]++
 			}
 		}
 		s.Run.Blocks += t.Repeats
 		s.Run.Tasks += min(1, t.Repeats)
 	}
+	s.Run.PassTasks = s.Run.Tasks
 }
 
 // measure computes the figures of the arms, and compares those that pairs name.
@@ -179,7 +188,16 @@ func (s *Summary) creditEarlyStop() {
 	}
 	planned, made := s.settings.Tasks*s.settings.Repeats*len(s.Arms), s.rowsThat(func(r *Row) bool { return r.Outcome() != "" })
 	s.EarlyStop.SavedAttempts, s.EarlyStop.SavedShare = planned-made, float64(planned-made)/float64(planned)
-	s.EarlyStop.SavedUSD = scale(s.SpentUSD, float64(planned-made), float64(made))
+	s.EarlyStop.SavedUSD = scale(s.roundCost(), float64(planned-made), float64(s.Run.PassTasks*len(s.Arms)))
+}
+
+// roundCost is the cost of one pass in every arm.
+func (s *Summary) roundCost() *float64 {
+	cost := new(0.0)
+	for _, arm := range s.Arms {
+		cost = sum(cost, arm.PassCost)
+	}
+	return cost
 }
 
 // rowsThat counts the attempts that match, analysed or not.
@@ -198,7 +216,7 @@ func sum(a, b *float64) *float64 {
 	if a == nil || b == nil {
 		return nil
 	}
-	return new(*a + *b)
+	return new(tidy(*a + *b))
 }
 
 // scale is x·by/over, or nil when x is unknown or over is zero.
@@ -206,5 +224,8 @@ func scale(x *float64, by, over float64) *float64 {
 	if x == nil {
 		return nil
 	}
-	return ratio(*x*by, over)
+	if x = ratio(*x*by, over); x != nil {
+		*x = tidy(*x)
+	}
+	return x
 }

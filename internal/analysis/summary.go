@@ -42,7 +42,10 @@ type Facts struct {
 	Source      string    `json:"source"`
 	Shard       string    `json:"shard,omitempty"` // "1/4" when the report covers that shard alone
 	Tasks       int       `json:"tasks"`           // with a complete block
+	Planned     int       `json:"planned_tasks"`
+	PassTasks   int       `json:"tasks_per_pass"` // Tasks, or after an early stop all those that they were drawn from
 	Repeats     int       `json:"repeats"`
+	ByRepeat    []int     `json:"blocks_by_repeat"` // up to the last repeat that has any
 	Seed        uint64    `json:"seed"`
 	Concurrency int       `json:"concurrency"`
 	Blocks      int       `json:"blocks"`
@@ -56,6 +59,8 @@ type Facts struct {
 	CeilingMeasured bool   `json:"ceiling_measured"` // by a pilot, which makes the run a stress test
 	Meter           string `json:"meter"`
 	Reserve         *int   `json:"reserve"`
+
+	PilotUSD *float64 `json:"pilot_cost_usd"` // within the spend
 }
 
 // An Arm is the figures of one arm's analysed attempts.
@@ -156,7 +161,7 @@ type Comparison struct {
 
 	Verdict    *Verdict `json:"verdict"`
 	Likely     bool     `json:"likely_on_similar_tasks"`
-	Borderline bool     `json:"borderline"` // the test rejects, but the interval holds zero
+	Borderline bool     `json:"borderline"` // the test and the interval disagree about zero
 	Detectable *float64 `json:"detectable_difference"`
 
 	ExtraTasks         *float64       `json:"extra_tasks_per_pass"`
@@ -172,7 +177,8 @@ type Comparison struct {
 	Next    *Next    `json:"next"`
 	Routing *Routing `json:"routing"`
 
-	gateInterval stat.Interval // at a level shared among the comparisons
+	gateInterval stat.Interval  // at a level shared among the comparisons
+	proven       map[*Task]bool // whose own difference survives Holm's correction
 }
 
 // PValues are two-sided.

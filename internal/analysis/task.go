@@ -2,7 +2,6 @@ package analysis
 
 import (
 	"iter"
-	"slices"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -20,8 +19,6 @@ type Task struct {
 	Repeats int   // complete blocks
 
 	fingerprint Fingerprint
-	position    int
-	proven      []int // the comparisons in which its difference survives Holm's correction
 	summary     *Summary
 }
 
@@ -68,14 +65,11 @@ func (t *Task) Correct(arm int) int {
 // Input is the mean input tokens of an attempt in an arm, over all its turns,
 // or nil when they are unknown.
 func (t *Task) Input(arm int) *float64 {
-	sum := 0.0
+	var total, n float64
 	for row := range t.counted(arm) {
-		if row.unbacked {
-			return nil
-		}
-		sum += float64(row.Input)
+		total, n = total+float64(row.Input), n+float64(one(row.hasUsage()))
 	}
-	return ratio(sum, float64(t.Repeats))
+	return ratio(total, n)
 }
 
 // InputChange is the share by which Input in c's arm differs from its baseline's.
@@ -89,7 +83,7 @@ func (t *Task) Gain(c *Comparison) int { return t.Correct(c.ArmIndex) - t.Correc
 
 // Proven reports whether the task's own difference in c is significant after
 // Holm's correction over all tasks.
-func (t *Task) Proven(c *Comparison) bool { return slices.Contains(t.proven, c.ArmIndex) }
+func (t *Task) Proven(c *Comparison) bool { return c.proven[t] }
 
 // MarshalJSONTo writes the task's entry in the JSON report. It is made only
 // now, so that a large run does not hold them all at once.

@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -12,9 +13,15 @@ import (
 	"worthit/runner"
 )
 
-// tolerated is the share of an arm's attempts that may end in errors and
-// timeouts, and of its requests that may lack usage under a cost rule.
-const tolerated = 0.05
+// tooMany reports whether n is over 5% of total: the share of an arm's attempts
+// that may end in errors and timeouts, and of its requests that may lack usage
+// under a cost rule.
+func tooMany(n, total int) bool { return 20*n > total }
+
+// warned reports whether there is a warning with one of the codes.
+func (s *Summary) warned(codes ...string) bool {
+	return slices.ContainsFunc(s.Warnings, func(w Warning) bool { return slices.Contains(codes, w.Code) })
+}
 
 func (s *Summary) warn(code, format string, args ...any) {
 	s.Warnings = append(s.Warnings, Warning{Code: code, Message: fmt.Sprintf(format, args...)})
@@ -33,7 +40,8 @@ func (s *Summary) check(r *Run) {
 	s.checkComplete(r)
 	s.checkFaults()
 	s.checkCeiling()
-	s.checkRepeats()
+	s.checkCopies()
+	s.checkExtended()
 	s.checkCost()
 	for _, model := range slices.Sorted(maps.Keys(r.served)) {
 		if names := r.served[model]; len(names) > 1 {
@@ -107,17 +115,19 @@ func (s *Summary) checkComplete(r *Run) {
 		case stop == nil:
 			why = fmt.Sprintf(" (%s ends with no stop line: its run was killed or is still going)", part.Path)
 		case stop.Reason == ledger.Interrupted || stop.Reason == ledger.Failed:
-			why = fmt.Sprintf(" (%s)", plain.Clip(stop.Message, 300))
+			why = fmt.Sprintf(" (%s)", plain.Clip(cmp.Or(stop.Message, string(stop.Reason)), 300))
 		}
 	}
-	s.distrust("incomplete", "%s of %s are left out%s. Slow blocks are the likeliest to be missing, "+
-		"so the figures may flatter the slower arm", plain.Int(s.Run.LeftOut), plain.Count(s.Run.Blocks+s.Run.LeftOut, "block"), why)
+	if why != "" && s.Run.Blocks > 0 {
+		why += ". Slow blocks are the likeliest to be missing, so the figures may flatter the slower arm"
+	}
+	s.distrust("incomplete", "the figures leave out %s of %s%s", plain.Int(s.Run.LeftOut), plain.Count(s.Run.Blocks+s.Run.LeftOut, "block"), why)
 }
 
 func (s *Summary) checkFaults() {
 	for _, arm := range s.Arms {
 		errs, timeouts := arm.Outcomes[runner.Error], arm.Outcomes[runner.Timeout]
-		if float64(errs+timeouts) > tolerated*float64(arm.Attempts) {
+		if tooMany(errs+timeouts, arm.Attempts) {
 			s.distrust("many_errors", "arm %s had %s and %s in %s, which count as failures; --resume tries the errors again, "+
 				"and a fresh run with a longer --timeout avoids the timeouts",
 				arm.Name, plain.Count(errs, "error"), plain.Count(timeouts, "timeout"), plain.Count(arm.Attempts, "attempt"))
@@ -137,36 +147,47 @@ func (s *Summary) checkCeiling() {
 	if s.Run.Ceiling == nil {
 		return
 	}
-	over, unbacked := s.rowsThat(func(r *Row) bool { return r.overCap }), s.rowsThat(func(r *Row) bool { return r.unbacked })
+	over, uncounted := s.rowsThat(func(r *Row) bool { return r.is(overCap) }), s.rowsThat(func(r *Row) bool { return r.is(unbacked) })
 	var attempts, cut int
 	for _, arm := range s.Arms {
 		attempts, cut = attempts+arm.Attempts, cut+arm.Budget.AtCeiling
 		if arm.Notice.Mode == runner.Nudge && arm.Attempts > 0 && arm.Budget.Nudged == 0 {
+			cure := "raise --reserve or lower --ceiling"
+			if nearlyAll(arm.Budget.AtCeiling, arm.Attempts) {
+				cure = "raise --ceiling"
+			} else if arm.Budget.AtCeiling > 0 {
+				cure = "one turn can leap from outside the reserve past the ceiling, so raise --reserve"
+			}
 			s.warn("never_nudged", "no attempt of arm %s ended a tool round within --reserve of the ceiling, "+
-				"so it was told nothing; raise --reserve or lower --ceiling", arm.Name)
+				"so it was told nothing; %s", arm.Name, cure)
 		}
 	}
 	switch {
 	case over > 0:
 		s.distrust("ceiling_ignored", "the server went past the token cap that it was sent in %s, and billed for it; "+
 			"check that --provider names this server, since each reads the cap under its own name", plain.Count(over, "attempt"))
-	case unbacked > 0 && (s.Run.Notices || s.Run.Tools):
+	case uncounted > 0 && (s.Run.Notices || s.Run.Tools):
 		s.distrust("usage_missing", "the server reported no usage in %s, so the ceiling could not be counted "+
-			"and the experiment is invalid", plain.Count(unbacked, "attempt"))
+			"and the experiment is invalid", plain.Count(uncounted, "attempt"))
 	case attempts == 0:
 	case cut == 0 && s.Run.Notices:
 		s.warn("ceiling_cut_nobody", "the ceiling cut nobody, so a notice had nothing to prevent; lower --ceiling, or use --ceiling auto")
-	case 10*cut >= 9*attempts:
+	case nearlyAll(cut, attempts):
 		s.warn("ceiling_cut_nearly_all", "the ceiling cut %s of %s, so hardly any could show what it can do; raise --ceiling",
 			plain.Int(cut), plain.Count(attempts, "attempt"))
 	}
 }
 
-func (s *Summary) checkRepeats() {
+func nearlyAll(n, total int) bool { return 10*n >= 9*total }
+
+func (s *Summary) checkCopies() {
 	if s.Run.FirstOnly {
 		s.warn("repeats_identical", "every repeat is a copy of the first, as from a response cache or temperature 0, "+
 			"so tests and intervals use the first repeat alone; add tasks, not repeats")
 	}
+}
+
+func (s *Summary) checkExtended() {
 	if s.settings.Extended {
 		s.warn("extended_after_look", "repeats were added after the run had finished. That is a second look at the data, "+
 			"so p-values are too small and statistical gates are inconclusive; confirm in a fresh ledger")
@@ -174,24 +195,24 @@ func (s *Summary) checkRepeats() {
 }
 
 func (s *Summary) checkCost() {
-	var unpriced, listed []string
+	var unrated, listed []string
 	var without, requests int
 	for i, arm := range s.Arms {
 		without, requests = without+arm.WithoutUsage, requests+arm.Requests
-		if arm.spend.Unpriced > 0 && !slices.Contains(unpriced, arm.Model) {
-			unpriced = append(unpriced, arm.Model)
+		if arm.spend.Unpriced > 0 && !slices.Contains(unrated, arm.Model) {
+			unrated = append(unrated, arm.Model)
 		}
 		if s.settings.Arms[i].Gateway && slices.Contains(arm.PricedBy, runner.PricedByTable) && !slices.Contains(listed, arm.Model) {
 			listed = append(listed, arm.Model)
 		}
 	}
-	if without > 0 && !slices.ContainsFunc(s.Warnings, func(w Warning) bool { return w.Code == "usage_missing" }) {
+	if without > 0 && !s.warned("usage_missing") {
 		s.warn("usage_missing", "%s of %s came back without usage, so the true tokens and cost may be higher",
 			plain.Int(without), plain.Count(requests, "request"))
 	}
-	if len(unpriced) > 0 {
+	if len(unrated) > 0 {
 		s.warn("no_price", "there is no rate for %s, so its cost is unknown; give one with --prices FILE, on run or report",
-			plain.List(unpriced))
+			plain.List(unrated))
 	}
 	if len(listed) > 0 {
 		s.warn("list_price", "the cost of %s is its vendor's list price, and this endpoint may charge otherwise; "+

@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"runtime/debug"
 	"slices"
 
 	"worthit/internal/analysis"
@@ -85,6 +87,7 @@ func (v Review) Run(ctx context.Context, end Ending) (*Result, error) {
 }
 
 func (v Review) summarise(ctx context.Context, paths []string, options analysis.Options, regrade bool) (_ *Result, err error) {
+	saveMemory(append([]string{v.Baseline}, paths...))
 	run, err := load(paths, v.Prices, v.Notify)
 	if err != nil {
 		return nil, err
@@ -107,8 +110,10 @@ func (v Review) summarise(ctx context.Context, paths []string, options analysis.
 	}
 	var changes []analysis.Change
 	if regrade {
-		v.applyFixes(run)
-		if changes, err = v.regrade(ctx, run, run.Run.Settings()); err != nil {
+		if err := v.applyFixes(run, v.Notify); err != nil {
+			return nil, err
+		}
+		if changes, err = v.regrade(ctx, run, run.Run.Settings(), func(*analysis.Row) bool { return true }); err != nil {
 			return nil, err
 		}
 	}
@@ -123,24 +128,47 @@ func (v Review) summarise(ctx context.Context, paths []string, options analysis.
 	return result, nil
 }
 
+// saveMemory makes the collector run more often when the ledgers are large.
+// Their rows are then most of the heap, and by default it grows to twice that.
+func saveMemory(paths []string) {
+	const large, percent = 100 << 20, 40
+	var size int64
+	for _, path := range paths {
+		if info, err := os.Stat(path); err == nil {
+			size += info.Size()
+		}
+	}
+	if size > large && os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(percent)
+	}
+}
+
 // against grades the earlier replies by today's tasks and grader, and compares.
 func (v Review) against(ctx context.Context, r *Result, options analysis.Options) (*analysis.Summary, error) {
+	// A label that was wrong in both runs must still match once it is put right.
+	if err := v.applyFixes(r.earlier, func(string) {}); err != nil {
+		return nil, err
+	}
+	matched := map[*analysis.Row]bool{}
 	for today, old := range analysis.MatchTasks(&r.run.Run, &r.earlier.Run) {
 		task, err := r.run.task(today.Ref)
 		if err != nil {
 			return nil, err
 		}
 		r.earlier.correct(old, task)
+		for i := range old.Rows {
+			matched[&old.Rows[i]] = true
+		}
 	}
 	v.Prefix = "" // each run is read for the prefix that it asked for
-	if _, err := v.regrade(ctx, r.earlier, r.run.Run.Settings()); err != nil {
+	if _, err := v.regrade(ctx, r.earlier, r.run.Run.Settings(), func(row *analysis.Row) bool { return matched[row] }); err != nil {
 		return nil, err
 	}
 	return analysis.Against(&r.run.Run, &r.earlier.Run, options)
 }
 
-// regrade grades every stored reply again, as strictly as today's run was.
-func (v Review) regrade(ctx context.Context, r *Records, today *ledger.Settings) ([]analysis.Change, error) {
+// regrade grades again the stored replies that are due, as strictly as today's run was.
+func (v Review) regrade(ctx context.Context, r *Records, today *ledger.Settings, due func(*analysis.Row) bool) ([]analysis.Change, error) {
 	plan := runner.Plan{Prefix: cmp.Or(v.Prefix, r.Run.Settings().Prefix), StrictPrefix: today.StrictPrefix}
 	if v.StrictPrefix != nil {
 		plan.StrictPrefix = *v.StrictPrefix
@@ -156,7 +184,7 @@ func (v Review) regrade(ctx context.Context, r *Records, today *ledger.Settings)
 	}
 	verdicts := map[analysis.Ref]verdict{}
 	var changes []analysis.Change
-	err := r.grade(ctx, &plan, func(*analysis.Row) bool { return true }, func(ref analysis.Ref, was runner.Outcome, a *runner.Attempt) error {
+	err := r.grade(ctx, &plan, due, func(ref analysis.Ref, was runner.Outcome, a *runner.Attempt) error {
 		verdicts[ref] = verdictOf(a)
 		if a.Outcome != was {
 			changes = append(changes, analysis.Change{Task: a.Task, Repeat: a.Repeat, Arm: a.Arm, From: was, To: a.Outcome})
@@ -172,22 +200,28 @@ func (v Review) regrade(ctx context.Context, r *Records, today *ledger.Settings)
 
 // applyFixes gives each stored task the truth, grader and tags of the fixed one
 // with its question. An id alone is no match: the replies answer the question.
-func (v Review) applyFixes(r *Records) {
+func (v Review) applyFixes(r *Records, notify func(string)) error {
 	if v.Fixed == nil {
-		return
+		return nil
 	}
-	byQuestion := map[string][]tasks.Task{}
+	question := func(t tasks.Task) analysis.Fingerprint {
+		return analysis.FingerprintOf(tasks.Task{Question: t.Question, History: t.History})
+	}
+	byQuestion := map[analysis.Fingerprint][]tasks.Task{}
 	for _, t := range v.Fixed {
-		byQuestion[t.Question] = append(byQuestion[t.Question], t)
+		byQuestion[question(t)] = append(byQuestion[question(t)], t)
 	}
 	var unmatched []string
 	for _, stored := range r.Run.Tasks {
 		old, err := r.task(stored.Ref)
-		same := byQuestion[old.Question]
+		if err != nil {
+			return err
+		}
+		same := byQuestion[question(old)]
 		if len(same) > 1 {
 			same = slices.DeleteFunc(slices.Clone(same), func(t tasks.Task) bool { return t.ID != old.ID })
 		}
-		if err != nil || len(same) != 1 {
+		if len(same) != 1 {
 			unmatched = append(unmatched, stored.ID)
 			continue
 		}
@@ -196,7 +230,8 @@ func (v Review) applyFixes(r *Records) {
 		r.correct(stored, fixed)
 	}
 	if len(unmatched) > 0 {
-		v.Notify(fmt.Sprintf("--tasks does not have the question of %s, so the stored truth stays for: %s",
+		notify(fmt.Sprintf("--tasks does not have the question of %s, so the stored truth stays for: %s",
 			plain.Count(len(unmatched), "task"), plain.Clip(plain.List(unmatched), 200)))
 	}
+	return nil
 }

@@ -20,13 +20,10 @@ func Maybe[T any](v *T, format func(T) string) string {
 
 // Int groups digits: 12,345.
 func Int(n int) string {
-	if n < 0 {
-		return "-" + Int(-n)
-	}
-	if n < 1000 {
+	if -1000 < n && n < 1000 {
 		return strconv.Itoa(n)
 	}
-	return fmt.Sprintf("%s,%03d", Int(n/1000), n%1000)
+	return fmt.Sprintf("%s,%03d", Int(n/1000), max(n%1000, -(n%1000)))
 }
 
 // Round is Int of the nearest whole number.
@@ -51,12 +48,43 @@ func Percent(share float64) string {
 	return strings.TrimSuffix(fmt.Sprintf("%.1f", 100*share), ".0") + "%"
 }
 
-// Signed shows x to one decimal with its sign; zero has none.
-func Signed(x float64) string {
-	if x == 0 {
-		return "0.0"
+// Decimal shows x to one decimal, or to as many as it takes not to look like zero.
+func Decimal(x float64) string {
+	decimals := 1
+	if size := math.Abs(x); size < 1e-9 { // rounding error
+		x = 0
+	} else if size < 0.05 {
+		decimals = -int(math.Floor(math.Log10(size)))
 	}
-	return fmt.Sprintf("%+.1f", x)
+	return strconv.FormatFloat(x, 'f', decimals, 64)
+}
+
+// Signed is Decimal with a sign; zero has none.
+func Signed(x float64) string {
+	text := Decimal(x)
+	if x > 0 && text != "0.0" {
+		return "+" + text
+	}
+	return text
+}
+
+// Points shows a difference of shares in percentage points, rounded up.
+func Points(share float64) string {
+	if tenths := math.Ceil(1000*share - 1e-9); tenths < 50 && tenths != 10 {
+		return strconv.FormatFloat(tenths/10, 'f', -1, 64) + " points"
+	}
+	return Count(int(math.Ceil(100*share-1e-9)), "point")
+}
+
+// Times shows a ratio.
+func Times(x float64) string {
+	switch {
+	case x >= 9.995:
+		return Round(x) + "x"
+	case x > 0 && x < 0.005:
+		return Decimal(x) + "x"
+	}
+	return fmt.Sprintf("%.2fx", x)
 }
 
 // USD shows cents, or two significant digits where cents would hide the amount.
@@ -97,4 +125,12 @@ func P(p float64) string {
 	default:
 		return fmt.Sprintf("%.3f", p)
 	}
+}
+
+// PValue is P in a sentence: "p = 0.031".
+func PValue(p float64) string {
+	if bound, below := strings.CutPrefix(P(p), "<"); below {
+		return "p < " + bound
+	}
+	return "p = " + P(p)
 }

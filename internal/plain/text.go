@@ -32,7 +32,7 @@ func Text(s string) string {
 			b.WriteByte(' ')
 		case unicode.IsControl(r):
 			fmt.Fprintf(&b, `\x%02x`, r)
-		case unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp):
+		case unsafe(r):
 			fmt.Fprintf(&b, `\u%04x`, r)
 		default:
 			b.WriteRune(r)
@@ -41,19 +41,45 @@ func Text(s string) string {
 	return b.String()
 }
 
+// unsafe reports whether Text changes r.
+func unsafe(r rune) bool {
+	return r != '\n' && unicode.IsControl(r) || r > unicode.MaxLatin1 && unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
+}
+
 // Line is Text on one line, with each run of white space made one space.
 func Line(s string) string { return strings.Join(strings.Fields(Text(s)), " ") }
 
+// columnBytes bounds the size of clipped text, which its width does not: any
+// number of combining marks take no column.
+const columnBytes = 16
+
 // Clip is Line cut to width columns, with an ellipsis where the end was.
-func Clip(s string, width int) string { return widths.Truncate(Line(s), width, "…") }
+func Clip(s string, width int) string {
+	if s = Line(s); len(s) > columnBytes*width {
+		s = strings.ToValidUTF8(s[:columnBytes*max(0, width)], "") + "…"
+	}
+	return widths.Truncate(s, width, "…")
+}
 
 // Tail is Line cut to width columns, with an ellipsis where the start was.
 func Tail(s string, width int) string {
-	s = Line(s)
+	if s = Line(s); len(s) > columnBytes*width {
+		s = "…" + strings.ToValidUTF8(s[len(s)-columnBytes*max(0, width):], "")
+	}
 	if over := Width(s) - width; over > 0 {
-		return widths.TruncateLeft(s, over+1, "…")
+		// Half of a wide character comes back as a space.
+		return "…" + strings.TrimLeft(widths.TruncateLeft(s, over+1, ""), " ")
 	}
 	return s
+}
+
+// Abridge is Line cut to width columns, with an ellipsis in the middle. It suits
+// names, which often differ only at their ends.
+func Abridge(s string, width int) string {
+	if whole := Line(s); Clip(s, width) == whole {
+		return whole
+	}
+	return strings.TrimSuffix(Clip(s, width/2), "…") + Tail(s, width-width/2+1)
 }
 
 // Wrap fills Line(s) to Columns. The first line starts with first and the
@@ -129,52 +155,4 @@ func List(items []string) string {
 		return strings.Join(items, "")
 	}
 	return strings.Join(items[:len(items)-1], ", ") + " and " + items[len(items)-1]
-}
-
-// Command quotes args so that a POSIX shell reads them back unchanged.
-func Command(args ...string) string {
-	special := func(r rune) bool {
-		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_./:=,@%+", r)
-	}
-	quoted := make([]string, len(args))
-	for i, arg := range args {
-		quoted[i] = arg
-		if arg == "" || strings.ContainsFunc(arg, special) {
-			quoted[i] = "'" + strings.ReplaceAll(arg, "'", `'\''`) + "'"
-		}
-	}
-	return strings.Join(quoted, " ")
-}
-
-// WrapCommand breaks a Command between flags, with backslashes, so that it fits
-// Columns wherever its arguments allow and can still be pasted.
-func WrapCommand(command, indent string) string {
-	command = Text(command)
-	var groups []string
-	quoted, start := false, 0
-	for i := 0; i < len(command); i++ {
-		switch c := command[i]; {
-		case c == '\'':
-			quoted = !quoted
-		case c == '\\' && !quoted:
-			i++
-		case c == ' ' && !quoted:
-			// A flag stays with its value, unless the two are too long for a line.
-			rest, _, _ := strings.Cut(command[i+1:], " ")
-			if strings.HasPrefix(rest, "--") || Width(command[start:i]+rest) > Columns-len(indent)-5 {
-				groups, start = append(groups, command[start:i]), i+1
-			}
-		}
-	}
-	out, used := indent, len(indent)
-	for i, group := range append(groups, command[start:]) {
-		if i > 0 && used+1+Width(group)+2 > Columns {
-			out, used = out+" \\\n"+indent+" ", len(indent)+1
-		}
-		if i > 0 {
-			out, used = out+" ", used+1
-		}
-		out, used = out+group, used+Width(group)
-	}
-	return out + "\n"
 }

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -44,8 +45,11 @@ func armsSection(s *analysis.Summary) section {
 	t.rowIf(func(a *analysis.Arm) bool { return a.Model != s.Arms[0].Model }, "model", func(a *analysis.Arm) string { return name(a.Model) })
 	t.row("accuracy", func(a *analysis.Arm) string { return counted(a.Correct, a.Attempts) })
 	t.row(level(s), func(a *analysis.Arm) string { return shares(*a.AccuracyInterval) })
-	if s.Run.Repeats > 1 {
-		t.row("correct in each repeat", byRepeat)
+	if blocks := s.Run.ByRepeat; len(blocks) > 1 {
+		t.row("correct in each repeat", func(a *analysis.Arm) string { return counts(a.ByRepeat) })
+		if slices.Min(blocks) < slices.Max(blocks) {
+			t.row("- out of", func(*analysis.Arm) string { return counts(blocks) })
+		}
 	}
 	if s.Run.Notices {
 		t.row("submitted", func(a *analysis.Arm) string { return counted(a.Submitted, a.Attempts) })
@@ -87,16 +91,16 @@ func counted(n, total int) string {
 	return fmt.Sprintf("%s (%s)", plain.Percent(float64(n)/float64(total)), outOf(n, total))
 }
 
-// byRepeat lists the counts, or gives their range when there are too many.
-func byRepeat(a *analysis.Arm) string {
-	counts := make([]string, len(a.ByRepeat))
-	for i, n := range a.ByRepeat {
-		counts[i] = fmt.Sprint(n)
+// counts lists a count for each repeat, or gives their range when there are many.
+func counts(byRepeat []int) string {
+	if len(byRepeat) <= 8 {
+		return strings.Trim(fmt.Sprint(byRepeat), "[]")
 	}
-	if all := strings.Join(counts, " "); len(all) <= 40 {
-		return all
+	least, most := slices.Min(byRepeat), slices.Max(byRepeat)
+	if least == most {
+		return plain.Int(least)
 	}
-	return fmt.Sprintf("%d to %d", slices.Min(a.ByRepeat), slices.Max(a.ByRepeat))
+	return plain.Int(least) + " to " + plain.Int(most)
 }
 
 func outcomeWords(o runner.Outcome) string { return strings.ReplaceAll(string(o), "_", " ") }
@@ -122,6 +126,9 @@ func ceilingSection(s *analysis.Summary) section {
 		text += " That is the median of an uncapped pilot, chosen so that it binds: this is a stress test, " +
 			"and `worthit budget` gives the ceiling to run in production."
 	}
+	if r.PilotUSD != nil {
+		text += " The pilot cost " + plain.USD(*r.PilotUSD) + ", which counts in the spend and not in the result."
+	}
 	t := newArmTable(s)
 	count := func(label string, n func(*analysis.Budget) int) {
 		t.row(label, func(a *analysis.Arm) string { return plain.Int(n(a.Budget)) })
@@ -133,10 +140,10 @@ func ceilingSection(s *analysis.Summary) section {
 		count("crossed the threshold", func(b *analysis.Budget) int { return b.Crossed })
 		count("nudges sent", func(b *analysis.Budget) int { return b.Nudged })
 		count("nudges honoured", func(b *analysis.Budget) int { return b.Honoured })
-		t.row("wrap-up tokens, median", func(a *analysis.Arm) string { return plain.Maybe(a.Budget.WrapUp, plain.Round) })
+		t.row("wrap-up tokens, median", func(a *analysis.Arm) string { return ifAny(a.Budget.WrapUp, plain.Round) })
 	}
 	t.row("turns, mean", meanTurns)
-	t.row("submitters correct*", func(a *analysis.Arm) string { return plain.Maybe(a.SubmitterAccuracy, plain.Percent) })
+	t.row("submitters correct*", func(a *analysis.Arm) string { return ifAny(a.SubmitterAccuracy, plain.Percent) })
 	sec := section{title: "Under the ceiling", parts: []part{
 		paragraph(text, neutral), t.part(), paragraph("* Description only: the ceiling picks different submitters in each arm.", quiet),
 	}}
@@ -147,6 +154,14 @@ func ceilingSection(s *analysis.Summary) section {
 		}
 	}
 	return sec
+}
+
+// ifAny shows a figure of some of the attempts, which is nil when there are none.
+func ifAny(x *float64, format func(float64) string) string {
+	if x == nil {
+		return "none"
+	}
+	return format(*x)
 }
 
 func meanTurns(a *analysis.Arm) string { return fmt.Sprintf("%.1f", *a.MeanTurns) }
@@ -170,7 +185,7 @@ func contextSection(s *analysis.Summary) section {
 		}
 		for _, c := range s.Comparisons {
 			if share := change(c); share != nil {
-				row[1+c.ArmIndex] += fmt.Sprintf(" (%+.0f%%)", 100**share)
+				row[1+c.ArmIndex] += " (" + strings.TrimSuffix(plain.Signed(math.Round(100**share)), ".0") + "%)"
 			}
 		}
 		t.rows = append(t.rows, row)

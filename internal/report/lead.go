@@ -32,6 +32,9 @@ func lead(s *analysis.Summary) []finding {
 		}
 		findings = append(findings, finding{"This run is not to be trusted.", "See the warnings: " + plain.List(codes) + ".", bad})
 	}
+	if s.Run.Blocks == 0 && s.Baseline != nil {
+		return append(findings, finding{headline: "No task has a result in both runs, so there is no comparison."})
+	}
 	if s.Run.Blocks == 0 {
 		return append(findings, finding{headline: "No block is complete, so there is no result."})
 	}
@@ -45,7 +48,19 @@ func lead(s *analysis.Summary) []finding {
 			detail:   "With one arm there is nothing to compare.",
 		})
 	}
+	if e := s.EarlyStop; e != nil {
+		findings[len(findings)-1].detail += " " + saving(e)
+	}
 	return findings
+}
+
+func saving(e *analysis.EarlyStop) string {
+	share := plain.Percent(e.SavedShare)
+	if e.SavedUSD != nil {
+		share += ", about " + plain.USD(*e.SavedUSD)
+	}
+	return fmt.Sprintf("Stopping early saved %s (%s); a stopped estimate tends to overstate the difference.",
+		plain.Count(e.SavedAttempts, "attempt"), share)
 }
 
 func verdict(s *analysis.Summary, c *analysis.Comparison) finding {
@@ -55,6 +70,13 @@ func verdict(s *analysis.Summary, c *analysis.Comparison) finding {
 	}
 	f := finding{headline: fmt.Sprintf("No difference detected between %s and %s.", arm, base), detail: trade(s, c)}
 	if c.Is(analysis.NoDifference) {
+		if c.Borderline {
+			f.detail += " This is borderline: the interval leaves out zero, but the test does not reject"
+			if c.Adjusted != nil {
+				f.detail += " once it allows for " + plain.Count(len(s.Comparisons), "comparison")
+			}
+			f.detail += "."
+		}
 		f.detail += " That does not show them equal: " + sensitivity(c) + "."
 		return f
 	}
@@ -69,38 +91,31 @@ func verdict(s *analysis.Summary, c *analysis.Comparison) finding {
 	if c.Borderline {
 		f.detail += " This is borderline: the test rejects, but the interval still holds zero."
 	}
-	if e := s.EarlyStop; e != nil {
-		f.detail += fmt.Sprintf(" Stopping early saved %s (%s", plain.Count(e.SavedAttempts, "attempt"), plain.Percent(e.SavedShare))
-		if e.SavedUSD != nil {
-			f.detail += ", about " + plain.USD(*e.SavedUSD)
-		}
-		f.detail += "); a stopped estimate tends to run high."
-	}
 	return f
 }
 
 // trade says what a pass through the tasks gains and what it costs.
 func trade(s *analysis.Summary, c *analysis.Comparison) string {
-	solved := "as many"
-	if *c.ExtraTasks != 0 {
-		solved = moreOr(*c.ExtraTasks, "fewer", func(x float64) string { return fmt.Sprintf("%.1f", x) })
-	}
+	solved := moreOr(*c.ExtraTasks, "fewer", "as many", plain.Decimal)
 	seconds, dollars := "an unknown time", "an unknown cost"
 	if c.ExtraSeconds != nil {
-		seconds = moreOr(*c.ExtraSeconds*1000, "less", plain.Millis)
+		seconds = moreOr(*c.ExtraSeconds*1000, "less", "the same time", plain.Millis)
 	}
 	if c.ExtraCost != nil {
-		dollars = moreOr(*c.ExtraCost, "less", plain.USD)
+		dollars = moreOr(*c.ExtraCost, "less", "the same cost", plain.USD)
 		if s.Arms[c.ArmIndex].CostAtLeast || s.Arms[c.BaselineIndex].CostAtLeast {
 			dollars = "about " + dollars
 		}
 	}
 	return fmt.Sprintf("Of %s, %s solves %s per pass (%s %s), for %s and %s.",
-		plain.Count(s.Run.Tasks, "task"), name(c.Arm), solved, level(s), span(*c.ExtraTasksInterval, 1), seconds, dollars)
+		plain.Count(s.Run.PassTasks, "task"), name(c.Arm), solved, level(s), span(*c.ExtraTasksInterval, 1), seconds, dollars)
 }
 
-func moreOr(x float64, less string, format func(float64) string) string {
-	if x < 0 {
+func moreOr(x float64, less, same string, format func(float64) string) string {
+	switch {
+	case format(math.Abs(x)) == format(0):
+		return same
+	case x < 0:
 		return format(-x) + " " + less
 	}
 	return format(x) + " more"
@@ -108,9 +123,9 @@ func moreOr(x float64, less string, format func(float64) string) string {
 
 func sensitivity(c *analysis.Comparison) string {
 	if *c.Detectable >= 1 {
-		return "this run is too small to detect any difference"
+		return "a run this small cannot be counted on to detect any difference"
 	}
-	return fmt.Sprintf("this run could miss a difference under %.0f points", math.Ceil(100**c.Detectable))
+	return "this run could miss a difference under " + plain.Points(*c.Detectable)
 }
 
 // about says what was run.
@@ -122,11 +137,18 @@ func about(s *analysis.Summary) string {
 		}
 	}
 	r := s.Run
-	facts := []string{fmt.Sprintf("%s on %s from %s", plain.List(models), plain.Count(r.Tasks, "task"), plain.Tail(r.Source, 40))}
+	tasks := plain.Count(r.Planned, "task")
+	if r.Tasks < r.Planned && s.Baseline == nil {
+		tasks = plain.Int(r.Tasks) + " of " + tasks
+	}
+	facts := []string{fmt.Sprintf("%s on %s from %s", plain.Clip(plain.List(models), 200), tasks, plain.Tail(r.Source, 40))}
 	if r.Shard != "" {
 		facts = append(facts, "shard "+r.Shard+" alone")
 	}
 	facts = append(facts, plain.Count(r.Repeats, "repeat"), fmt.Sprintf("concurrency %d", r.Concurrency))
+	if s.EarlyStop != nil {
+		facts = append(facts, "stopped after "+plain.Count(r.Blocks+r.LeftOut, "block"))
+	}
 	if r.LeftOut > 0 {
 		facts = append(facts, plain.Count(r.LeftOut, "incomplete block")+" left out")
 	}
@@ -156,7 +178,7 @@ func pricing(s *analysis.Summary) string {
 }
 
 // name bounds a name that the user chose.
-func name(s string) string { return plain.Clip(s, 32) }
+func name(s string) string { return plain.Abridge(s, 32) }
 
 func level(s *analysis.Summary) string { return plain.Percent(s.Run.Confidence) + " interval" }
 

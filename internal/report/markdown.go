@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"fmt"
 	"html"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -19,14 +20,21 @@ func writeMarkdown(w *bufio.Writer, r Report) error {
 	if s.Simulated {
 		blocks = append(blocks, "> "+escapeMarkdown(simulatedLabel))
 	}
-	for _, f := range lead(s) {
+	// The lists that come first are cut short, so that none can crowd out the next.
+	findings, dropped := gravest(lead(s), func(f finding) tone { return f.tone })
+	for _, f := range findings {
 		blocks = append(blocks, strings.TrimSpace("### "+escapeMarkdown(f.headline)+"\n\n"+escapeMarkdown(f.detail)))
 	}
 	blocks = append(blocks, escapeMarkdown(about(s)))
 	for _, sec := range sections(s) {
+		if sec.vital {
+			var cut int
+			sec.parts, cut = gravest(sec.parts, func(p part) tone { return p.tone(0) })
+			dropped += cut
+		}
 		blocks = append(blocks, markdownSection(sec))
 	}
-	size, dropped := 0, 0
+	size := 0
 	for _, block := range blocks {
 		if size+len(block)+2 > markdownLimit {
 			dropped++
@@ -39,6 +47,16 @@ func writeMarkdown(w *bufio.Writer, r Report) error {
 		fmt.Fprintf(w, "%s did not fit in a comment. The JSON and HTML reports have everything.\n", plain.Count(dropped, "part"))
 	}
 	return nil
+}
+
+// gravest cuts a long list down, keeping bad news before good, and counts what it cut.
+func gravest[T any](items []T, toneOf func(T) tone) ([]T, int) {
+	if len(items) <= listed {
+		return items, 0
+	}
+	order := []tone{bad, caution, good, neutral}
+	slices.SortStableFunc(items, func(a, b T) int { return slices.Index(order, toneOf(a)) - slices.Index(order, toneOf(b)) })
+	return items[:listed], len(items) - listed
 }
 
 func markdownSection(sec section) string {
@@ -97,7 +115,8 @@ func unlink(s string) string {
 		b.WriteRune(r)
 		after := s[min(len(s), i+1):]
 		www := r == '.' && strings.EqualFold(s[max(0, i-3):i], "www")
-		if after != "" && after[0] != ' ' && (r == '@' || r == '#' || r == ':' || www) {
+		issue := r == '-' && strings.EqualFold(s[max(0, i-2):i], "gh") && after != "" && unicode.IsDigit(rune(after[0]))
+		if after != "" && after[0] != ' ' && (r == '@' || r == '#' || r == ':' || www || issue) {
 			b.WriteRune('\u200b')
 		}
 	}

@@ -31,7 +31,7 @@ func sections(s *analysis.Summary) []section {
 func GateLine(g analysis.Gate) string {
 	line := fmt.Sprintf("%s %s for %s: %s", strings.ToUpper(string(g.Result)), plain.Clip(g.Rule, 60), name(g.Arm), g.Measured)
 	if g.Note != "" {
-		line += "; " + g.Note
+		line += "; " + plain.Clip(g.Note, 200)
 	}
 	return line
 }
@@ -47,8 +47,9 @@ func gatesSection(s *analysis.Summary) section {
 
 func warningsSection(s *analysis.Summary) section {
 	sec := section{title: "Warnings", vital: true}
+	tones := map[bool]tone{true: bad, false: caution}
 	for _, w := range s.Warnings {
-		sec.parts = append(sec.parts, paragraph(w.Code+": "+plain.Clip(w.Message, 800), caution))
+		sec.parts = append(sec.parts, paragraph(w.Code+": "+plain.Clip(w.Message, 800), tones[w.Fatal]))
 	}
 	return sec
 }
@@ -77,12 +78,12 @@ func regradeSection(s *analysis.Summary) section {
 func testsSection(s *analysis.Summary, c *analysis.Comparison) section {
 	rows := [][]string{nil, {"difference", fmt.Sprintf("%s points (%s %s)", plain.Signed(100**c.Difference), level(s), span(*c.Interval, 100))}}
 	test := func(label string, p func(analysis.PValues) float64, remark string) {
-		text := pValue(p(c.PValues))
+		text := plain.PValue(p(c.PValues))
 		if c.Adjusted != nil {
 			text += ", Holm " + plain.P(p(*c.Adjusted))
 		}
 		if s.EarlyStop != nil {
-			remark = "descriptive: the run stopped early"
+			remark = "descriptive: stopped early"
 		}
 		rows = append(rows, []string{label, text + " (" + remark + ")"})
 	}
@@ -92,9 +93,9 @@ func testsSection(s *analysis.Summary, c *analysis.Comparison) section {
 		test("Fisher, submitted", func(p analysis.PValues) float64 { return p.Submitted }, "submitted out of all")
 	}
 	test("sign-flip", func(p analysis.PValues) float64 { return p.SignFlip }, "for tasks like these")
-	detectable := fmt.Sprintf("%.0f points or more, four times in five", math.Ceil(100**c.Detectable))
+	detectable := plain.Points(*c.Detectable) + " or more, four times in five"
 	if *c.Detectable >= 1 {
-		detectable = "nothing: the run is too small"
+		detectable = "no difference reliably: the run is too small"
 	}
 	rows = append(rows, []string{"could detect", detectable})
 	estimate := func(label string, e *analysis.Estimate, format func(float64) string) {
@@ -107,27 +108,14 @@ func testsSection(s *analysis.Summary, c *analysis.Comparison) section {
 		}
 		rows = append(rows, []string{label, text})
 	}
-	times := func(x float64) string {
-		if x >= 10 {
-			return plain.Round(x) + "x"
-		}
-		return fmt.Sprintf("%.2fx", x)
-	}
-	estimate("cost", c.CostRatio, times)
-	estimate("latency", c.LatencyRatio, times)
+	estimate("cost", c.CostRatio, plain.Times)
+	estimate("latency", c.LatencyRatio, plain.Times)
 	if extra := c.CostPerExtra; extra != nil && extra.Value <= 0 {
 		rows = append(rows, []string{"one more solved", "free: better and no dearer"})
 	} else {
 		estimate("one more solved", extra, plain.USD)
 	}
 	return section{title: name(c.Arm) + " against " + name(c.Baseline), parts: []part{{rows: rows, align: "l"}}}
-}
-
-func pValue(p float64) string {
-	if text := plain.P(p); text[0] == '<' {
-		return "p < " + text[1:]
-	}
-	return "p = " + plain.P(p)
 }
 
 // nextSection follows the comparison that would take the largest run, since
@@ -150,6 +138,9 @@ func nextSection(s *analysis.Summary) section {
 	if next.AllPass {
 		say("Both arms solved everything. Harder tasks would say more than repeats.")
 	}
+	if next.NonePass {
+		say("Neither arm solved anything. Read the misses before paying for more: the labels or the format may be at fault.")
+	}
 	for _, p := range next.Plans {
 		time := plain.Maybe(p.Seconds, func(s float64) string { return plain.Millis(1000 * s) })
 		say("To detect %.0f points on these tasks, run %d repeats in a fresh ledger (cost %s, time %s):",
@@ -157,7 +148,8 @@ func nextSection(s *analysis.Summary) section {
 		sec.parts = append(sec.parts, part{command: p.Command})
 	}
 	if next.MoreTasks {
-		say("To detect 10 points on tasks like these, more repeats would not help and more tasks would: about %s.", plain.Int(*next.TasksNeeded))
+		say("To detect 10 points on tasks like these, no number of repeats is enough and more tasks would help: about %s in all.",
+			plain.Int(*next.TasksNeeded))
 	}
 	return sec
 }
@@ -201,7 +193,10 @@ func largest(s *analysis.Summary, size func(*analysis.Task, *analysis.Comparison
 			shown = append(shown, entry.task)
 		}
 	}
-	return shown, fmt.Sprintf(" Of %s, these are the %d with the largest differences each way.", plain.Count(s.Run.Tasks, "task"), len(shown))
+	if len(shown) == 0 {
+		return nil, ""
+	}
+	return shown, fmt.Sprintf(" The list has %d of %s: those with the largest differences each way.", len(shown), plain.Count(s.Run.Tasks, "task"))
 }
 
 func tasksSection(s *analysis.Summary) section {
@@ -258,7 +253,7 @@ func flags(s *analysis.Summary, t *analysis.Task) (string, tone) {
 }
 
 func tagsSection(s *analysis.Summary) section {
-	if len(s.Tags) < 2 {
+	if len(s.Tags) == 0 || len(s.Tags) == 1 && s.Tags[0].Tasks == s.Run.Tasks {
 		return section{}
 	}
 	tags := slices.SortedStableFunc(slices.Values(s.Tags), func(a, b analysis.Tag) int { return b.Tasks - a.Tasks })
@@ -272,7 +267,7 @@ func tagsSection(s *analysis.Summary) section {
 		sec.parts = append(sec.parts, paragraph(fmt.Sprintf("These are the %d commonest of %s.", listed, plain.Count(len(tags), "tag")), quiet))
 	}
 	for _, c := range s.Comparisons {
-		if r := c.Routing; r != nil && len(r.Tags) > 0 && r.Others > 0 {
+		if r := c.Routing; r != nil && r.Advised {
 			sec.parts = append(sec.parts, paragraph(routing(s, c), neutral))
 		}
 	}
@@ -295,7 +290,7 @@ func routing(s *analysis.Summary, c *analysis.Comparison) string {
 		return plain.Percent(accuracy) + " at " + plain.USD(*cost) + " a pass"
 	}
 	return fmt.Sprintf("Use %s only where it pays: sending it %s, and the rest to %s, gives %s, against %s for everything. "+
-		"That is cross-fitted over %s, so luck earns nothing; confirm it with a fresh run.",
+		"That saves %.0f%% of the %s. It is cross-fitted over %s, so luck earns nothing; confirm it with a fresh run.",
 		name(r.Dearer), plain.Clip(plain.List(tags), 200), name(r.Cheaper),
-		result(r.Accuracy, r.PassCost), result(*dearer.Accuracy, dearer.PassCost), r.HeldOut)
+		result(r.Accuracy, r.PassCost), result(*dearer.Accuracy, dearer.PassCost), 100*r.Saving, r.Measure, r.HeldOut)
 }

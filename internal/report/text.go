@@ -40,9 +40,11 @@ func writeText(w *bufio.Writer, r Report) error {
 		return t.misses(r)
 	}
 	if slices.ContainsFunc(s.Arms, func(a *analysis.Arm) bool { return a.Correct < a.Attempts }) {
-		t.section(section{title: "Read the misses", parts: []part{
-			{command: plain.Command(slices.Concat([]string{"worthit", "report"}, s.Run.Ledgers, []string{"--misses"})...)},
-		}})
+		how := part{command: plain.Command(slices.Concat([]string{"worthit", "report"}, s.Run.Ledgers, []string{"--misses"})...)}
+		if s.Regrade != nil { // without this command's flags, they would be the old misses
+			how = paragraph("Add --misses to this command.", neutral)
+		}
+		t.section(section{title: "Read the misses", parts: []part{how}})
 	}
 	return nil
 }

@@ -2,27 +2,31 @@ package stat
 
 import "math"
 
-// power80 is (1.96 + 0.84)²: plans are for 80% power at an alpha of 0.05.
-const power80 = 7.85
+// power80 is (z + 0.84)², the factor in a plan for 80% power: 7.85 at an alpha of 0.05.
+func power80(alpha float64) float64 {
+	z := normalQuantile(alpha) + normalQuantile(0.4)
+	return math.Ceil(100*z*z) / 100
+}
 
 // Detectable is the smallest difference in accuracy that a run like this one
 // detects four times in five. It is 1 when the run is too small for any.
-func Detectable(pairs []Pair) float64 {
+func Detectable(pairs []Pair, alpha float64) float64 {
 	s := sum(pairs)
 	if s.attempts == 0 {
 		return 1
 	}
-	return min(1, max(1+math.Sqrt(1+power80*s.variance), power80+2)/s.attempts)
+	k := power80(alpha)
+	return min(1, max(1+math.Sqrt(1+k*s.variance), k+2)/s.attempts)
 }
 
 // RepeatsNeeded is the repeats of these tasks that a fresh run needs to detect
 // a difference of delta. It is 0 without tasks, or unless delta is above 0.
-func RepeatsNeeded(pairs []Pair, delta float64) int {
+func RepeatsNeeded(pairs []Pair, delta, alpha float64) int {
 	s := sum(pairs)
 	if s.attempts == 0 || delta <= 0 {
 		return 0
 	}
-	attempts := power80*max(s.variance/s.attempts, delta)/(delta*delta) + 2/delta
+	attempts := power80(alpha)*max(s.variance/s.attempts, delta)/(delta*delta) + 2/delta
 	return roundUp(attempts / s.tasks)
 }
 
@@ -30,7 +34,7 @@ func RepeatsNeeded(pairs []Pair, delta float64) int {
 // it takes to detect a difference of delta. Repeats shrink only the noise
 // within a task, so the pilot must tell that apart from the spread between
 // tasks: it reports false unless there are two tasks and one was repeated.
-func TasksNeeded(pairs []Pair, delta float64, repeats int) (int, bool) {
+func TasksNeeded(pairs []Pair, delta float64, repeats int, alpha float64) (int, bool) {
 	var differences []float64
 	var within, repeated, inverseRepeats float64
 	for _, p := range pairs {
@@ -53,7 +57,7 @@ func TasksNeeded(pairs []Pair, delta float64, repeats int) (int, bool) {
 	_, squares := spread(differences)
 	between := max(0, squares/(tasks-1)-within*inverseRepeats/tasks)
 	variance := max(between+within/r, delta/r)
-	return roundUp(power80*variance/(delta*delta) + 2/(r*delta) + 4), true
+	return roundUp(power80(alpha)*variance/(delta*delta) + 2/(r*delta) + 4), true
 }
 
 // roundUp does not let rounding error push a whole number to the next.

@@ -12,20 +12,20 @@ import (
 var pilot = []Pair{{0, 3, 3}, {1, 2, 3}, {3, 3, 3}, {2, 1, 3}}
 
 func TestPlanning(t *testing.T) {
-	checkValue(t, "Detectable at the floor", Detectable(pilot), 9.85/12)
-	checkValue(t, "Detectable", Detectable(slices.Repeat(pilot, 4)), 0.29291379528857514)
-	checkValue(t, "Detectable in a tiny run", Detectable(pilot[:1]), 1)
+	checkValue(t, "Detectable at the floor", Detectable(pilot, 0.05), 9.85/12)
+	checkValue(t, "Detectable", Detectable(slices.Repeat(pilot, 4), 0.05), 0.29291379528857514)
+	checkValue(t, "Detectable in a tiny run", Detectable(pilot[:1], 0.05), 1)
 	for _, c := range []struct {
 		delta                        float64
 		repeats, tasksAt3, tasksAt30 int
 	}{{0.05, 364, 1035, 709}, {0.1, 94, 266, 181}} {
-		at3, _ := TasksNeeded(pilot, c.delta, 3)
-		at30, ok := TasksNeeded(pilot, c.delta, 30)
-		if repeats := RepeatsNeeded(pilot, c.delta); !ok || repeats != c.repeats || at3 != c.tasksAt3 || at30 != c.tasksAt30 {
+		at3, _ := TasksNeeded(pilot, c.delta, 3, 0.05)
+		at30, ok := TasksNeeded(pilot, c.delta, 30, 0.05)
+		if repeats := RepeatsNeeded(pilot, c.delta, 0.05); !ok || repeats != c.repeats || at3 != c.tasksAt3 || at30 != c.tasksAt30 {
 			t.Errorf("got %d repeats, %d and %d tasks, want %v", repeats, at3, at30, c)
 		}
 	}
-	if _, ok := TasksNeeded([]Pair{{0, 1, 1}, {1, 1, 1}}, 0.1, 3); ok {
+	if _, ok := TasksNeeded([]Pair{{0, 1, 1}, {1, 1, 1}}, 0.1, 3, 0.05); ok {
 		t.Error("one repeat cannot tell noise from the spread between tasks")
 	}
 }
@@ -66,8 +66,8 @@ func TestWithoutData(t *testing.T) {
 		checkP(t, "SignFlip", SignFlip(pairs), 1)
 		checkInterval(t, "Difference", Difference(pairs, 0.05), Interval{-1, 1})
 		checkInterval(t, "WideDifference", WideDifference(pairs, 0.05), Interval{-1, 1})
-		checkValue(t, "Detectable", Detectable(pairs), 1)
-		checkValue(t, "RepeatsNeeded", float64(RepeatsNeeded(pairs, 0.1)), 0)
+		checkValue(t, "Detectable", Detectable(pairs, 0.05), 1)
+		checkValue(t, "RepeatsNeeded", float64(RepeatsNeeded(pairs, 0.1, 0.05)), 0)
 	}
 	checkInterval(t, "Wilson", Wilson(0, 0, 0.05), Interval{0, 1})
 	if _, ok := CensoredMedian(nil, nil); ok {

@@ -1,0 +1,144 @@
+package analysis
+
+import (
+	"maps"
+	"slices"
+
+	"worthit/internal/analysis/stat"
+)
+
+// worthRouting is the least saving for which a router is worth its upkeep.
+const worthRouting = 0.15
+
+// Routing is the result of sending only some tags to the dearer arm of a
+// comparison. A task goes by its first tag.
+type Routing struct {
+	Dearer  string   `json:"dearer"`
+	Cheaper string   `json:"cheaper"`
+	Tags    []string `json:"tags"` // on which the dearer arm won; "" stands for tasks without one
+	Others  int      `json:"other_tags"`
+	HeldOut string   `json:"held_out"` // "repeats", or "tasks" when there is only one repeat to go by
+
+	// Each attempt is routed without a look at itself, so luck earns nothing.
+	Accuracy float64  `json:"accuracy"`
+	PassCost *float64 `json:"cost_per_pass_usd"`
+	Saving   float64  `json:"saving"`  // the share of the dearer arm's cost, or of its time, that routing saves
+	Measure  string   `json:"measure"` // "cost", or "time" when the cost is unknown or nothing
+
+	// Advised is set when the dearer arm has been shown to win somewhere, and
+	// routing keeps some of that gain for a saving worth the trouble.
+	Advised bool `json:"advised"`
+}
+
+// route cross-fits the choice of tags: each fold is sent to the dearer arm only
+// if that arm won the tag outright in the other folds.
+func (s *Summary) route(c *Comparison) *Routing {
+	r := &Routing{HeldOut: "repeats", Measure: "cost"}
+	if s.Run.FirstOnly || s.Run.Blocks == s.Run.Tasks {
+		r.HeldOut = "tasks"
+	}
+	cheap, dear := c.BaselineIndex, c.ArmIndex
+	burden, extra := func(row *Row) float64 { return row.cost }, c.ExtraCost
+	if extra == nil || *s.Arms[cheap].Cost+*s.Arms[dear].Cost == 0 {
+		r.Measure, burden, extra = "time", func(row *Row) float64 { return row.LatencyMS }, c.ExtraSeconds
+	}
+	if extra != nil && *extra < 0 {
+		cheap, dear = dear, cheap
+	}
+	r.Dearer, r.Cheaper = s.Arms[dear].Name, s.Arms[cheap].Name
+
+	gains := s.gainsByTag(cheap, dear)
+	if len(gains) < 2 {
+		return nil
+	}
+	var correct int
+	var cost, routed, unrouted float64
+	for _, t := range s.Tasks {
+		for repeat, block := range t.Blocks() {
+			if !block[0].Counted {
+				continue
+			}
+			gain := gains[firstTag(t)]
+			heldOut := gain.byRepeat[repeat-1]
+			if r.HeldOut == "tasks" {
+				heldOut = t.Correct(dear) - t.Correct(cheap)
+			}
+			row := &block[cheap]
+			if gain.total > heldOut {
+				row = &block[dear]
+			}
+			correct, cost = correct+one(row.Correct()), cost+row.cost
+			routed, unrouted = routed+burden(row), unrouted+burden(&block[dear])
+		}
+	}
+	r.Accuracy = float64(correct) / float64(s.Run.Blocks)
+	if c.ExtraCost != nil {
+		r.PassCost = scale(&cost, float64(s.Run.PassTasks), float64(s.Run.Blocks))
+	}
+	if unrouted > 0 {
+		r.Saving = tidy(1 - routed/unrouted)
+	}
+	for _, tag := range slices.Sorted(maps.Keys(gains)) {
+		if gains[tag].total > 0 {
+			r.Tags = append(r.Tags, tag)
+		}
+	}
+	r.Others = len(gains) - len(r.Tags)
+	wins := c.Is(Better) && dear == c.ArmIndex || c.Is(Worse) && dear == c.BaselineIndex
+	r.Advised = r.Others > 0 && r.Saving >= worthRouting && correct > s.Arms[cheap].Correct && (wins || s.winsSomeTag(gains))
+	return r
+}
+
+func firstTag(t *Task) string {
+	if len(t.Tags) == 0 {
+		return ""
+	}
+	return t.Tags[0]
+}
+
+// A tagGain is the dearer arm's passes less the cheaper one's, on one tag.
+type tagGain struct {
+	total    int
+	byRepeat []int
+	pairs    []stat.Pair // of the tasks that the test can learn from
+}
+
+func (s *Summary) gainsByTag(cheap, dear int) map[string]*tagGain {
+	gains := map[string]*tagGain{}
+	for _, t := range s.Tasks {
+		if t.Repeats == 0 {
+			continue
+		}
+		gain := gains[firstTag(t)]
+		if gain == nil {
+			gain = &tagGain{byRepeat: make([]int, len(s.Run.ByRepeat))}
+			gains[firstTag(t)] = gain
+		}
+		for repeat, block := range t.Blocks() {
+			if block[0].Counted {
+				d := one(block[dear].Correct()) - one(block[cheap].Correct())
+				gain.total += d
+				gain.byRepeat[repeat-1] += d
+			}
+		}
+		a, n := s.tested(t, cheap)
+		if b, _ := s.tested(t, dear); a+b > 0 && a+b < 2*n {
+			gain.pairs = append(gain.pairs, stat.Pair{A: a, B: b, Repeats: n})
+		}
+	}
+	return gains
+}
+
+// winsSomeTag reports whether the dearer arm's gain on some tag is significant,
+// allowing for having looked at every tag in every comparison. It finds the
+// gain that a loss on other tags hides from the verdict.
+func (s *Summary) winsSomeTag(gains map[string]*tagGain) bool {
+	level := s.alpha / float64(len(gains)*len(s.Comparisons))
+	for _, gain := range gains {
+		// A gain of one standard deviation is far from any level, and the exact test is dear.
+		if gain.total > 0 && gain.total*gain.total >= len(gain.pairs) && stat.Rejects(stat.Stratified(gain.pairs), level) {
+			return true
+		}
+	}
+	return false
+}
