@@ -85,6 +85,7 @@ type pagePart struct {
 type pageRow struct {
 	Cells []pageCell
 	Tone  string
+	Sub   bool // a part of the row above
 }
 
 type pageCell struct {
@@ -174,7 +175,9 @@ func newPageSection(sec section) pageSection {
 			if i == 0 {
 				out.Head = cells
 			} else {
-				out.Rows = append(out.Rows, pageRow{cells, toneClasses[p.tone(i)]})
+				var sub bool
+				cells[0].Text, sub = strings.CutPrefix(cells[0].Text, "- ")
+				out.Rows = append(out.Rows, pageRow{cells, toneClasses[p.tone(i)], sub})
 			}
 		}
 		laid.Parts = append(laid.Parts, out)

@@ -41,10 +41,10 @@ type bar struct {
 
 type swatch struct{ Class, Label string }
 
-// A mark is a labelled line across all strips.
+// A mark is a line across every strip, which the key explains.
 type mark struct {
-	tick
-	Class string
+	swatch
+	At place
 }
 
 // A plot has a point for each arm that can be placed.
@@ -89,7 +89,7 @@ func differenceFigure(s *analysis.Summary) figure {
 	x := newAxis(max(-1, min(low, -margin)), min(1, max(high, margin)), 0.001)
 	f := figure{
 		ID: "difference", Title: "Difference in accuracy", Ticks: x.ticks(axis.points),
-		Marks:   []mark{{tick{x.at(0), "no difference", "middle"}, "zero"}},
+		Marks:   []mark{{swatch{"zero", "no difference"}, x.at(0)}},
 		Caption: fmt.Sprintf("In points, with the %s. Right of zero is better.", level(s)),
 	}
 	for _, c := range s.Comparisons {
@@ -226,16 +226,12 @@ func spendFigure(s *analysis.Summary) figure {
 	f, ceiling := figure{ID: "spend", Title: "Tokens spent against the ceiling"}, *s.Run.Ceiling
 	x := f.drawSpreads(s, func(a *analysis.Arm) *analysis.Spread { return a.Budget.Spent }, float64(ceiling), plain.Round, axis.tokens)
 	add := func(class string, tokens int) {
-		m := mark{tick{x.at(float64(tokens)), class + " at " + plain.Int(tokens), "start"}, class}
-		if m.At > 45 {
-			m.Anchor = "end"
-		}
-		f.Marks = append(f.Marks, m)
+		f.Marks = append(f.Marks, mark{swatch{class, class + " at " + plain.Int(tokens)}, x.at(float64(tokens))})
 	}
-	add("ceiling", ceiling)
 	if reserve := s.Run.Reserve; reserve != nil {
 		add("nudge", max(0, ceiling-*reserve))
 	}
+	add("ceiling", ceiling)
 	return f
 }
 
@@ -263,7 +259,7 @@ func (f *figure) drawSpreads(s *analysis.Summary, of func(*analysis.Arm) *analys
 				row.Ring = new(x.at(d.Max))
 			}
 			f.Ticks = x.ticks(label)
-			f.Caption = "Box: the middle half, split at the median. Line: least to p95. Ring: the maximum, where it fits."
+			f.Caption = "Box: quartiles and median. Line: min to p95. Ring: max, if it fits."
 		}
 		f.Strips = append(f.Strips, row)
 	}

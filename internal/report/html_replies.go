@@ -86,7 +86,7 @@ func (g *grid) candidates(listed []listing) []candidate {
 // quote reads whole blocks from the ledger, so that the arms can always be seen
 // side by side, for as long as they fit.
 func (g *grid) quote(listed []listing) error {
-	share := max(leastShare, g.room/2/max(1, g.attempts+len(listed)))
+	share := g.share(listed)
 	asked, misfits, arms := make([]bool, len(listed)), 0, len(g.Summary.Arms)
 	for _, c := range g.candidates(listed) {
 		t, q := listed[c.rank], quoter{Source: g.Source, share: share}
@@ -118,6 +118,22 @@ func (g *grid) quote(listed []listing) error {
 	}
 	slices.SortFunc(g.data.Blocks, func(a, b blockText) int { return cmp.Or(a.Task-b.Task, a.Repeat-b.Repeat) })
 	return nil
+}
+
+// share is the bytes of text that one attempt or task may have: any amount when
+// the whole ledger would fit.
+func (g *grid) share(listed []listing) int {
+	var size int64
+	for _, t := range listed {
+		size += int64(t.Ref.Size)
+		for i := range t.Rows {
+			size += int64(t.Rows[i].Ref.Size)
+		}
+	}
+	if size <= int64(g.room/2) {
+		return g.room
+	}
+	return max(leastShare, g.room/2/max(1, g.attempts+len(listed)))
 }
 
 // A quoter reads texts and makes them fit to show.

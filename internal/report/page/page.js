@@ -138,12 +138,17 @@ function toolRound(round, i) {
   ];
 }
 
-function attemptCard(attempt, arm) {
+const answers = (list, kind) => list?.map((answer) => [el("span", `answer ${kind}`, answer), " "]);
+
+function attemptCard(attempt, arm, truth) {
   const { words, kind, sign } = look(attempt.outcome);
   const folded = (summary, body) => el("details", "", el("summary", "", summary), body);
   return el("article", "card",
     el("header", "", armName(data.arms[arm]), el("span", `label ${kind}`, `${sign} ${words}`)),
-    facts(["extracted", attempt.extracted && el("span", `answer ${kind}`, attempt.extracted)], ["reason", attempt.reason]),
+    facts(
+      ["extracted", attempt.extracted && answers([attempt.extracted], kind)],
+      ["truth", kind === "wrong" && answers(truth, "neutral")],
+      ["reason", attempt.reason]),
     attempt.rounds && folded(count(attempt.rounds.length, "tool turn"), attempt.rounds.map(toolRound)),
     attempt.reasoning && folded("Reasoning", el("pre", "", attempt.reasoning)),
     attempt.reply ? el("pre", "reply", attempt.reply) : attempt.facts && el("p", "quiet", "No reply text."),
@@ -151,12 +156,13 @@ function attemptCard(attempt, arm) {
 }
 
 // repeats lays out a task's blocks from one on, and offers the rest.
-function repeats(blocks, from, atLeast = 0) {
+function repeats(task, from, atLeast = 0) {
+  const { text, blocks = [] } = task;
   const to = Math.max(from + REPEATS_AT_ONCE, atLeast);
   const nodes = blocks.slice(from, to).map((block) => {
     const section = el("section", "",
       el("h3", "", `Repeat ${block.repeat} `, !block.counted && el("small", "", "not counted: its block is incomplete")),
-      el("div", "sides", block.attempts.map(attemptCard)));
+      el("div", "sides", block.attempts.map((attempt, arm) => attemptCard(attempt, arm, text.truth))));
     section.id = `repeat-${block.repeat}`;
     section.tabIndex = -1;
     return section;
@@ -164,7 +170,7 @@ function repeats(blocks, from, atLeast = 0) {
   if (to < blocks.length) {
     const more = el("button", "", `Show more (${count(blocks.length - to, "repeat")} left)`);
     more.onclick = () => {
-      const next = repeats(blocks, to);
+      const next = repeats(task, to);
       more.replaceWith(...next);
       next[0].focus();
     };
@@ -182,7 +188,7 @@ function openTask(match, repeat) {
   const about = el("section", "card", facts(
     ...(text?.history ?? []).map((message) => [message.role, message.content]),
     ["question", text?.question],
-    ["truth", text?.truth?.map((answer) => el("span", "answer neutral", answer))],
+    ["truth", answers(text?.truth, "neutral")],
     ["grader", text?.grading],
     ["tags", row.tags?.join(", ")],
     ["passes", [data.arms.map((arm, i) => `${arm.name} ${row.passes[i]}`).join(", "), " ", flag(row)]]));
@@ -191,7 +197,7 @@ function openTask(match, repeat) {
     about.append(el("p", "quiet", `This page holds the replies of ${held ? number(held) : "none"} of this task's ${count(row.attempts, "attempt")}. ` +
       "The CSV report has them all."));
   }
-  $("task-body").replaceChildren(about, ...repeats(blocks, 0, blocks.findIndex((block) => block.repeat === repeat) + 1));
+  $("task-body").replaceChildren(about, ...repeats(task, 0, blocks.findIndex((block) => block.repeat === repeat) + 1));
   $("task-back").disabled = match === 0;
   $("task-on").disabled = match === view.matches.length - 1;
   if (!$("task").open) $("task").showModal();
