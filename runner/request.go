@@ -183,6 +183,3 @@ func (a *attempt) demoHeader(turn int) http.Header {
 		"turn":   {strconv.Itoa(turn)},
 	}.Encode()}}
 }
-
-// DemoHeader names the task, arm, repeat and turn of a request to the simulated model.
-const DemoHeader = provider.DemoHeader

@@ -47,7 +47,7 @@ const noExitDelay = "GORACE=atexit_sleep_ms=0"
 //	serve [TASKS]              start fakeapi.Stumble at $URL, and write sums to tasks.jsonl
 //	requests N                 so many have reached that server
 //
-// $REPO is the root of the repository.
+// $REPO is the root of the repository. Quote a path with a #, which would start a comment.
 func TestScripts(t *testing.T) {
 	t.Parallel()
 	repo, err := filepath.Abs("../..")

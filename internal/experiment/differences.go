@@ -42,7 +42,7 @@ func differences(old, now *ledger.Settings) []string {
 		differ("the effort"+of, show(a.Effort), show(b.Effort))
 		differ("the temperature"+of, show(a.Temperature), show(b.Temperature))
 		differ("the notice"+of, show(a.Notice), show(b.Notice))
-		differ("the token cap"+of, show(a.MaxTokens), show(b.MaxTokens))
+		differ("the token cap"+of, limit(a.MaxTokens), limit(b.MaxTokens))
 		differ("extra"+of, show(a.Extra), show(b.Extra))
 		differ("--system"+of, show(a.System), show(b.System))
 		if show(a.Tools) != show(b.Tools) {
@@ -54,9 +54,9 @@ func differences(old, now *ledger.Settings) []string {
 	if (old.GraderCmd == "") != (now.GraderCmd == "") {
 		differ("--grader-cmd", show(old.GraderCmd), show(now.GraderCmd))
 	}
-	differ("--ceiling", show(old.Ceiling), show(now.Ceiling))
+	differ("--ceiling", limit(old.Ceiling), limit(now.Ceiling))
 	differ("--meter total", show(old.MeterInput), show(now.MeterInput))
-	differ("--reserve", show(old.Reserve), show(now.Reserve))
+	differ("--reserve", limit(old.Reserve), limit(now.Reserve))
 	differ("--max-turns", show(old.MaxTurns), show(now.MaxTurns))
 	differ("--timeout", duration(old.TimeoutMS), duration(now.TimeoutMS))
 	differ("--stop-early", show(old.StopEarly), show(now.StopEarly))
@@ -66,6 +66,14 @@ func differences(old, now *ledger.Settings) []string {
 		}
 	}
 	return list
+}
+
+// limit shows a number of tokens for which zero means none.
+func limit(tokens int) string {
+	if tokens == 0 {
+		return "unset"
+	}
+	return show(tokens)
 }
 
 // duration is exact, and as the flag takes it.

@@ -81,5 +81,9 @@ func decode(line []byte) (r Record, err error) {
 
 func decodeAs[T any](line []byte, into **T) error {
 	*into = new(T)
-	return json.Unmarshal(line, *into, encoding)
+	err := json.Unmarshal(line, *into, encoding)
+	if wrong, ok := errors.AsType[*json.SemanticError](err); ok && wrong.JSONPointer != "" {
+		return fmt.Errorf("the field %q has a wrong value", wrong.JSONPointer[1:])
+	}
+	return err
 }

@@ -15,6 +15,7 @@ import (
 
 const (
 	batchSize = 128 << 10
+	maxHead   = 4 << 20 // searched for the first line's type
 	maxLine   = 1 << 30
 )
 
@@ -36,10 +37,10 @@ func Open(path string) (*Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	head := make([]byte, 256)
-	n, err := file.ReadAt(head, 0)
+	// The type may come last, in a ledger that a tool has sorted the keys of.
+	head, err := bufio.NewReader(io.LimitReader(file, maxHead)).ReadBytes('\n')
 	if err == nil || errors.Is(err, io.EOF) {
-		head = bytes.TrimPrefix(head[:n], bom)
+		head = bytes.TrimPrefix(head, bom)
 		if bytes.HasPrefix([]byte(opening), head) || gjson.GetBytes(head, "type").Str == "settings" {
 			return &Reader{path, file}, nil
 		}
