@@ -197,7 +197,8 @@ func (o *runOptions) configArms(file *config.File) (arms []experiment.ArmSpec, e
 	return arms, nil
 }
 
-func (o *runOptions) applyArm(arm *experiment.ArmSpec, settings config.Settings) error {
+// armKeys are what one arm may set for itself.
+func armKeys(arm *experiment.ArmSpec) *flagSet {
 	fs := newFlagSet()
 	addArmFlags(fs, arm)
 	fs.add("name", "NAME", "", word(&arm.Name))
@@ -213,6 +214,11 @@ func (o *runOptions) applyArm(arm *experiment.ArmSpec, settings config.Settings)
 		}
 		return err
 	})
+	return fs
+}
+
+func (o *runOptions) applyArm(arm *experiment.ArmSpec, settings config.Settings) error {
+	fs := armKeys(arm)
 	if settings.Has("tools") {
 		arm.Tools = []string{}
 	}
