@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -199,9 +200,19 @@ func newWindow(path string, s *ledger.Settings, arm ledger.Arm) *Window {
 		noTools: len(arm.Tools) == 0, notice: arm.Notice.Mode, leftOut: omissions{}, rerun: uncapped(s),
 	}
 	if s.Pilot != nil {
-		w.origin.pilot = s.Pilot.Ledger
+		w.origin.pilot = findPilot(path, s.Pilot.Ledger)
 	}
 	return w
+}
+
+// findPilot returns where the pilot of the ledger at path is now, or "". It was
+// written beside that ledger, perhaps from another folder or machine.
+func findPilot(path, recorded string) string {
+	beside := filepath.Join(filepath.Dir(path), filepath.Base(recorded))
+	if _, err := os.Stat(beside); err != nil {
+		return ""
+	}
+	return beside
 }
 
 // uncapped returns the command that runs the same work with no ceiling, or nil

@@ -67,10 +67,13 @@ func TestNoticeRunWithItsPilot(t *testing.T) {
 	pilot := record(t, ledger.Settings{Arms: []ledger.Arm{control}, Simulated: true},
 		try("control", runner.Correct, 500, 60), try("control", runner.Correct, 900, 100), try("control", runner.Wrong, 2000))
 	run := record(t, ledger.Settings{
-		Arms: []ledger.Arm{control, nudged}, Ceiling: 600, Reserve: 100, Simulated: true, Pilot: &ledger.Pilot{Ledger: pilot},
+		Arms: []ledger.Arm{control, nudged}, Ceiling: 600, Reserve: 100, Simulated: true, Pilot: &ledger.Pilot{Ledger: "old/run.pilot.jsonl"},
 	},
 		crossed(try("control", runner.Correct, 510, 80), 510), crossed(killed(try("control", runner.CutOff, 520, 80)), 520),
 		crossed(try("nudge", runner.Correct, 510, 30), 510), crossed(killed(try("nudge", runner.CutOff, 520, 80)), 520))
+	if err := os.Link(pilot, filepath.Join(filepath.Dir(run), "run.pilot.jsonl")); err != nil {
+		t.Fatal(err)
+	}
 
 	r := measured(t, run)
 	r.has("windows.#.[arm,ceiling,nudge,count,killed,nudged,honoured,wrap_up]",
