@@ -1,4 +1,4 @@
-# Config format 1, with every key. Later builds must open this file as it is.
+# Config format 1, with every kind of key. Later builds must open this file as it is.
 version: 1
 
 model: gpt-5.4-mini
