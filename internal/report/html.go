@@ -51,7 +51,7 @@ func policyHash(source string) string {
 type page struct {
 	Title, Started, About string
 	Simulated             string   // the label, if it applies
-	Cautions              []string // a word or two each
+	Cautions              []string // a few words each
 	Findings              []pageFinding
 	Vital, Details        []pageSection
 	Cards                 []armCard
@@ -130,6 +130,11 @@ func newPage(s *analysis.Summary) *page {
 	}
 	if !s.Complete {
 		p.Cautions = append(p.Cautions, "Incomplete")
+	}
+	if s.Gated(analysis.Fail) {
+		p.Cautions = append(p.Cautions, "A gate failed")
+	} else if s.Gated(analysis.Inconclusive) {
+		p.Cautions = append(p.Cautions, "A gate is inconclusive")
 	}
 	passes := tasksSection(s).title
 	for _, sec := range sections(s) {

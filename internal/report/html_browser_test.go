@@ -187,7 +187,7 @@ func browsedRun() pageRun {
 func browseFilters(b browser) {
 	b.open(browsedRun())
 	b.wantTexts("#filters small", "5", "2", "1", "2", "4", "1")
-	b.wantTexts("#grid tbody tr:last-child td", "✕!0/2", "✓✕1/2", "helped")
+	b.wantTexts("#grid tbody tr:last-child td", "✕!0/2", "✓✕1/2 helped")
 	for filter, want := range map[string][]string{
 		"helped": {"task_0", "task_4"}, "hurt": {"task_1"}, "unsubmitted": {"task_1", "task_4"}, "never": {"task_2"},
 	} {

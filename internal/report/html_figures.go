@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -60,12 +61,22 @@ type point struct {
 	Leftward     bool // the label
 }
 
+// Drop is how many pixels the label stands below its point. Labels are spaced
+// for the lowest plot that the style allows, and so stay close in a taller one.
+func (p point) Drop() int {
+	const lowestPlot, toBaseline = 192, 4
+	return toBaseline + int(math.Round(float64(p.LabelY-p.Y)*lowestPlot/100))
+}
+
 func figures(s *analysis.Summary) []figure {
 	var all []figure
 	if len(s.Comparisons) > 0 {
 		all = append(all, differenceFigure(s))
 	}
-	all = append(all, tradeFigure(s), outcomesFigure(s))
+	if trade := tradeFigure(s); len(trade.Plot.Points) > 0 {
+		all = append(all, trade)
+	}
+	all = append(all, outcomesFigure(s))
 	if s.Run.Ceiling != nil {
 		all = append(all, spendFigure(s))
 	}
@@ -116,7 +127,7 @@ func tradeFigure(s *analysis.Summary) figure {
 	words := func(a *analysis.Arm) string { return dollars(a.PassCost, a.CostAtLeast) }
 	unknown := slices.ContainsFunc(s.Arms, func(a *analysis.Arm) bool { return a.PassCost == nil })
 	if unknown || !slices.ContainsFunc(s.Arms, func(a *analysis.Arm) bool { return *a.PassCost > 0 }) {
-		f.Title, f.Caption = "Accuracy against latency", "Median latency, since every arm is free."
+		f.Title, f.Caption = "Accuracy against latency", "Median latency, since nothing was charged."
 		if unknown {
 			f.Caption = "Median latency, since a cost is unknown."
 		}
@@ -141,30 +152,20 @@ func tradeFigure(s *analysis.Summary) figure {
 		if at := price(a); at != nil {
 			p.Points = append(p.Points, point{
 				X: x.at(*at), Y: down(*a.Accuracy), Interval: extent{down(a.AccuracyInterval[1]), down(a.AccuracyInterval[0])},
-				Name: pointName(a.Name), Colour: armColour(i), Leftward: x.at(*at) > 50,
+				Name: plain.Abridge(pageName(a.Name), 16), Colour: armColour(i), Leftward: x.at(*at) > 50,
 			})
 		}
 	}
-	if len(p.Points) > 0 {
-		p.spaceLabels()
-		f.Plot, f.Ticks = p, x.ticks(label)
-	}
+	p.spaceLabels()
+	f.Plot, f.Ticks = p, x.ticks(label)
 	return f
-}
-
-// pointName keeps both ends of a long name, since arms often share one of them.
-func pointName(s string) string {
-	if s = plain.Line(shorten(s, 200)); plain.Width(s) > 16 {
-		return strings.TrimSuffix(plain.Clip(s, 8), "…") + plain.Tail(s, 9)
-	}
-	return s
 }
 
 // spaceLabels moves labels down, and then back inside the plot, until no two
 // that could meet share a line.
 func (p *plot) spaceLabels() {
 	slices.SortStableFunc(p.Points, func(a, b point) int { return cmp.Compare(a.Y, b.Y) })
-	line := min(9, 100/place(len(p.Points)))
+	line := min(8, 100/place(len(p.Points)))
 	for i := range p.Points {
 		this := &p.Points[i]
 		this.LabelY = this.Y
@@ -208,7 +209,7 @@ func outcomesFigure(s *analysis.Summary) figure {
 		var counts []string
 		for _, outcome := range analysis.Outcomes {
 			if n := a.Outcomes[outcome]; n > 0 {
-				counts = append(counts, plain.Int(n)+" "+outcomeWords(outcome))
+				counts = append(counts, outcomeWords(outcome)+" "+plain.Int(n))
 			}
 		}
 		row, from := armStrip(s, i, strings.Join(counts, ", ")), place(0)

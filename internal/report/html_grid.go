@@ -38,10 +38,10 @@ type gridArm struct {
 type gridRow struct {
 	Tags      []string `json:"tags,omitempty"`
 	Cells     [][]int  `json:"cells"`               // arm by arm, repeat by repeat, into Outcomes
-	Uncounted []int    `json:"uncounted,omitempty"` // the repeats among those whose block is incomplete
+	Uncounted []int    `json:"uncounted,omitempty"` // the repeats among those that the figures leave out
 	Attempts  int      `json:"attempts"`            // that ran
 	Passes    []string `json:"passes"`
-	Flag      string   `json:"flag,omitempty"`
+	Flags     []string `json:"flags"`             // arm by arm, like Passes: helped, hurt or nothing
 	Filters   []string `json:"filters,omitempty"` // that let it through
 }
 
@@ -201,15 +201,26 @@ func newGridRow(s *analysis.Summary, t *analysis.Task) gridRow {
 		passes += t.Correct(arm)
 		row.Passes = append(row.Passes, outOf(t.Correct(arm), t.Repeats))
 	}
-	flag, _ := flags(s, t)
-	row.Flag = pageLine(flag)
+	row.Flags = make([]string, len(s.Arms))
+	var helped, hurt bool
+	for _, c := range s.Comparisons {
+		switch gain := t.Gain(c); {
+		case gain > 0:
+			row.Flags[c.ArmIndex], helped = "helped", true
+		case gain < 0:
+			row.Flags[c.ArmIndex], hurt = "hurt", true
+		}
+		if t.Proven(c) {
+			row.Flags[c.ArmIndex] += "*"
+		}
+	}
 	filter := func(name string, applies bool) {
 		if applies {
 			row.Filters = append(row.Filters, name)
 		}
 	}
-	filter("helped", slices.ContainsFunc(s.Comparisons, func(c *analysis.Comparison) bool { return t.Gain(c) > 0 }))
-	filter("hurt", slices.ContainsFunc(s.Comparisons, func(c *analysis.Comparison) bool { return t.Gain(c) < 0 }))
+	filter("helped", helped)
+	filter("hurt", hurt)
 	filter("unsubmitted", unsubmitted)
 	filter("missed", passes < t.Repeats*len(s.Arms))
 	filter("never", t.Repeats > 0 && passes == 0)
@@ -224,7 +235,7 @@ func (g *grid) leftOut() []string {
 	}
 	if g.kept < g.attempts {
 		notes = append(notes, fmt.Sprintf("To stay under 10 MB, this page holds the replies of %s of %s, in %s. "+
-			"Misses and tasks where the arms differ came first, so they are not a fair sample.",
+			"Misses and tasks where the arms differ came first, so they are not a fair sample. The other tasks can be searched only by id and tag.",
 			plain.Int(g.kept), plain.Count(g.attempts, "attempt"), plain.Count(len(g.data.Tasks), "task")))
 	}
 	if repeats := g.Summary.Run.Repeats; repeats > gridRepeats {

@@ -59,7 +59,8 @@ func TestPageSaysWhatOtherFormatsSay(t *testing.T) {
 
 func TestPageLabels(t *testing.T) {
 	for shape, want := range map[string][]string{
-		"plain":    nil,
+		"perfect":  nil,
+		"plain":    {"A gate failed"},
 		"budget":   {simulatedLabel, "Simulated"},
 		"errors":   {"Not to be trusted"},
 		"no_block": {"Not to be trusted", "Incomplete"},
@@ -151,8 +152,8 @@ func TestPageNeverDrawsUnknownAsZero(t *testing.T) {
 	if facts := data.Blocks[0].Attempts[1].Facts; !strings.Contains(facts, "tokens unknown · cost unknown") {
 		t.Errorf("an attempt without usage says %q", facts)
 	}
-	if f := pageFigure(t, shapes["errors"].report(t).Summary, "trade"); f.Plot != nil {
-		t.Errorf("arms that never answered are plotted: %+v", f.Plot)
+	if slices.ContainsFunc(figures(shapes["errors"].report(t).Summary), func(f figure) bool { return f.Plot != nil }) {
+		t.Error("arms that never answered are plotted")
 	}
 }
 
@@ -196,13 +197,14 @@ func TestPageLabelsOfEqualPointsStayApart(t *testing.T) {
 
 func TestPageRows(t *testing.T) {
 	_, data := splitPage(t, renderPage(t, pageScored("ww cc", "cc cx", "ww wx", "cc cc", "c? cw", "-- --").report(t)))
+	same := []string{"", ""}
 	want := []gridRow{
-		{Attempts: 4, Passes: []string{"0/2", "2/2"}, Flag: "helped", Filters: []string{"helped", "missed"}},
-		{Attempts: 4, Passes: []string{"2/2", "1/2"}, Flag: "hurt", Filters: []string{"hurt", "unsubmitted", "missed"}},
-		{Attempts: 4, Passes: []string{"0/2", "0/2"}, Filters: []string{"unsubmitted", "missed", "never"}},
-		{Attempts: 4, Passes: []string{"2/2", "2/2"}},
-		{Attempts: 4, Passes: []string{"1/1", "1/1"}, Uncounted: []int{2}},
-		{Passes: []string{"0/0", "0/0"}},
+		{Attempts: 4, Passes: []string{"0/2", "2/2"}, Flags: []string{"", "helped"}, Filters: []string{"helped", "missed"}},
+		{Attempts: 4, Passes: []string{"2/2", "1/2"}, Flags: []string{"", "hurt"}, Filters: []string{"hurt", "unsubmitted", "missed"}},
+		{Attempts: 4, Passes: []string{"0/2", "0/2"}, Flags: same, Filters: []string{"unsubmitted", "missed", "never"}},
+		{Attempts: 4, Passes: []string{"2/2", "2/2"}, Flags: same},
+		{Attempts: 4, Passes: []string{"1/1", "1/1"}, Flags: same, Uncounted: []int{2}},
+		{Passes: []string{"0/0", "0/0"}, Flags: same},
 	}
 	var got []gridRow
 	for _, row := range data.RowOf {

@@ -43,7 +43,7 @@ function attemptCells(row, arm) {
     const { words, kind, sign } = look(outcome);
     const uncounted = row.uncounted?.includes(i + 1);
     const cell = el("span", `cell ${kind}${uncounted ? " uncounted" : ""}`, sign);
-    said.push(words + (uncounted ? " (not counted)" : ""));
+    said.push(words + (uncounted ? " (left out of the figures)" : ""));
     cell.title = `repeat ${i + 1}: ${said[i]}`;
     cell.dataset.repeat = i + 1;
     return cell;
@@ -52,14 +52,14 @@ function attemptCells(row, arm) {
   const group = el("span", cells.length > 5 ? "cells many" : "cells", cells);
   group.setAttribute("role", "img");
   group.setAttribute("aria-label", said.join(", "));
-  return el("div", "attempts", group, el("small", "", row.passes[arm]));
+  return el("div", "attempts", group, el("small", "", score(row, arm)));
 }
 
 const armName = (arm) => el("span", `name ${arm.colour}`, arm.name);
 
-function flag(row) {
-  const [helped, hurt] = ["helped", "hurt"].map((filter) => row.filters?.includes(filter));
-  return row.flag && el("span", `flag ${helped && hurt ? "neutral" : hurt ? "bad" : "good"}`, row.flag);
+function score(row, arm) {
+  const flag = row.flags[arm];
+  return [row.passes[arm], flag && [" ", el("span", `flag ${flag.startsWith("hurt") ? "bad" : "good"}`, flag)]];
 }
 
 // The grid
@@ -107,7 +107,7 @@ function showPage(page) {
 function gridRow(task, match) {
   const head = el("th", "", el("button", "", task.id), el("small", "", task.text?.question.slice(0, 200)));
   head.scope = "row";
-  const tr = el("tr", "", head, data.arms.map((_, arm) => el("td", "", attemptCells(task.row, arm))), el("td", "", flag(task.row)));
+  const tr = el("tr", "", head, data.arms.map((_, arm) => el("td", "", attemptCells(task.row, arm))));
   tr.onclick = (event) => openTask(match, Number(event.target.dataset.repeat));
   return tr;
 }
@@ -161,7 +161,7 @@ function repeats(task, from, atLeast = 0) {
   const to = Math.max(from + REPEATS_AT_ONCE, atLeast);
   const nodes = blocks.slice(from, to).map((block) => {
     const section = el("section", "",
-      el("h3", "", `Repeat ${block.repeat} `, !block.counted && el("small", "", "not counted: its block is incomplete")),
+      el("h3", "", `Repeat ${block.repeat} `, !block.counted && el("small", "", "left out of the figures")),
       el("div", "sides", block.attempts.map((attempt, arm) => attemptCard(attempt, arm, text.truth))));
     section.id = `repeat-${block.repeat}`;
     section.tabIndex = -1;
@@ -191,7 +191,7 @@ function openTask(match, repeat) {
     ["truth", answers(text?.truth, "neutral")],
     ["grader", text?.grading],
     ["tags", row.tags?.join(", ")],
-    ["passes", [data.arms.map((arm, i) => `${arm.name} ${row.passes[i]}`).join(", "), " ", flag(row)]]));
+    ["passes", data.arms.map((arm, i) => [i > 0 && ", ", `${arm.name} `, score(row, i)])]));
   const held = blocks.reduce((n, block) => n + block.attempts.filter((a) => a.facts).length, 0);
   if (held < row.attempts) {
     about.append(el("p", "quiet", `This page holds the replies of ${held ? number(held) : "none"} of this task's ${count(row.attempts, "attempt")}. ` +
@@ -244,7 +244,7 @@ function drawLegend() {
     const same = looks.filter((l) => l.sign === sign);
     return entry(same[0].kind, sign, same.map((l) => l.words).join(" or "));
   }));
-  if (data.rows?.some((row) => row.uncounted)) $("legend").append(entry("neutral uncounted", "", "not counted: its block is incomplete"));
+  if (data.rows?.some((row) => row.uncounted)) $("legend").append(entry("neutral uncounted", "", "left out of the figures"));
 }
 
 for (const button of $("filters").children) {
@@ -255,6 +255,7 @@ for (const button of $("filters").children) {
     applyFilters();
   };
 }
+$("leads").hidden = data.arms.length < 2;
 $("tag").onchange = $("search").oninput = applyFilters;
 $("page-back").onclick = () => turnPage(-1);
 $("page-on").onclick = () => turnPage(1);
@@ -288,7 +289,7 @@ document.onkeydown = (event) => {
 };
 window.onhashchange = followLink;
 
-$("grid").tHead.append(el("tr", "", el("th", "", "Task"), data.arms.map((arm) => el("th", "", armName(arm))), el("td")));
+$("grid").tHead.append(el("tr", "", el("th", "", "Task"), data.arms.map((arm) => el("th", "", armName(arm)))));
 offerTags();
 drawLegend();
 applyFilters();
