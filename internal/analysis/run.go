@@ -32,6 +32,9 @@ type Run struct {
 	byID   map[string]*Task
 	tags   map[string][]string // each list of tags, once
 	served map[string][]string // the names that the server gave each requested model
+
+	spareTasks []Task
+	spareRows  []Row
 }
 
 // A Part is one ledger of a run.
@@ -122,7 +125,8 @@ func (r *Run) addTask(part *Part, t tasks.Task, ref Ref) error {
 	} else {
 		r.tags[key] = t.Tags
 	}
-	task := &Task{ID: t.ID, Ref: ref}
+	task := &carve(&r.spareTasks, 1, part.Settings.Tasks-len(r.Tasks))[0]
+	task.ID, task.Ref = t.ID, ref
 	task.Describe(t)
 	part.Tasks++
 	r.Tasks, r.byID[t.ID] = append(r.Tasks, task), task
@@ -154,8 +158,10 @@ func (r *Run) addAttempt(part *Part, a *runner.Attempt, ref Ref) error {
 	if a.Repeat < 1 || a.Repeat > part.Settings.Repeats {
 		return fmt.Errorf("the run has no repeat %d", a.Repeat)
 	}
-	if missing := part.Settings.Repeats*len(arms) - len(task.Rows); missing > 0 {
-		task.Rows = append(task.Rows, make([]Row, missing)...)
+	if n := part.Settings.Repeats * len(arms); n > len(task.Rows) {
+		rows := carve(&r.spareRows, n, n*part.Settings.Tasks)
+		copy(rows, task.Rows)
+		task.Rows = rows
 	}
 	row := NewRow(a)
 	row.Ref = ref
@@ -168,6 +174,17 @@ func (r *Run) addAttempt(part *Part, a *runner.Attempt, ref Ref) error {
 		}
 	}
 	return nil
+}
+
+// carve takes n values from spare, which it refills for up to expected more.
+// The collector gets through a few large allocations faster than a million small ones.
+func carve[T any](spare *[]T, n, expected int) []T {
+	if len(*spare) < n {
+		*spare = make([]T, n*max(1, min(expected, 4096)/n))
+	}
+	taken := (*spare)[:n:n]
+	*spare = (*spare)[n:]
+	return taken
 }
 
 func (r *Run) arm(name string) (int, error) {

@@ -8,6 +8,18 @@ func power80(alpha float64) float64 {
 	return math.Ceil(100*z*z) / 100
 }
 
+// coinNoise is the variance of a pair of attempts on a task solved half the
+// time, which is the most that it can be.
+const coinNoise = 0.5
+
+// noiseWith is the variance of a pair of attempts once a difference of delta is
+// added to the run. A difference brings noise of its own, up to delta where it
+// falls on tasks that always passed, and a plan without that falls short.
+func (s totals) noiseWith(delta float64) float64 {
+	seen := s.variance / s.attempts
+	return max(seen, min(seen+delta, coinNoise))
+}
+
 // Detectable is the smallest difference in accuracy that a run like this one
 // detects four times in five. It is 1 when the run is too small for any.
 func Detectable(pairs []Pair, alpha float64) float64 {
@@ -15,8 +27,12 @@ func Detectable(pairs []Pair, alpha float64) float64 {
 	if s.attempts == 0 {
 		return 1
 	}
+	// This solves the formula of RepeatsNeeded for delta, on either branch of noiseWith.
 	k := power80(alpha)
-	return min(1, max(1+math.Sqrt(1+k*s.variance), k+2)/s.attempts)
+	half := 1 + k/2
+	growing := half + math.Sqrt(half*half+k*s.variance)
+	capped := 1 + math.Sqrt(1+k*s.attempts*s.noiseWith(1))
+	return min(1, min(growing, capped)/s.attempts)
 }
 
 // RepeatsNeeded is the repeats of these tasks that a fresh run needs to detect
@@ -26,7 +42,7 @@ func RepeatsNeeded(pairs []Pair, delta, alpha float64) int {
 	if s.attempts == 0 || delta <= 0 {
 		return 0
 	}
-	attempts := power80(alpha)*max(s.variance/s.attempts, delta)/(delta*delta) + 2/delta
+	attempts := power80(alpha)*s.noiseWith(delta)/(delta*delta) + 2/delta
 	return roundUp(attempts / s.tasks)
 }
 

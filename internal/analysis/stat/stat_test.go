@@ -12,13 +12,16 @@ import (
 var pilot = []Pair{{0, 3, 3}, {1, 2, 3}, {3, 3, 3}, {2, 1, 3}}
 
 func TestPlanning(t *testing.T) {
-	checkValue(t, "Detectable at the floor", Detectable(pilot, 0.05), 9.85/12)
-	checkValue(t, "Detectable", Detectable(slices.Repeat(pilot, 4), 0.05), 0.29291379528857514)
+	flawless := slices.Repeat([]Pair{{3, 3, 3}}, 16)
+	checkValue(t, "Detectable at the floor", Detectable(flawless, 0.05), 9.85/48)
+	checkValue(t, "Detectable at a stricter level", Detectable(flawless, 0.025), 11.51/48)
+	checkValue(t, "Detectable in a quiet run", Detectable(append(flawless, pilot...), 0.05), 0.21814461956535125)
+	checkValue(t, "Detectable", Detectable(slices.Repeat(pilot, 4), 0.05), 0.30754723448064625)
 	checkValue(t, "Detectable in a tiny run", Detectable(pilot[:1], 0.05), 1)
 	for _, c := range []struct {
 		delta                        float64
 		repeats, tasksAt3, tasksAt30 int
-	}{{0.05, 364, 1035, 709}, {0.1, 94, 266, 181}} {
+	}{{0.05, 403, 1035, 709}, {0.1, 104, 266, 181}} {
 		at3, _ := TasksNeeded(pilot, c.delta, 3, 0.05)
 		at30, ok := TasksNeeded(pilot, c.delta, 30, 0.05)
 		if repeats := RepeatsNeeded(pilot, c.delta, 0.05); !ok || repeats != c.repeats || at3 != c.tasksAt3 || at30 != c.tasksAt30 {
