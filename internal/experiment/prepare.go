@@ -129,10 +129,12 @@ func defaultTasks() string {
 	return "starter"
 }
 
+// digest is part of the ledger's format. It quotes in ASCII, since which other
+// characters are printable changes with the version of Go.
 func digest(all []tasks.Task) string {
 	hash := sha256.New()
 	for _, t := range all {
-		fmt.Fprintf(hash, "%q %q %q %q %q %q %q\n", t.ID, t.Question, t.Answer, t.Tags, t.Grader, t.Tolerance, t.History)
+		fmt.Fprintf(hash, "%+q %+q %+q %+q %+q %+q %+q\n", t.ID, t.Question, t.Answer, t.Tags, t.Grader, t.Tolerance, t.History)
 	}
 	return hex.EncodeToString(hash.Sum(nil)[:16])
 }

@@ -75,7 +75,7 @@ func TestLedgerCutAtEveryByteResumes(t *testing.T) {
 	}
 	whole := readFile(t, spec.Out)
 
-	const lanes = 4 // most of the time goes on waiting for the disk
+	const lanes = 4
 	for lane := range lanes {
 		t.Run(fmt.Sprint(lane), func(t *testing.T) {
 			t.Parallel()
