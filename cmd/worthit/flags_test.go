@@ -44,6 +44,13 @@ func TestNumbersAreDecimal(t *testing.T) {
 		exits(0).has("repeats", "10").has("max_cost_usd", "2")
 }
 
+func TestMistypedNoticeModeIsNoWording(t *testing.T) {
+	t.Parallel()
+	s, run := newSandbox(t), strings.Fields("run --model demo --notice upfront --ceiling 600 --dry-run --format json --notice-text")
+	s.worthit(append(run, "upfrnt=Be quick.")...).exits(2).says("rewords no notice")
+	s.worthit(append(run, "Your budget = {ceiling}.")...).exits(0).has("arms.1.notice.text", "Your budget = {ceiling}.")
+}
+
 func TestSaveNeverOverwritesAnInput(t *testing.T) {
 	t.Parallel()
 	const csv = "question,answer\n1+1?,2\n"

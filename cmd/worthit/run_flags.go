@@ -198,7 +198,8 @@ func (o *runOptions) rewordNotices() error {
 	for _, given := range o.noticeTexts {
 		name, wording, _ := strings.Cut(given, "=")
 		mode, err := experiment.ParseNotice(name)
-		if err != nil && len(used) == 1 {
+		// A bare wording is for the only notice, unless it starts like a mistyped MODE=.
+		if err != nil && len(used) == 1 && (name == given || strings.Trim(name, "abcdefghijklmnopqrstuvwxyz") != "") {
 			mode, wording = used[0], given
 		}
 		if !slices.Contains(used, mode) || strings.TrimSpace(wording) == "" {
