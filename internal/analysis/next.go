@@ -80,7 +80,7 @@ func (s *Summary) plan(difference float64, repeats int) Plan {
 	args = append(args, "--repeats", strconv.Itoa(repeats))
 	if p.CostUSD != nil && *p.CostUSD > 0 && !s.Simulated && s.settings.Capped {
 		// Whoever capped this run wants the next one capped, with room to finish.
-		args = append(args, "--max-cost", strconv.FormatFloat(math.Ceil(150**p.CostUSD)/100, 'f', 2, 64))
+		args = append(args, "--max-cost", strconv.FormatFloat(math.Ceil(tidy(150**p.CostUSD))/100, 'f', 2, 64))
 	}
 	p.Command = plain.Command(args...)
 	return p

@@ -362,3 +362,28 @@ func BenchmarkSummarise(b *testing.B) {
 		analysis.Summarise(run, analysis.Options{})
 	}
 }
+
+func TestShardsMergeInTheOrderOfTheTaskFile(t *testing.T) {
+	whole, run := fakerun.Of("+ -", "- +", "+ +", "- -", "- +"), &analysis.Run{}
+	for _, index := range []int{3, 1, 2} {
+		settings := whole.Settings
+		settings.Shard = ledger.Shard{Index: index, Count: 3}
+		records := []ledger.Record{{Settings: &settings}}
+		for i := index - 1; i < len(whole.Tasks); i += 3 {
+			records = append(records, ledger.Record{Task: &whole.Tasks[i]},
+				ledger.Record{Attempt: whole.Attempts[2*i]}, ledger.Record{Attempt: whole.Attempts[2*i+1]})
+		}
+		run.Begin("shard.jsonl")
+		for _, record := range records {
+			if err := run.Add(record); err != nil {
+				t.Fatal(err)
+			}
+		}
+	}
+	for range 2 { // a comparison with a baseline orders them twice
+		expect(t, analysis.Summarise(run, analysis.Options{}), `
+			complete true
+			tasks.#.id ["t1","t2","t3","t4","t5"]
+			tasks.#.correct.b [0,1,1,0,1]`)
+	}
+}

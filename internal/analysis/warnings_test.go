@@ -1,6 +1,9 @@
 package analysis_test
 
 import (
+	"os"
+	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -79,5 +82,27 @@ func TestWarnings(t *testing.T) {
 		if strings.HasPrefix(c.want, "ceiling") && s.Comparisons[0].Next != nil {
 			t.Errorf("%s: more of the same run is advised", c.want)
 		}
+	}
+}
+
+func TestTheManualListsEveryWarning(t *testing.T) {
+	read := func(path string) string {
+		text, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return string(text)
+	}
+	files, _ := filepath.Glob("*.go") // the pattern is sound
+	manual, raised, found := read("../../docs/report.md"), regexp.MustCompile(`(?:warn\(|distrust\(|flag\(i, )"(\w+)"`), 0
+	for _, file := range files {
+		for _, match := range raised.FindAllStringSubmatch(read(file), -1) {
+			if found++; !strings.Contains(manual, "| `"+match[1]+"` |") {
+				t.Errorf("docs/report.md lacks %s", match[1])
+			}
+		}
+	}
+	if found == 0 {
+		t.Error("no warning was found in the source")
 	}
 }

@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"runtime/debug"
 	"slices"
 
 	"worthit/internal/analysis"
@@ -87,7 +85,6 @@ func (v Review) Run(ctx context.Context, end Ending) (*Result, error) {
 }
 
 func (v Review) summarise(ctx context.Context, paths []string, options analysis.Options, regrade bool) (_ *Result, err error) {
-	saveMemory(append([]string{v.Baseline}, paths...))
 	run, err := load(paths, v.Prices, v.Notify)
 	if err != nil {
 		return nil, err
@@ -126,21 +123,6 @@ func (v Review) summarise(ctx context.Context, paths []string, options analysis.
 		result.Summary.Regrade = &analysis.Regrade{Changes: changes}
 	}
 	return result, nil
-}
-
-// saveMemory makes the collector run more often when the ledgers are large.
-// Their rows are then most of the heap, and by default it grows to twice that.
-func saveMemory(paths []string) {
-	const large, percent = 100 << 20, 40
-	var size int64
-	for _, path := range paths {
-		if info, err := os.Stat(path); err == nil {
-			size += info.Size()
-		}
-	}
-	if size > large && os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(percent)
-	}
 }
 
 // against grades the earlier replies by today's tasks and grader, and compares.

@@ -16,16 +16,16 @@ func WriteEstimate(w io.Writer, e *experiment.Estimate) error {
 	if e.Simulated {
 		t.paint(simulatedLabel + "\n\n")
 	}
-	about := "about"
-	if e.Tools {
-		about = "at least"
+	about, calls := "about", plain.Count(e.Calls, "call")
+	if e.Tools { // every tool round adds a call
+		about, calls = "at least", "at least "+calls
 	}
 	cost := "an unknown cost, since a model has no rate"
 	if e.CostUSD != nil {
 		cost = about + " " + plain.USD(*e.CostUSD)
 	}
 	text := fmt.Sprintf("Dry run: nothing was called. With %s and %s, the run would make %s with %s %s input tokens, for %s.",
-		plain.Count(e.Tasks, "task"), plain.Count(e.Repeats, "repeat"), plain.Count(e.Calls, "call"), about, plain.Int(e.Input), cost)
+		plain.Count(e.Tasks, "task"), plain.Count(e.Repeats, "repeat"), calls, about, plain.Int(e.Input), cost)
 	if e.RepeatsFit != nil {
 		text += fmt.Sprintf(" Under --max-cost %s, %s should fit.", plain.USD(*e.MaxCostUSD), plain.Count(*e.RepeatsFit, "repeat"))
 	}

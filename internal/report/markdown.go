@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"fmt"
 	"html"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -107,16 +108,18 @@ func markdownTable(p part) string {
 	return strings.TrimSuffix(b.String(), "\n")
 }
 
-// unlink breaks, with a zero-width space, what GitHub would turn into a
-// mention, a reference, a link or an emoji even after it has been escaped.
+// linkable matches the start of what GitHub would turn into a mention, a
+// reference, a link or an emoji even after it has been escaped.
+var linkable = regexp.MustCompile(`(?i)^(?:[@#]\S|://|:[\w+-]{1,64}:)`)
+
+// unlink breaks all that with a zero-width space.
 func unlink(s string) string {
 	var b strings.Builder
 	for i, r := range s {
 		b.WriteRune(r)
-		after := s[min(len(s), i+1):]
-		www := r == '.' && strings.EqualFold(s[max(0, i-3):i], "www")
-		issue := r == '-' && strings.EqualFold(s[max(0, i-2):i], "gh") && after != "" && unicode.IsDigit(rune(after[0]))
-		if after != "" && after[0] != ' ' && (r == '@' || r == '#' || r == ':' || www || issue) {
+		after := func(word string) bool { return strings.EqualFold(s[max(0, i-len(word)):i], word) }
+		if r == '.' && after("www") || r == '-' && after("gh") && i+1 < len(s) && unicode.IsDigit(rune(s[i+1])) ||
+			strings.ContainsRune("@#:", r) && linkable.MatchString(s[i:]) {
 			b.WriteRune('\u200b')
 		}
 	}

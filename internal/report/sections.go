@@ -97,7 +97,9 @@ func testsSection(s *analysis.Summary, c *analysis.Comparison) section {
 	if *c.Detectable >= 1 {
 		detectable = "no difference reliably: the run is too small"
 	}
-	rows = append(rows, []string{"could detect", detectable})
+	if s.EarlyStop == nil {
+		rows = append(rows, []string{"could detect", detectable})
+	}
 	estimate := func(label string, e *analysis.Estimate, format func(float64) string) {
 		if e == nil {
 			return
@@ -143,8 +145,8 @@ func nextSection(s *analysis.Summary) section {
 	}
 	for _, p := range next.Plans {
 		time := plain.Maybe(p.Seconds, func(s float64) string { return plain.Millis(1000 * s) })
-		say("To detect %.0f points on these tasks, run %d repeats in a fresh ledger (cost %s, time %s):",
-			100*p.Difference, p.Repeats, plain.Maybe(p.CostUSD, plain.USD), time)
+		say("To detect %.0f points on these tasks, run %s in a fresh ledger (cost %s, time %s):",
+			100*p.Difference, plain.Count(p.Repeats, "repeat"), plain.Maybe(p.CostUSD, plain.USD), time)
 		sec.parts = append(sec.parts, part{command: p.Command})
 	}
 	if next.MoreTasks {

@@ -32,7 +32,10 @@ func Detectable(pairs []Pair, alpha float64) float64 {
 	half := 1 + k/2
 	growing := half + math.Sqrt(half*half+k*s.variance)
 	capped := 1 + math.Sqrt(1+k*s.attempts*s.noiseWith(1))
-	return min(1, min(growing, capped)/s.attempts)
+	if delta := min(growing, capped) / s.attempts; delta <= 0.99 {
+		return delta
+	}
+	return 1
 }
 
 // RepeatsNeeded is the repeats of these tasks that a fresh run needs to detect

@@ -1,0 +1,112 @@
+package report_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"worthit/internal/analysis"
+	"worthit/internal/analysis/fakerun"
+	"worthit/internal/ledger"
+	"worthit/internal/report"
+	"worthit/runner"
+)
+
+func render(t testing.TB, format string, r report.Report) string {
+	t.Helper()
+	var b strings.Builder
+	i := slices.IndexFunc(report.Formats, func(f report.Format) bool { return f.Name == format })
+	if err := report.Formats[i].Write(&b, r); err != nil {
+		t.Fatal(err)
+	}
+	return b.String()
+}
+
+func of(t testing.TB, run *fakerun.Run, rules ...string) report.Report {
+	return report.Report{Summary: run.Summary(t, rules...), Source: run}
+}
+
+func times(n int, results ...string) []string { return slices.Repeat(results, n) }
+
+func edit(run *fakerun.Run, change func(*fakerun.Run)) *fakerun.Run {
+	change(run)
+	return run
+}
+
+// An example is a run that words some part of a report in a way of its own.
+type example struct {
+	name string
+	report.Report
+}
+
+func examples(t testing.TB) []example {
+	type run = fakerun.Run
+	free := func(a *runner.Attempt) { a.LatencyMS, a.Requests[0].CostUSD = 0, new(0.0) }
+	silent := func(a *runner.Attempt) {
+		a.Requests[0].Usage, a.Requests[0].CostUSD, a.Requests[0].PricedBy = nil, nil, ""
+	}
+	regraded := of(t, fakerun.Of("+- ++"))
+	regraded.Summary.Regrade = &analysis.Regrade{Changes: []analysis.Change{{Task: "t1", Repeat: 2, Arm: "b", From: runner.Wrong, To: runner.Correct}}}
+	against := func(today, earlier *run) report.Report {
+		return report.Report{Summary: today.Against(t, earlier, "not-worse")}
+	}
+	shard := fakerun.Of("+- ++")
+	shard.Settings.Tasks, shard.Settings.Shard = 2, ledger.Shard{Index: 2, Count: 2}
+	return []example{
+		{"one task, one repeat", of(t, fakerun.Of("- +"), "not-worse")},
+		{"one arm", of(t, fakerun.Of("+-+", "+nc"), "accuracy=50")},
+		{"all correct, free and instant", of(t, fakerun.Of(times(2, "+++ +++")...).Each("", free), "cost-ratio=1")},
+		{"none correct, and no usage", of(t, fakerun.Of("-n --", "-- --").Each("", silent))},
+		{"no complete block", of(t, edit(fakerun.Of("+ .", ". ."), func(r *run) { r.Stop = nil }), "better")},
+		{"interrupted", of(t, edit(fakerun.Of("+- ++", "-. +.", ".. .."), func(r *run) {
+			r.Stop = &ledger.Stop{Reason: ledger.Interrupted, Message: "the run was interrupted"}
+		}))},
+		{"thinking ignored", of(t, edit(fakerun.Of("++ +-").Name("none", "high"), func(r *run) {
+			r.Each("", func(a *runner.Attempt) { a.Thought = true }).Settings.Arms[0].Effort = "none"
+		}))},
+		{"three arms", of(t, fakerun.Of(append(times(6, "- + -"), times(20, "+ + +")...)...), "within=5")},
+		{"tags in Chinese", of(t, edit(fakerun.Of("------ ++++++", "--+--- +++-++", "++++++ ++++++", "++++++ +++++-").Name("不思考", "思考"), func(r *run) {
+			r.Settings.Simulated = true
+			for i := range r.Tasks {
+				r.Tasks[i].Tags = []string{[]string{"计算", "查询"}[i/2]}
+			}
+		}))},
+		{"stopped early", of(t, edit(fakerun.Of(append(times(22, "-. +."), times(78, ".. ..")...)...), func(r *run) {
+			r.Settings.StopEarly, r.Stop = true, &ledger.Stop{Reason: ledger.Decided, Blocks: 22}
+		}), "better")},
+		{"a nudge", of(t, edit(fakerun.Of("cc +c", "+c ++").Name("control", "nudge"), func(r *run) {
+			r.Settings.Ceiling, r.Settings.Reserve, r.Settings.Pilot = 20, 8, &ledger.Pilot{}
+			r.Settings.Pilot.Requests = []ledger.Request{{Request: r.Attempts[0].Requests[0]}}
+			r.Settings.Arms[1].Notice = runner.Notice{Mode: runner.Nudge, Text: "Only {left} of {ceiling} are left."}
+			for i := range r.Settings.Arms {
+				r.Settings.Arms[i].Tools, r.Settings.Arms[i].Overhead = []runner.Tool{{Name: "read"}}, 70
+			}
+			r.Each("", func(a *runner.Attempt) { a.AtLimit, a.FirstTokenMS = a.Outcome == runner.CutOff, 300 })
+			r.Each("nudge", func(a *runner.Attempt) { a.CrossedAt, a.Nudged, a.Requests[0].CacheSavingUSD = 13, true, 0.005 })
+		}))},
+		{"a baseline", against(fakerun.Of("--- ", "--+", "---", "---"), fakerun.Of("++", "++", "++"))},
+		{"a baseline of other tasks", against(fakerun.Of("+"), edit(fakerun.Of("+"), func(r *run) { r.Tasks[0].Question = "?" }))},
+		{"graded again", regraded},
+		{"one shard", report.Report{Summary: analysis.Summarise(shard.Collect(t), analysis.Options{ShardOnly: true})}},
+	}
+}
+
+// saying is a run that has text wherever a user or a server can put it.
+func saying(text string) *fakerun.Run {
+	run := fakerun.Of("+-- +++", "--- ++-", "+++ +++", "+-- +++").Name(text, text+"2")
+	run.Settings.Source, run.Settings.Flags = text, []string{"--system", text}
+	run.Settings.Ceiling, run.Settings.Arms[1].Notice = 100, runner.Notice{Mode: runner.Upfront, Text: text}
+	run.Settings.Arms[1].Model, run.Settings.Arms[1].Tools = text, []runner.Tool{{Name: text}}
+	for i := range run.Tasks {
+		task := &run.Tasks[i]
+		task.ID, task.Question, task.Answer, task.Tags = text+task.ID, text, []string{text}, []string{text + fmt.Sprint(i/2)}
+	}
+	run.Attempts[1].Outcome, run.Attempts[1].AtLimit = runner.CutOff, true
+	return run.Each("", func(a *runner.Attempt) {
+		a.Task, a.Reply, a.Extracted, a.Reason = text+a.Task, text+a.Reply, text, text
+		if a.Repeat == 2 {
+			a.Requests[0].Model = text
+		}
+	})
+}

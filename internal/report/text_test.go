@@ -1,0 +1,106 @@
+package report_test
+
+import (
+	"flag"
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"worthit/internal/analysis/fakerun"
+	"worthit/internal/plain"
+	"worthit/runner"
+)
+
+var update = flag.Bool("update", false, "rewrite golden files instead of comparing with them")
+
+func golden(t *testing.T, path, got string) {
+	t.Helper()
+	if *update {
+		if err := os.WriteFile(path, []byte(got), 0o666); err != nil {
+			t.Fatal(err)
+		}
+	}
+	want, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if diff := cmp.Diff(string(want), got); diff != "" {
+		t.Errorf("%s differs; if every sentence is still true, rerun with -update\n%s", path, diff)
+	}
+}
+
+func fits(t *testing.T, text string) {
+	t.Helper()
+	for line := range strings.SplitSeq(text, "\n") {
+		if plain.Width(line) > plain.Columns {
+			t.Errorf("%d columns: %s", plain.Width(line), line)
+		}
+	}
+}
+
+func TestTextOfEdgeCases(t *testing.T) {
+	var all strings.Builder
+	for _, e := range examples(t) {
+		all.WriteString("==== " + e.name + "\n" + render(t, "text", e.Report) + "\n")
+	}
+	fits(t, all.String())
+	golden(t, "testdata/edges.txt", all.String())
+}
+
+func TestColourAddsNothingButColour(t *testing.T) {
+	styles := regexp.MustCompile("\x1b\\[[0-9;]+m")
+	for _, e := range examples(t) {
+		bare := render(t, "text", e.Report)
+		e.Colour = true
+		coloured := render(t, "text", e.Report)
+		if strings.Contains(bare, "\x1b") || coloured == bare || styles.ReplaceAllString(coloured, "") != bare {
+			t.Errorf("%s:\n%q", e.name, coloured)
+		}
+	}
+}
+
+func TestTheFirstScreenHasTheDecision(t *testing.T) {
+	text := render(t, "text", of(t, fakerun.Of(times(100, "+-- +++", "+++ ++-")...)))
+	lines := strings.Split(text, "\n")
+	screen := strings.Join(lines[:24], "\n")
+	for _, want := range []string{"b is better than a", "Spent: ", "accuracy", "cost per correct answer", "Fisher, by task", "Fisher, pooled"} {
+		if !strings.Contains(screen, want) {
+			t.Errorf("the first 24 lines lack %q:\n%s", want, screen)
+		}
+	}
+	if helped, hurt := strings.Count(text, "  helped\n"), strings.Count(text, "  hurt\n"); helped != 10 || hurt != 10 {
+		t.Errorf("of 200 tasks, %d helped and %d hurt are listed, want 10 of each", helped, hurt)
+	}
+}
+
+func TestManyArmsWithLongNamesFit(t *testing.T) {
+	var names []string
+	for _, last := range "甲乙丙丁戊己庚" {
+		names = append(names, strings.Repeat("很长的名字", 20)+string(last))
+	}
+	text := render(t, "text", of(t, fakerun.Of(times(8, "-- ++ +- ++ ++ -+ ++")...).Name(names...), "better"))
+	fits(t, text)
+	if got := strings.Count(text, "100% (16/16)"); got != 4 || !strings.Contains(text, "名字庚") {
+		t.Errorf("some arm is missing or cannot be told apart:\n%s", text)
+	}
+}
+
+func TestMisses(t *testing.T) {
+	run := fakerun.Of("++ ++", "+- c+")
+	run.Tasks[1].Answer = []string{"42", "四十二"}
+	run.Attempts[5].Reply, run.Attempts[5].Extracted, run.Attempts[5].Reason = strings.Repeat("So ", 900)+"\nAnswer: 41", "41", "another number"
+	run.Attempts[6].Reply, run.Attempts[6].Reason = "", "the token limit"
+	r := of(t, run)
+	r.Misses = true
+	_, got, _ := strings.Cut(render(t, "text", r), "\nMisses\n")
+	golden(t, "testdata/misses.txt", got)
+
+	r = of(t, run.Each("", func(a *runner.Attempt) { a.Outcome = runner.Correct }))
+	r.Misses = true
+	if got := render(t, "text", r); !strings.HasSuffix(got, "Misses\n  There are none.\n") {
+		t.Error(got)
+	}
+}
