@@ -398,7 +398,7 @@ func BenchmarkPage(b *testing.B) {
 			tab.do(chromedp.Navigate(pageAddress(b, page)))
 			for _, step := range [][2]string{
 				{"load-ms", timed("start = 0")},
-				{"search-ms", timed("const box = all('#search')[0]; box.value = 'word'; box.oninput()")},
+				{"search-ms", timed("const box = all('#search')[0]; box.value = 'twice'; box.oninput()")},
 				{"open-ms", timed("all('" + gridIDs + "')[0].click()")},
 			} {
 				var ms float64

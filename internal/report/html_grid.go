@@ -20,13 +20,13 @@ const (
 
 // gridData is what page.js reads. Tasks are known by their index in IDs.
 type gridData struct {
-	Arms     []gridArm   `json:"arms"`
-	Outcomes []string    `json:"outcomes"` // in words: correct, wrong, the non-submitters, then two that are no result
-	IDs      []string    `json:"ids"`
-	RowOf    []int       `json:"rowOf"` // into Rows, which in a large run most tasks share
-	Rows     []gridRow   `json:"rows"`
-	Tasks    []taskText  `json:"tasks"`
-	Blocks   []blockText `json:"blocks"`
+	Arms     []gridArm   `json:"arms,omitempty"`
+	Outcomes []string    `json:"outcomes,omitempty"` // in words: correct, wrong, the non-submitters, then two that are no result
+	IDs      []string    `json:"ids,omitempty"`
+	RowOf    []int       `json:"rowOf,omitempty"` // into Rows, which in a large run most tasks share
+	Rows     []gridRow   `json:"rows,omitempty"`
+	Tasks    []taskText  `json:"tasks,omitempty"`
+	Blocks   []blockText `json:"blocks,omitempty"`
 }
 
 type gridArm struct {
@@ -235,8 +235,11 @@ func (g *grid) leftOut() []string {
 	}
 	if g.kept < g.attempts {
 		notes = append(notes, fmt.Sprintf("To stay under 10 MB, this page holds the replies of %s of %s, in %s. "+
-			"Misses and tasks where the arms differ came first, so they are not a fair sample. The other tasks can be searched only by id and tag.",
+			"Misses and tasks where the arms differ came first, so they are not a fair sample.",
 			plain.Int(g.kept), plain.Count(g.attempts, "attempt"), plain.Count(len(g.data.Tasks), "task")))
+	}
+	if len(g.data.Tasks) < len(g.data.IDs) && g.kept < g.attempts {
+		notes = append(notes, "Tasks without replies are listed last, and searched only by id and tag.")
 	}
 	if repeats := g.Summary.Run.Repeats; repeats > gridRepeats {
 		notes = append(notes, fmt.Sprintf("A row draws the first %d of %s; its counts cover them all.", gridRepeats, plain.Count(repeats, "repeat")))

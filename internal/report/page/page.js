@@ -64,20 +64,25 @@ function score(row, arm) {
 
 // The grid
 
-function searchable(task) {
-  return (task.searchable ??= [
-    task.id, task.row.tags, task.text?.question, task.text?.truth, task.text?.history?.map((m) => m.content),
-    task.blocks?.map((block) => block.attempts.map((a) => [
+const haystack = (...texts) => texts.flat(Infinity).join("\n").toLowerCase();
+
+// mentions prepares each text once: tasks share rows, and most of a large run's have no replies.
+function mentions(task, query) {
+  const { id, row, text, blocks } = task;
+  row.haystack ??= haystack(row.tags);
+  task.haystack ??= !text ? id.toLowerCase() : haystack(
+    id, text.question, text.truth, text.history?.map((message) => message.content),
+    blocks.map((block) => block.attempts.map((a) => [
       a.extracted, a.reason, a.reasoning, a.reply,
       a.rounds?.map((round) => [round.text, round.calls?.map((call) => [call.name, call.arguments, call.result])]),
-    ])),
-  ].flat(Infinity).join("\n").toLowerCase());
+    ])));
+  return row.haystack.includes(query) || task.haystack.includes(query);
 }
 
 function applyFilters() {
   const tag = $("tag").value;
   const query = $("search").value.trim().toLowerCase();
-  const found = readableFirst.filter((t) => (!tag || t.row.tags?.includes(tag)) && (!query || searchable(t).includes(query)));
+  const found = readableFirst.filter((t) => (!tag || t.row.tags?.includes(tag)) && (!query || mentions(t, query)));
   for (const button of $("filters").children) {
     const filter = button.dataset.filter;
     const matches = filter ? found.filter((t) => t.row.filters?.includes(filter)) : found;
