@@ -50,7 +50,11 @@ func (a *attempt) ask(ctx context.Context, turn int) (provider.Reply, error) {
 // endpoint's count of answers when the first try began.
 func (a *attempt) judge(fault *provider.Error, turn, try int, before int64) error {
 	answers := a.arm.endpoint.answers.Load()
-	switch fault.Kind {
+	kind := fault.Kind
+	if kind == provider.BadKey && fault.Status == http.StatusForbidden {
+		kind = provider.BadRequest // a firewall may forbid one task's text
+	}
+	switch kind {
 	case provider.Filtered:
 		return &ending{Refused, fault.Error()}
 	case provider.Overflow, provider.Oversized, provider.Failed:

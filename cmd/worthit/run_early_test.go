@@ -21,23 +21,24 @@ func TestRunStopsEarlyOnTheSamePrefixHoweverItGetsThere(t *testing.T) {
 	want.has("early_stop.saved_attempts", fmt.Sprint(400-2*blocks))
 	whole := r.read("run.jsonl")
 
-	t.Run("resumed once it has decided", func(t *testing.T) {
-		sameCounts(r.run(flags+"--resume").exits(0), want)
-		r.run(flags + "--resume --repeats 11").exits(2).says("--repeats was 10")
-		r.run("--resume").exits(2).says("--stop-early was true")
-		if r.read("run.jsonl") != whole {
-			t.Error("the ledger changed")
-		}
-	})
-	t.Run("killed before its stop line", func(t *testing.T) {
-		r.write("run.jsonl", whole[:strings.Index(whole, `{"type":"stop"`)])
-		sameCounts(r.run(flags+"--resume").exits(0), want)
-		r.called(2 * blocks)
-	})
-	t.Run("killed halfway", func(t *testing.T) {
-		r.write("run.jsonl", whole[:len(whole)/2])
-		sameCounts(r.run(flags+"--resume").exits(0), want)
-	})
+	// Resumed once it has decided.
+	sameCounts(r.run(flags+"--resume").exits(0), want)
+	r.run(flags + "--resume --repeats 11").exits(2).says("--repeats was 10")
+	r.run("--resume").exits(2).says("--stop-early was true")
+	if r.read("run.jsonl") != whole {
+		t.Error("the ledger changed")
+	}
+
+	// Killed before its stop line.
+	unstopped, _, _ := strings.Cut(whole, `{"type":"stop"`)
+	r.write("run.jsonl", unstopped)
+	sameCounts(r.run(flags+"--resume").exits(0), want)
+	r.called(2 * blocks)
+
+	// Killed halfway.
+	r.write("run.jsonl", whole[:len(whole)/2])
+	sameCounts(r.run(flags+"--resume").exits(0), want)
+
 	t.Run("with a first reply that comes after many", func(t *testing.T) {
 		late := make(chan struct{})
 		r := newRunRig(t, 20, func(q *fakeapi.Request) fakeapi.Reply {

@@ -74,6 +74,35 @@ func TestRunWaitsAsAWholeForRetryAfter(t *testing.T) {
 	}
 }
 
+func TestRunSlowsDownUnderRateLimitsAndSpeedsUpAgain(t *testing.T) {
+	t.Parallel()
+	limited, narrow, wide := make(chan struct{}), make(chan struct{}), make(chan struct{})
+	r := newRunRig(t, 10, func(q *fakeapi.Request) fakeapi.Reply {
+		switch q.N {
+		case 8:
+			close(limited)
+		case 48:
+			close(wide) // which takes 8 in flight
+		}
+		switch {
+		case q.N <= 8:
+			q.Await(limited)
+			return busy(429)
+		case q.N <= 40:
+			q.Await(narrow)
+		default:
+			q.Await(wide)
+		}
+		return fakeapi.Stumble(q)
+	})
+	p := r.start("worthit", r.args("--concurrency 8")...)
+	r.until("four retries", func() bool { return len(r.server.Requests()) >= 12 })
+	time.Sleep(100 * time.Millisecond) // for a fifth, if there were to be one
+	r.called(12)
+	close(narrow)
+	p.wait().exits(0).has("arms.#.correct", "[15,30]")
+}
+
 func TestRunStopsAtOnce(t *testing.T) {
 	t.Parallel()
 	const key = "sk-test-0123456789"
@@ -83,6 +112,7 @@ func TestRunStopsAtOnce(t *testing.T) {
 		resumable bool
 	}{
 		"a bad key":        {fakeapi.Fail(401, "invalid_api_key", "Incorrect API key provided: "+key), "check the key in MY_KEY", true},
+		"forbidden":        {fakeapi.Fail(403, "", "Not for you"), "check the key in MY_KEY", true},
 		"no credit":        {fakeapi.Fail(429, "insufficient_quota", "You exceeded your current quota"), "add credit", true},
 		"a long wait":      {fakeapi.Fail(429, "", "Slow down").RetryAfter(time.Hour), "a wait of 1h0m0s, and the limit is 2m0s", true},
 		"an unknown model": {fakeapi.Fail(404, "model_not_found", "There is no such thing"), "--model", false},
@@ -141,6 +171,18 @@ func TestRunKeepsRepliesInFlightAtALateFault(t *testing.T) {
 	}
 }
 
+func TestRunOffersToResumeWhenAModelGoesAway(t *testing.T) {
+	t.Parallel()
+	r := newRunRig(t, 4, func(q *fakeapi.Request) fakeapi.Reply {
+		if q.N == 5 {
+			return fakeapi.Fail(404, "model_not_found", "Not loaded")
+		}
+		return fakeapi.Stumble(q)
+	})
+	r.worthit(printedCommand(r.run("--concurrency 1").exits(3).says("Not loaded"))...).exits(0)
+	r.called(25)
+}
+
 func TestRunGivesUpOnAnEndpointThatIsDown(t *testing.T) {
 	t.Parallel()
 	t.Run("nothing listens", func(t *testing.T) {
@@ -191,6 +233,7 @@ func TestRunFailsOneAttemptAlone(t *testing.T) {
 		"an overflow":           {fakeapi.Fail(400, "context_length_exceeded", "Too long"), "error", "Too long"},
 		"a content filter":      {fakeapi.Fail(400, "content_filter", "Filtered"), "refused", "Filtered"},
 		"an unclassified 400":   {fakeapi.Fail(400, "", "Odd"), "error", "Odd"},
+		"a firewall":            {fakeapi.Fail(403, "", "Blocked"), "error", "Blocked"},
 		"an endless response":   {fakeapi.Reply{Fault: fakeapi.Flood}, "error", "32 MiB"},
 		"too large for the day": {fakeapi.Fail(413, "", "Request too large").RetryAfter(time.Hour), "error", "too large"},
 	} {
@@ -215,7 +258,7 @@ func TestRunFailsOneAttemptAlone(t *testing.T) {
 // been answered. They must not be taken for a wrong setup or a dead endpoint.
 func TestRunResumesPastTasksThatAlwaysFail(t *testing.T) {
 	t.Parallel()
-	for _, status := range []int{400, 500} {
+	for _, status := range []int{400, 403, 500} {
 		var bad [21]atomic.Bool
 		r := newRunRig(t, 20, func(q *fakeapi.Request) fakeapi.Reply {
 			if q.N <= 16 && q.N%2 == 0 || bad[q.Task()].Load() {

@@ -117,6 +117,16 @@ func TestRunChargesTheCapForRequestsWithoutUsage(t *testing.T) {
 	}
 }
 
+// Timeouts may be billed, and would otherwise go on for nothing as far as the cap knew.
+func TestRunStopsWhenTimeoutsLeaveTheCapBlind(t *testing.T) {
+	t.Parallel()
+	r := newPricedRig(t, 20, hang)
+	r.run("--prices prices.csv --max-cost 1 --efforts high --timeout 50ms").exits(3).says("timed out before any", "--max-cost cannot be kept")
+	if tries := len(r.lines("request")); tries != 1 {
+		t.Errorf("%d requests were made", tries)
+	}
+}
+
 func TestRunPricesByTheStrongestSource(t *testing.T) {
 	t.Parallel()
 	for _, c := range []struct {

@@ -91,12 +91,18 @@ func (c *spendCap) admit(ctx context.Context, key runner.Key) error {
 	return err
 }
 
-// finish notes the end of an admitted attempt.
-func (c *spendCap) finish() {
+// finish notes the end of an admitted attempt. A timeout may be billed, and
+// before its arm has had a request priced there is nothing to charge it by.
+func (c *spendCap) finish(a *runner.Attempt) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.open--
+	if arm := c.arms[a.Arm]; a.Outcome == runner.Timeout && !arm.measured && !arm.bounded {
+		return fmt.Errorf("arm %s timed out before any of its requests was priced, so --max-cost cannot be kept\n"+
+			"hint: start a new ledger with a longer --timeout or a --ceiling, or resume to try one more block", a.Arm)
+	}
 	c.changed.Broadcast()
+	return nil
 }
 
 // hold reserves for a request. Requests wait in line, so that a dear arm is not

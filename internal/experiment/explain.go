@@ -25,7 +25,7 @@ func thinkingCure(arm runner.Arm) string {
 
 // explain adds the cure to the error that stopped a run, and says whether
 // resuming could finish it.
-func (e *Experiment) explain(err error) (resumable bool, _ error) {
+func (s *session) explain(err error) (resumable bool, _ error) {
 	if _, ok := errors.AsType[*setupError](err); ok {
 		return false, err
 	}
@@ -34,17 +34,19 @@ func (e *Experiment) explain(err error) (resumable bool, _ error) {
 	if !ok || !known {
 		return true, err
 	}
-	arm := e.plan.Arms[slices.IndexFunc(e.plan.Arms, func(a runner.Arm) bool { return a.Name == stopped.Arm })]
+	index := slices.IndexFunc(s.plan.Arms, func(a runner.Arm) bool { return a.Name == stopped.Arm })
+	arm := s.plan.Arms[index]
+	resumable = arm.Proven || s.answered[index] // then it is the server that has changed
 	hints := []string{fault.Hint}
 	switch fault.Kind {
 	case provider.BadKey:
 		if resumable = true; arm.Key != "" { // else the fault's own hint says that none was sent
-			hints = append(hints, "check the key in "+e.keyEnv[arm.Name])
+			hints = append(hints, "check the key in "+s.keyEnv[arm.Name])
 		}
 	case provider.BadEffort:
-		hints = append(hints, e.effortCure(arm, fault.Efforts))
+		hints = append(hints, s.effortCure(arm, fault.Efforts))
 	case provider.UnknownModel:
-		hints = append(hints, e.modelCure(arm))
+		hints = append(hints, s.modelCure(arm))
 	case provider.BadRequest:
 		hints = append(hints, "--dry-run shows what is sent")
 	case provider.NoCredit:

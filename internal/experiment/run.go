@@ -60,6 +60,7 @@ type session struct {
 	sequence  *analysis.Sequence // nil without --stop-early
 	watch     analysis.Watch
 	abandon   context.CancelFunc // ends the attempts in flight
+	answered  []bool             // by arm: the server has taken its settings
 	decided   bool
 	unsettled bool // some attempt ended in an error, or ungraded
 }
@@ -77,7 +78,7 @@ func (e *Experiment) record(ctx context.Context, control Control, pilot bool) En
 	if opened && e.decided() {
 		return end
 	}
-	s := &session{Experiment: e, control: control, progress: Progress{Pilot: pilot}}
+	s := &session{Experiment: e, control: control, progress: Progress{Pilot: pilot}, answered: make([]bool, len(e.plan.Arms))}
 	if opened {
 		err = s.play(ctx)
 	}
@@ -91,7 +92,7 @@ func (e *Experiment) record(ctx context.Context, control Control, pilot bool) En
 	case s.decided:
 		stop = ledger.Stop{Reason: ledger.Decided, Blocks: s.sequence.Blocks}
 	case err != nil && !errors.Is(err, context.Canceled):
-		end.Resumable, end.Err = e.explain(err)
+		end.Resumable, end.Err = s.explain(err)
 		stop.Reason = ledger.Failed
 		stop.Message, _, _ = strings.Cut(end.Err.Error(), "\n")
 	case s.progress.Done < s.progress.Total || err != nil:
@@ -220,10 +221,13 @@ func (s *session) attempt(a runner.Attempt) error {
 	s.unsettled = s.unsettled || a.Outcome == runner.Error || a.Outcome == runner.Ungraded
 	s.control.Progress(s.progress)
 	if s.cap != nil {
-		s.cap.finish()
+		if err := s.cap.finish(&a); err != nil {
+			return err
+		}
 	}
 	index := slices.IndexFunc(s.plan.Arms, func(arm runner.Arm) bool { return arm.Name == a.Arm })
 	arm := s.plan.Arms[index]
+	s.answered[index] = s.answered[index] || a.Outcome != runner.Error && a.Outcome != runner.Timeout
 	s.watch.Add(arm.Effort, &a)
 	if err := cmp.Or(s.checkArm(arm), s.checkUsage(&a)); err != nil {
 		return err

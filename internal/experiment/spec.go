@@ -18,7 +18,7 @@ import (
 	"worthit/tasks"
 )
 
-// Auto, as a Spec's Ceiling, has a pilot round measure it.
+// Auto is the Ceiling of a Spec whose pilot round is to measure one.
 const Auto = -1
 
 // What a Spec gets where it is silent and no ledger is being resumed.

@@ -49,8 +49,8 @@ func (e *Experiment) equip(specs []ArmSpec, secrets []string) error {
 
 func (e *Experiment) openWorkspace() ([]runner.Tool, error) {
 	if e.spec.Workspace == "" {
-		info, err := os.Stat(e.spec.Tasks)
-		if files, ok := tasks.Workspace(e.spec.Tasks); ok && (err != nil || info.IsDir()) {
+		info, _ := os.Stat(e.spec.Tasks) // a file wins over the embedded set of its name
+		if files, ok := tasks.Workspace(e.spec.Tasks); ok && (info == nil || info.IsDir()) {
 			return tools.Workspace(files), nil
 		}
 		return nil, nil
