@@ -76,8 +76,8 @@ func Tail(s string, width int) string {
 // Abridge is Line cut to width columns, with an ellipsis in the middle. It suits
 // names, which often differ only at their ends.
 func Abridge(s string, width int) string {
-	if whole := Line(s); Clip(s, width) == whole {
-		return whole
+	if s = Line(s); Clip(s, width) == s {
+		return s
 	}
 	return strings.TrimSuffix(Clip(s, width/2), "…") + Tail(s, width-width/2+1)
 }

@@ -28,18 +28,18 @@ var (
 	reference = regexp.MustCompile(`(?i)@\w|#\d|\bgh-\d|:\w{1,64}:`)
 )
 
-func markdownToHTML(t *testing.T, markdown string) string {
+func markdownToHTML(t testing.TB, markdown string) string {
 	var page strings.Builder
 	if err := gitHub.Convert([]byte(markdown), &page); err != nil {
 		t.Fatal(err)
 	}
-	return strings.NewReplacer("&#39;", "'", "&#34;", `"`).Replace(page.String())
+	return strings.NewReplacer("&#39;", "'", "&#34;", `"`).Replace(page.String()) // which are no references
 }
 
 func tagsOf(page string) string { return strings.Join(htmlTag.FindAllString(page, -1), "") }
 
 // everyFormat renders a sound run, and one that the server stopped, which say text everywhere.
-func everyFormat(t *testing.T, text string) map[string][2]string {
+func everyFormat(t testing.TB, text string) map[string][2]string {
 	outputs := map[string][2]string{}
 	for i := range 2 {
 		run := saying(text)
@@ -67,11 +67,12 @@ func FuzzTextStaysText(f *testing.F) {
 	} {
 		f.Add(text)
 	}
+	harmless := everyFormat(f, "x")["markdown"]
 	f.Fuzz(func(t *testing.T, text string) {
 		if strings.TrimSpace(text) == "" || text == "m" { // no arm has such a name, and m is the other model
 			return
 		}
-		outputs, harmless := everyFormat(t, text), everyFormat(t, "x")
+		outputs := everyFormat(t, text)
 		for i := range 2 {
 			for format, both := range outputs {
 				if !utf8.ValidString(both[i]) || strings.ContainsFunc(both[i], drivesTerminal) {
@@ -79,7 +80,7 @@ func FuzzTextStaysText(f *testing.F) {
 				}
 			}
 			page := markdownToHTML(t, outputs["markdown"][i])
-			if tagsOf(page) != tagsOf(markdownToHTML(t, harmless["markdown"][i])) {
+			if tagsOf(page) != tagsOf(markdownToHTML(t, harmless[i])) {
 				t.Errorf("the text became markup:\n%s", page)
 			}
 			if found := reference.FindString(htmlCode.ReplaceAllString(page, "")); found != "" {
