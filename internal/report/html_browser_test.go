@@ -102,6 +102,13 @@ func (b browser) open(run pageRun) {
 	b.do(chromedp.Navigate(pageAddress(b.t, renderPage(b.t, run.report(b.t)))))
 }
 
+// followOwnLink opens the present address afresh, as someone who was sent it would.
+func (b browser) followOwnLink() {
+	b.t.Helper()
+	address := b.eval("location.href")
+	b.do(chromedp.Navigate("about:blank"), chromedp.Navigate(address))
+}
+
 func (b browser) click(selector string) { b.t.Helper(); b.do(chromedp.Click(chromedp.CSS(selector))) }
 func (b browser) press(keys string)     { b.t.Helper(); b.do(chromedp.KeyEvent(keys)) }
 
@@ -221,7 +228,7 @@ func browseTask(b browser) {
 	b.wantTexts("details[open] > *", "1 tool turn", "1. read {}", "A Needle", "Wrap up.")
 	b.click("#task-on")
 	b.want("location.hash", "#task=task_1")
-	b.do(chromedp.Reload())
+	b.followOwnLink()
 	b.wantTexts("dialog[open] h2", "task_1")
 	b.click("#task-close")
 	b.want("[all('dialog[open]').length, location.hash]", "0,")
@@ -326,7 +333,7 @@ func browseHostileText(b browser) {
 	b.wantTexts("#repeat-1 article:first-child :is(dd, pre, .call)",
 		x+" ", x+" "+x+" ", x, x, "1. "+x+" "+x, x, x, x, x+"\n\t"+`\x1b[2J\u202e\x00`+"\ufffd")
 	b.press(kb.ArrowRight + kb.ArrowRight)
-	b.do(chromedp.Reload())
+	b.followOwnLink()
 	b.wantTexts("dialog[open] h2", "a&task=b#c %")
 	b.want("[typeof ran, all('img, main b, dialog b').length, document.scripts.length]", "undefined,0,2")
 }

@@ -3,7 +3,6 @@
 // The grid of tasks and the view of one task, over gridData in html_grid.go.
 // Text enters the document only as text nodes; the page's policy refuses markup.
 
-const ROWS_A_PAGE = 50;
 const REPEATS_AT_ONCE = 10;
 const TAGS_OFFERED = 500;
 
@@ -24,6 +23,9 @@ const tasks = (data.ids ?? []).map((id, i) => ({ id, row: data.rows[data.rowOf[i
 for (const text of data.tasks ?? []) Object.assign(tasks[text.task], { text, blocks: [] });
 for (const block of data.blocks ?? []) tasks[block.task].blocks.push(block);
 const readableFirst = tasks.filter((t) => t.text).concat(tasks.filter((t) => !t.text));
+
+// Drawing the cells is what takes time, so wide rows make shorter pages.
+const ROWS_A_PAGE = data.rows?.some((row) => row.attempts > 30) ? 20 : 50;
 
 const view = { filter: "", matches: [], page: 0, open: -1 };
 
@@ -205,8 +207,9 @@ function openTask(match, repeat) {
   $("task-body").replaceChildren(about, ...repeats(task, 0, blocks.findIndex((block) => block.repeat === repeat) + 1));
   $("task-back").disabled = match === 0;
   $("task-on").disabled = match === view.matches.length - 1;
-  if (!$("task").open) $("task").showModal();
-  if (document.activeElement.disabled || !$("task").contains(document.activeElement)) $("task-body").focus();
+  const opening = !$("task").open;
+  if (opening) $("task").showModal();
+  if (opening || document.activeElement.disabled || !$("task").contains(document.activeElement)) $("task-body").focus();
   $("task-body").scrollTop = repeat > 1 ? ($(`repeat-${repeat}`)?.offsetTop ?? 0) - 12 : 0;
   setLink("#" + new URLSearchParams({ task: id }));
 }
