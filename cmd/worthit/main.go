@@ -54,6 +54,7 @@ var commands = []command{
 }
 
 func main() {
+	paceCollector()
 	a := &app{os.Stdout, os.Stderr, os.Getenv}
 	os.Exit(int(a.main(os.Args[1:])))
 }

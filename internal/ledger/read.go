@@ -9,6 +9,7 @@ import (
 	"math"
 	"os"
 	"runtime"
+	"sync"
 
 	"github.com/tidwall/gjson"
 )
@@ -120,6 +121,8 @@ type parsed struct {
 	err    error
 }
 
+var buffers = sync.Pool{New: func() any { return new(make([]byte, 0, batchSize)) }}
+
 // split cuts the file into batches of whole lines and starts parsing each.
 func (r *Reader) split(batches chan<- chan []parsed, quit <-chan struct{}) error {
 	scanner := bufio.NewScanner(io.NewSectionReader(r.file, 0, math.MaxInt64))
@@ -136,11 +139,15 @@ func (r *Reader) split(batches chan<- chan []parsed, quit <-chan struct{}) error
 	})
 	var offset int64
 	for scanner.Scan() {
-		lines, start, batch := bytes.Clone(scanner.Bytes()), offset, make(chan []parsed, 1)
-		offset += int64(len(lines))
+		lines, start, batch := buffers.Get().(*[]byte), offset, make(chan []parsed, 1)
+		*lines = append((*lines)[:0], scanner.Bytes()...)
+		offset += int64(len(*lines))
 		select {
 		case batches <- batch:
-			go func() { batch <- parse(lines, start) }()
+			go func() {
+				batch <- parse(*lines, start)
+				buffers.Put(lines)
+			}()
 		case <-quit:
 			return nil
 		}

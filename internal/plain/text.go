@@ -23,6 +23,9 @@ func Width(s string) int { return widths.StringWidth(s) }
 // Text spells out every character that could drive a terminal or reorder a
 // line. Newlines stay, and a tab becomes a space.
 func Text(s string) string {
+	if printableASCII(s) {
+		return s
+	}
 	var b strings.Builder
 	for _, r := range strings.ReplaceAll(s, "\r\n", "\n") {
 		switch {
@@ -39,6 +42,16 @@ func Text(s string) string {
 		}
 	}
 	return b.String()
+}
+
+// printableASCII is the usual case, and far quicker to tell than to rewrite.
+func printableASCII(s string) bool {
+	for _, c := range []byte(s) {
+		if (c < ' ' || c > '~') && c != '\n' {
+			return false
+		}
+	}
+	return true
 }
 
 // unsafe reports whether Text changes r.

@@ -5,6 +5,7 @@ import (
 	"encoding/csv"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"worthit/internal/analysis"
 	"worthit/internal/plain"
@@ -89,7 +90,7 @@ func inertCell(s string) string {
 	if negative && digits != "" && strings.Trim(digits, "0123456789.") == "" {
 		return s
 	}
-	if strings.IndexAny(start, "=+-@＝＋－＠") == 0 {
+	if first, _ := utf8.DecodeRuneInString(start); strings.ContainsRune("=+-@＝＋－＠", first) {
 		return "'" + s
 	}
 	return s
