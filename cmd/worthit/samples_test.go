@@ -1,0 +1,69 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+)
+
+// The ledgers in sample_output/, with the flags that make each.
+var sampleRuns = []struct{ ledger, flags string }{
+	{"demo.jsonl", "--model demo"},
+	{"notice.jsonl", "--model demo --tasks trail --notice nudge"},
+	{"digest.jsonl", "--config examples/digest/config.yaml"},
+}
+
+// The reports there, with the command that makes each.
+var sampleReports = []struct{ file, command string }{
+	{"demo.txt", "report sample_output/demo.jsonl"},
+	{"demo.json", "report sample_output/demo.jsonl --format json"},
+	{"demo.md", "report sample_output/demo.jsonl --format markdown --require better"},
+	{"demo.html", "report sample_output/demo.jsonl --format html"},
+	{"notice.txt", "report sample_output/notice.jsonl"},
+	{"notice.html", "report sample_output/notice.jsonl --format html"},
+	{"digest.txt", "report sample_output/digest.jsonl"},
+	{"budget.txt", "budget sample_output/notice.pilot.jsonl sample_output/notice.jsonl"},
+}
+
+func writeSample(t *testing.T, name, content string) {
+	t.Helper()
+	if err := os.WriteFile(filepath.Join(repoRoot, "sample_output", name), []byte(content), 0o666); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// TestSamples keeps sample_output/ current. With -update it rewrites the
+// reports, and runs again each ledger that has been deleted.
+func TestSamples(t *testing.T) {
+	t.Parallel()
+	s := newCheckout(t)
+	for _, run := range sampleRuns {
+		path, args := "sample_output/"+run.ledger, strings.Fields("run --format json "+run.flags)
+		if _, err := os.Stat(s.path(path)); err != nil && *update {
+			s.worthit(append(args, "--out", path)...).exits(0)
+			made, _ := filepath.Glob(s.path(strings.TrimSuffix(path, "jsonl") + "*jsonl")) // with its pilot
+			for _, file := range made {
+				writeSample(t, filepath.Base(file), s.read("sample_output/"+filepath.Base(file)))
+			}
+		}
+		const draws = "arms.#.[name,outcomes,input_tokens,output_tokens]"
+		stored := s.worthit("report", path, "--format", "json").exits(0)
+		s.worthit(slices.Concat(args, []string{"--concurrency", "96"})...).exits(0).has(draws, valueAt(stored.stdout, draws))
+	}
+	for _, report := range sampleReports {
+		got := s.worthit(strings.Fields(report.command)...).exits(0).stdout
+		if *update {
+			writeSample(t, report.file, got)
+		}
+		if diff := cmp.Diff(readRepo(t, "sample_output/"+report.file), got); diff != "" {
+			t.Errorf("sample_output/%s is out of date; run go test ./cmd/worthit -run Samples -update\n%.2000s", report.file, diff)
+		}
+		if !strings.Contains(got, "SIMULATED") && !strings.Contains(got, `"simulated": true`) {
+			t.Errorf("sample_output/%s does not say that it is simulated", report.file)
+		}
+	}
+}
