@@ -66,7 +66,7 @@ func TestSaveNeverOverwritesAnInput(t *testing.T) {
 func TestProgressBar(t *testing.T) {
 	t.Parallel()
 	state := experiment.Progress{Done: 24, Total: 96, Spend: analysis.Spend{}}
-	if got, want := bar(state, 10*time.Second), "[#####---------------] 24/96  spent $0  30s left"; got != want {
+	if got, want := bar(state, 10*time.Second), "[#####---------------] 24/96  spent $0.00  30s left"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
