@@ -29,7 +29,6 @@ func (s *Summary) measureArm(i int) {
 	if s.Run.Ceiling != nil {
 		arm.Budget = &Budget{}
 	}
-	var passes, tries int
 	for _, task := range s.Tasks {
 		for repeat, block := range task.Blocks() {
 			if row := &block[i]; row.Counted {
@@ -38,14 +37,16 @@ func (s *Summary) measureArm(i int) {
 				arm.Budget.add(row, t)
 			}
 		}
-		x, n := s.tested(task, i)
-		passes, tries = passes+x, tries+n
 	}
 	if arm.Attempts == 0 {
 		return
 	}
 	arm.Accuracy = ratio(float64(arm.Correct), float64(arm.Attempts))
-	arm.AccuracyInterval = new(stat.Wilson(float64(passes), tries, s.alpha))
+	draws := arm.Attempts
+	if s.Run.FirstOnly {
+		draws = s.Run.Tasks
+	}
+	arm.AccuracyInterval = new(stat.Wilson(float64(arm.Correct*draws)/float64(arm.Attempts), draws, s.alpha))
 	arm.SubmitterAccuracy = ratio(float64(arm.Correct), float64(arm.Submitted))
 	arm.MeanTurns = ratio(float64(t.turns), float64(arm.Attempts))
 	arm.Latency, arm.FirstToken = spreadOf(t.latency), spreadOf(t.firstToken)

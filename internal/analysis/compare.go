@@ -125,10 +125,12 @@ func (s *Summary) taskCosts(arm int) []float64 {
 
 func estimate(value float64) func(stat.Interval, bool) *Estimate {
 	return func(interval stat.Interval, ok bool) *Estimate {
-		if !ok {
-			return &Estimate{Value: value}
+		// An interval of no width must not miss its value by a rounding error.
+		e := &Estimate{Value: tidy(value)}
+		if ok {
+			e.Interval = &stat.Interval{min(tidy(interval[0]), e.Value), max(tidy(interval[1]), e.Value)}
 		}
-		return &Estimate{value, &interval}
+		return e
 	}
 }
 

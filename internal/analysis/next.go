@@ -36,7 +36,7 @@ func (s *Summary) advise() {
 		return
 	}
 	for _, c := range s.Comparisons {
-		if !c.Is(NoDifference) {
+		if !c.Is(NoDifference) || s.Arms[c.ArmIndex].neverNudged() {
 			continue
 		}
 		pairs, level := s.pairs(c), s.alpha/float64(len(s.Comparisons))
@@ -75,6 +75,9 @@ func (s *Summary) plan(difference float64, repeats int) Plan {
 	p := Plan{
 		Difference: difference, Repeats: repeats, CostUSD: scale(s.roundCost(), float64(repeats), 1),
 		Seconds: scale(millis, float64(repeats*s.Run.Tasks), 1000*float64(s.Run.Concurrency)),
+	}
+	if s.Run.CeilingMeasured { // a fresh run measures it again
+		p.CostUSD = sum(p.CostUSD, s.Run.PilotUSD)
 	}
 	args := append([]string{"worthit", "run"}, s.settings.Flags...)
 	args = append(args, "--repeats", strconv.Itoa(repeats))

@@ -25,8 +25,9 @@ type Routing struct {
 	Saving   float64  `json:"saving"`  // the share of the dearer arm's cost, or of its time, that routing saves
 	Measure  string   `json:"measure"` // "cost", or "time" when the cost is unknown or nothing
 
-	// Advised is set when the dearer arm has been shown to win somewhere, and
-	// routing keeps some of that gain for a saving worth the trouble.
+	// Keeps is set when the dearer arm has been shown to win somewhere and
+	// routing keeps some of that gain, and Advised when the saving is also worth the trouble.
+	Keeps   bool `json:"-"`
 	Advised bool `json:"advised"`
 }
 
@@ -85,7 +86,8 @@ func (s *Summary) route(c *Comparison) *Routing {
 	}
 	r.Others = len(gains) - len(r.Tags)
 	wins := c.Is(Better) && dear == c.ArmIndex || c.Is(Worse) && dear == c.BaselineIndex
-	r.Advised = r.Others > 0 && r.Saving >= worthRouting && correct > s.Arms[cheap].Correct && (wins || s.winsSomeTag(gains))
+	r.Keeps = r.Others > 0 && correct > s.Arms[cheap].Correct && (wins || s.winsSomeTag(gains))
+	r.Advised = r.Keeps && r.Saving >= worthRouting
 	return r
 }
 

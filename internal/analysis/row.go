@@ -164,5 +164,5 @@ func (r *Row) timed() bool {
 	return r.Outcome() == runner.Timeout || r.Turns > 0 && r.Outcome() != runner.Error
 }
 
-// copies reports whether r repeats first's reply.
-func (r *Row) copies(first *Row) bool { return r.copyID == first.copyID }
+// copies reports whether r repeats first's reply, and ended as that did.
+func (r *Row) copies(first *Row) bool { return r.copyID == first.copyID && r.outcome == first.outcome }

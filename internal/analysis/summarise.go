@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"cmp"
 	"slices"
 
 	"worthit/internal/ledger"
@@ -143,24 +144,31 @@ func (s *Summary) measure(pairs [][2]int) {
 }
 
 // repeatsAreCopies reports whether, in every arm, each repeat is a copy of the
-// first in text and output tokens. Copies are no new evidence. Attempts that
-// got no reply say nothing either way.
+// first in text and output tokens. Copies are no new evidence. Attempts that got
+// no reply say nothing either way, until they are so many that the first repeat
+// cannot stand for the rest.
 func (s *Summary) repeatsAreCopies() bool {
 	copies := 0
-	for _, t := range s.Tasks {
-		for arm := range s.Arms {
-			var first *Row
+	for arm := range s.Arms {
+		strays := 0
+		for _, t := range s.Tasks {
+			var first, reply *Row
 			for row := range t.counted(arm) {
+				first = cmp.Or(first, row)
+				strays += one(row.Outcome() != first.Outcome())
 				switch {
 				case row.Turns == 0:
-				case first == nil:
-					first = row
-				case row.copies(first):
+				case reply == nil:
+					reply = row
+				case row.copies(reply):
 					copies++
 				default:
 					return false
 				}
 			}
+		}
+		if tooMany(strays, s.Run.Blocks) {
+			return false
 		}
 	}
 	return copies > 0

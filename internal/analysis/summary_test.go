@@ -208,6 +208,35 @@ func TestCopiesCountOnce(t *testing.T) {
 	expect(t, run.Summary(t), `comparisons.0.verdict "better"`)
 }
 
+func TestFailuresAreNotHiddenAmongCopies(t *testing.T) {
+	copied := func(run *fakerun.Run) *analysis.Summary {
+		return run.Each("", func(a *runner.Attempt) {
+			if a.Reply = a.Task; a.Outcome == runner.Error {
+				a.Requests = []runner.Request{{Turn: 1, Status: runner.Rejected}}
+			}
+		}).Summary(t)
+	}
+	// The same text and tokens, but cut off; and a server that died after one round.
+	for _, results := range []string{"+++ +cc", "+++ +ee", "+++ e++"} {
+		expect(t, copied(many(16, results)), `
+			run.first_repeat_only false
+			comparisons.0.verdict "worse"`)
+	}
+	// Neither a stray error nor a task that always fails turns copies into evidence.
+	expect(t, copied(many(4, "+++ eee", 12, "+++ +++")), `run.first_repeat_only true`)
+	s := copied(many(40, "+++ ++e", 360, "+++ +++"))
+	if b := s.Arms[1]; !s.Run.FirstOnly || b.AccuracyInterval[0] > *b.Accuracy || b.AccuracyInterval[1] < *b.Accuracy {
+		t.Errorf("first repeat only is %v, and the accuracy %v has the interval %v", s.Run.FirstOnly, *b.Accuracy, *b.AccuracyInterval)
+	}
+}
+
+func TestEqualCostsGiveTheRatioAsItsInterval(t *testing.T) {
+	run := many(16, "+++ +++").Each("b", func(a *runner.Attempt) { a.Requests[0].CostUSD = new(0.455) })
+	if got := run.Summary(t).Comparisons[0].CostRatio; got.Value != 45.5 || got.Interval[0] != 45.5 || got.Interval[1] != 45.5 {
+		t.Errorf("the ratio is %v, with the interval %v", got.Value, *got.Interval)
+	}
+}
+
 func TestHolmAndDominatedArms(t *testing.T) {
 	// Six of six discordant pairs are significant alone, and not as one of two.
 	expect(t, many(6, "- + -", 10, "+ + +").Summary(t), `
@@ -291,6 +320,17 @@ func TestPlans(t *testing.T) {
 		comparisons.0.next.more_tasks false`)
 	expect(t, many(3, "--- +++", 3, "+++ ---", 10, "+++ +++").Summary(t), `comparisons.0.next.more_tasks true`)
 	expect(t, many(2000, "+ +").Summary(t), `comparisons.0.next {"plans":[],"more_tasks":false,"tasks_needed":null,"all_pass":true,"none_pass":false}`)
+}
+
+func TestPlansOfANoticeRun(t *testing.T) {
+	run := many(8, "++c +c+", 8, "+++ +++").Each("", func(a *runner.Attempt) { a.AtLimit = a.Outcome == runner.CutOff })
+	run.Settings.Ceiling, run.Settings.Arms[1].Notice.Mode = 600, runner.Nudge
+	run.Settings.Pilot = &ledger.Pilot{Requests: []ledger.Request{{Request: runner.Request{Status: runner.Answered, CostUSD: new(0.5)}}}}
+	expect(t, run.Summary(t), `
+		warnings.#.code ["never_nudged"]
+		comparisons.0.next null`)
+	run.Each("b", func(a *runner.Attempt) { a.Nudged = true })
+	expect(t, run.Summary(t), `comparisons.0.next.plans.0.cost_usd 10.1`)
 }
 
 func TestNoticeFigures(t *testing.T) {

@@ -132,13 +132,13 @@ func (s *Summary) checkFaults() {
 				"and a fresh run with a longer --timeout avoids the timeouts",
 				arm.Name, plain.Count(errs, "error"), plain.Count(timeouts, "timeout"), plain.Count(arm.Attempts, "attempt"))
 		}
-		cut := arm.Outcomes[runner.CutOff]
+		cut, cure := arm.Outcomes[runner.CutOff], "set a higher one with --ceiling"
 		if arm.Budget != nil {
-			cut -= arm.Budget.AtCeiling
+			cut, cure = cut-arm.Budget.AtCeiling, "that came short of --ceiling, so check the server's output and context limits"
 		}
 		if cut > 0 {
-			s.warn("cut_off", "the provider's own token limit cut off %s of arm %s, which lowers its score; "+
-				"set a higher one with --ceiling", plain.Count(cut, "attempt"), arm.Name)
+			s.warn("cut_off", "the provider's own token limit cut off %s of arm %s, which lowers its score; %s",
+				plain.Count(cut, "attempt"), arm.Name, cure)
 		}
 	}
 }
@@ -151,7 +151,7 @@ func (s *Summary) checkCeiling() {
 	var attempts, cut int
 	for _, arm := range s.Arms {
 		attempts, cut = attempts+arm.Attempts, cut+arm.Budget.AtCeiling
-		if arm.Notice.Mode == runner.Nudge && arm.Attempts > 0 && arm.Budget.Nudged == 0 {
+		if arm.neverNudged() {
 			cure := "raise --reserve or lower --ceiling"
 			if nearlyAll(arm.Budget.AtCeiling, arm.Attempts) {
 				cure = "raise --ceiling"
@@ -176,6 +176,11 @@ func (s *Summary) checkCeiling() {
 		s.warn("ceiling_cut_nearly_all", "the ceiling cut %s of %s, so hardly any could show what it can do; raise --ceiling",
 			plain.Int(cut), plain.Count(attempts, "attempt"))
 	}
+}
+
+// neverNudged reports whether the arm's nudge never fired, which leaves it a second control.
+func (a *Arm) neverNudged() bool {
+	return a.Notice.Mode == runner.Nudge && a.Attempts > 0 && a.Budget != nil && a.Budget.Nudged == 0
 }
 
 func nearlyAll(n, total int) bool { return 10*n >= 9*total }

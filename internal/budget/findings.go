@@ -28,7 +28,7 @@ func (r *Report) find(known workloads) {
 	}
 	if !slices.ContainsFunc(r.Windows, func(w *Window) bool { return w.Count > 0 && !w.Censored }) {
 		note(&r.Findings, "no_uncensored_window", nil,
-			"No window ran without a kill, so nothing shows what the longest work needs, and the closers' figures are too low.")
+			"No window ran without a kill, so nothing shows what the longest work needs, and the closers' figures may be too low.")
 	}
 }
 

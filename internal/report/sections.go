@@ -269,7 +269,7 @@ func tagsSection(s *analysis.Summary) section {
 		sec.parts = append(sec.parts, paragraph(fmt.Sprintf("These are the %d commonest of %s.", listed, plain.Count(len(tags), "tag")), quiet))
 	}
 	for _, c := range s.Comparisons {
-		if r := c.Routing; r != nil && r.Advised {
+		if r := c.Routing; r != nil && r.Keeps {
 			sec.parts = append(sec.parts, paragraph(routing(s, c), neutral))
 		}
 	}
@@ -291,8 +291,12 @@ func routing(s *analysis.Summary, c *analysis.Comparison) string {
 		}
 		return plain.Percent(accuracy) + " at " + plain.USD(*cost) + " a pass"
 	}
-	return fmt.Sprintf("Use %s only where it pays: sending it %s, and the rest to %s, gives %s, against %s for everything. "+
-		"That saves %.0f%% of the %s. It is cross-fitted over %s, so luck earns nothing; confirm it with a fresh run.",
-		name(r.Dearer), plain.Clip(plain.List(tags), 200), name(r.Cheaper),
-		result(r.Accuracy, r.PassCost), result(*dearer.Accuracy, dearer.PassCost), 100*r.Saving, r.Measure, r.HeldOut)
+	gives := fmt.Sprintf("sending it %s, and the rest to %s, gives %s, against %s for everything", plain.Clip(plain.List(tags), 200),
+		name(r.Cheaper), result(r.Accuracy, r.PassCost), result(*dearer.Accuracy, dearer.PassCost))
+	if !r.Advised {
+		return fmt.Sprintf("Using %s only where it pays saves little %s: %s (cross-fitted).", name(r.Dearer), r.Measure, gives)
+	}
+	return fmt.Sprintf("Use %s only where it pays: %s. That saves %.0f%% of the %s. "+
+		"It is cross-fitted over %s, so luck earns nothing; confirm it with a fresh run.",
+		name(r.Dearer), gives, 100*r.Saving, r.Measure, r.HeldOut)
 }
