@@ -106,3 +106,13 @@ func TestTheManualListsEveryWarning(t *testing.T) {
 		t.Error("no warning was found in the source")
 	}
 }
+
+func TestAProvidersCutIsNotCuredByAHigherCeiling(t *testing.T) {
+	run := fakerun.Of("+ c")
+	for ceiling, cure := range map[int]string{0: "set a higher one with --ceiling", 600: "check the server's"} {
+		run.Settings.Ceiling = ceiling
+		if got := run.Summary(t).Warnings[0].Message; !strings.Contains(got, cure) {
+			t.Errorf("under a ceiling of %d the warning is %q, which lacks %q", ceiling, got, cure)
+		}
+	}
+}
