@@ -15,7 +15,7 @@ archives:
     format_overrides:
       - goos: windows
         formats: [zip]
-    files: [README.md, docs, examples, sample_output]
+    files: [README.md, docs, examples, sample_output, "tasks/*.jsonl", tasks/trail, prices/rates.csv]
 
 checksum:
   name_template: checksums.txt

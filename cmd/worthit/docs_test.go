@@ -92,11 +92,34 @@ func TestManualCommands(t *testing.T) {
 			case "console":
 				for _, session := range strings.Split("\n"+body, "\n$ ")[1:] {
 					command, shown, _ := strings.Cut(strings.ReplaceAll(session, "\\\n", " "), "\n")
-					checkShown(t, shown, s.start("sh", "-ec", "exec 2>&1; "+command).wait().stdout)
+					checkShown(t, shown, s.start("sh", "-ec", "exec 2>&1; "+command).wait().exits(0).stdout)
 				}
 			}
 		}
 	})
+}
+
+// TestLibraryRecipe follows docs/library.md from a module of its own. That starts
+// with our requirements, in place of a `go mod tidy` that needs the network.
+func TestLibraryRecipe(t *testing.T) {
+	t.Parallel()
+	repo, err := filepath.Abs(repoRoot)
+	if err != nil {
+		t.Fatal(err)
+	}
+	s := newCheckout(t, append(os.Environ(), "GOPROXY=off", "GOWORK=off")...)
+	s.write("mine/go.mod", strings.Replace(readRepo(t, "go.mod"), "module worthit", "module mine", 1))
+	s.write("mine/go.sum", readRepo(t, "go.sum"))
+	s.write("mine/main.go", `package main
+
+import "worthit/grading"
+
+func main() { print(grading.Grade(grading.Case{Reply: "Answer: 1/4", Answers: []string{"0.25"}}).Correct) }`)
+	if err := os.Symlink(repo, s.path("worthit")); err != nil {
+		t.Fatal(err)
+	}
+	recipe := regexp.MustCompile(`(?m)^go mod edit .*`).FindString(readRepo(t, "docs/library.md"))
+	s.start("sh", "-ec", "cd mine; "+recipe+"; go run .").wait().exits(0).says("true")
 }
 
 func checkShown(t *testing.T, shown, printed string) {
