@@ -25,7 +25,7 @@ type attempt struct {
 }
 
 // errAbandoned ends an attempt that the run gave up. It is no failure of the model's.
-var errAbandoned = errors.New("abandoned")
+var errAbandoned = errors.New("the run stopped waiting for it")
 
 // An ending is an error that settles the attempt's outcome.
 type ending struct {

@@ -30,6 +30,7 @@ const (
 type endpoint struct {
 	slots   chan struct{} // holds a token for each request in flight, and the parked ones
 	answers atomic.Int64
+	retries int // the pause after a 429 doubles no more often
 
 	mu        sync.Mutex
 	window    float64 // requests allowed in flight
@@ -41,8 +42,8 @@ type endpoint struct {
 	failing   map[string]bool
 }
 
-func newEndpoint(concurrency int) *endpoint {
-	return &endpoint{slots: make(chan struct{}, concurrency), window: float64(concurrency), failing: map[string]bool{}}
+func newEndpoint(concurrency, retries int) *endpoint {
+	return &endpoint{slots: make(chan struct{}, concurrency), retries: retries, window: float64(concurrency), failing: map[string]bool{}}
 }
 
 // enter waits until a request may be sent. Unless it fails, leave must follow.
@@ -100,7 +101,7 @@ func (e *endpoint) leave(start time.Time, err error) {
 			e.throttled = now
 		}
 		if wait == 0 {
-			wait = backoff(e.streak)
+			wait = backoff(min(e.streak, e.retries))
 		}
 		e.window, e.slowed = max(1, e.window/2), now
 		e.streak++

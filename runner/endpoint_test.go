@@ -25,7 +25,7 @@ func fill(t *testing.T, e *endpoint) (entered int) {
 
 func TestWindowHalvesAndWidensAgain(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		e := newEndpoint(16)
+		e := newEndpoint(16, 5)
 		limited := &provider.Error{Kind: provider.RateLimited}
 		for _, step := range []struct {
 			flying int
@@ -52,7 +52,7 @@ func TestOnlyAFaultThatCanPassPausesTheEndpoint(t *testing.T) {
 			provider.RateLimited: time.Minute, provider.Transient: time.Minute,
 			provider.Overflow: 0, provider.Failed: 0, provider.Filtered: 0, provider.BadRequest: 0,
 		} {
-			e := newEndpoint(2)
+			e := newEndpoint(2, 5)
 			fill(t, e)
 			e.leave(time.Now(), &provider.Error{Kind: kind, RetryAfter: time.Minute})
 			e.leave(time.Now(), nil) // an answer does not end the wait
@@ -66,7 +66,7 @@ func TestOnlyAFaultThatCanPassPausesTheEndpoint(t *testing.T) {
 
 func TestRequestsAfterAPauseStillKeepToRPM(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		e, rpm, start := newEndpoint(4), rate.NewLimiter(1, 1), time.Now()
+		e, rpm, start := newEndpoint(4, 5), rate.NewLimiter(1, 1), time.Now()
 		sent := make(chan time.Duration)
 		for range 4 {
 			go func() {
@@ -87,7 +87,7 @@ func TestRequestsAfterAPauseStillKeepToRPM(t *testing.T) {
 
 func TestFiveMinutesOfRateLimitsAreHopeless(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		e, limited := newEndpoint(1), &provider.Error{Kind: provider.RateLimited, RetryAfter: maxRetryAfter}
+		e, limited := newEndpoint(1, 5), &provider.Error{Kind: provider.RateLimited, RetryAfter: maxRetryAfter}
 		for i, c := range []struct {
 			end      error
 			hopeless bool
@@ -99,6 +99,21 @@ func TestFiveMinutesOfRateLimitsAreHopeless(t *testing.T) {
 			e.leave(time.Now(), c.end)
 			if err := e.hopeless(limited); (err != nil) != c.hopeless {
 				t.Errorf("after request %d: %v", i+1, err)
+			}
+		}
+	})
+}
+
+func TestFewRetriesKeepThePausesShort(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		e := newEndpoint(1, 2)
+		for i := range 10 {
+			if err := e.enter(t.Context(), nil); err != nil {
+				t.Fatal(err)
+			}
+			e.leave(time.Now(), &provider.Error{Kind: provider.RateLimited})
+			if most := 500 * time.Millisecond << min(i, 2); e.pause() < most/2 || e.pause() > most {
+				t.Errorf("after 429 number %d the pause is %v, want up to %v", i+1, e.pause(), most)
 			}
 		}
 	})

@@ -49,7 +49,6 @@ func (a *attempt) ask(ctx context.Context, turn int) (provider.Reply, error) {
 // attempt alone, or errAbandoned once it has stopped the run. before is the
 // endpoint's count of answers when the first try began.
 func (a *attempt) judge(fault *provider.Error, turn, try int, before int64) error {
-	answers := a.arm.endpoint.answers.Load()
 	kind := fault.Kind
 	if kind == provider.BadKey && fault.Status == http.StatusForbidden {
 		kind = provider.BadRequest // a firewall may forbid one task's text
@@ -63,13 +62,19 @@ func (a *attempt) judge(fault *provider.Error, turn, try int, before int64) erro
 		return a.stop(fault, faultGrace)
 	case provider.BadRequest:
 		// Once the arm's settings have been taken, this task is the likelier cause.
-		if !a.arm.Proven && a.arm.deepest.Load() < int64(min(turn, 2)) {
-			return a.stop(fault, setupGrace)
+		// A rejection outruns an answer, so those on their way are heard first.
+		if !a.arm.taken(turn) {
+			a.arm.trials.Lock()
+			defer a.arm.trials.Unlock()
+			if !a.arm.taken(turn) {
+				return a.stop(fault, setupGrace)
+			}
 		}
 	case provider.Transient, provider.RateLimited, provider.Unreachable:
 		if err := a.arm.endpoint.hopeless(fault); err != nil {
 			return a.stop(err, faultGrace)
 		}
+		answers := a.arm.endpoint.answers.Load()
 		unreachable := fault.Kind == provider.Unreachable && answers == before
 		if try < a.plan.Retries && (!unreachable || answers > 0 || try < firstContactRetries) {
 			return nil
@@ -84,7 +89,7 @@ func (a *attempt) judge(fault *provider.Error, turn, try int, before int64) erro
 		return a.stop(fault, setupGrace)
 	}
 	known := a.hooks.FailedBefore != nil && a.hooks.FailedBefore(a.record.Key)
-	if answers == before && !known && a.arm.endpoint.down(a.task.ID) {
+	if a.arm.endpoint.answers.Load() == before && !known && a.arm.endpoint.down(a.task.ID) {
 		return a.stop(fmt.Errorf("the endpoint keeps failing: %w", fault), faultGrace)
 	}
 	return &ending{Error, fault.Error()}
@@ -113,18 +118,22 @@ func (a *attempt) try(ctx, waiting context.Context, turn int) (provider.Reply, e
 	if a.arm.endpoint.enter(waiting, a.rpm) != nil {
 		return provider.Reply{}, errAbandoned
 	}
+	if !a.arm.taken(turn) {
+		a.arm.trials.RLock()
+		defer a.arm.trials.RUnlock()
+	}
 	timed, cancel := a.withTimeLeft(ctx)
 	defer cancel()
 	start := time.Now()
 	reply, err := a.arm.client.Complete(timed, request)
 	took := time.Since(start)
 	a.arm.endpoint.leave(start, err)
+	if err != nil && errors.Is(err, timed.Err()) {
+		err = a.outOfTime(ctx)
+	}
 	a.note(Request{Turn: turn, MaxTokens: a.arm.client.Cap(request.MaxTokens), LatencyMS: millis(took)}, reply, err)
 
 	if err != nil {
-		if timed.Err() != nil {
-			err = a.outOfTime(ctx)
-		}
 		return reply, err
 	}
 	if reply.FirstToken > 0 && a.record.FirstTokenMS == 0 {

@@ -84,7 +84,12 @@ type liveArm struct {
 	endpoint *endpoint
 	overhead int          // bytes that the tools and extra fields add to each request
 	deepest  atomic.Int64 // the highest turn that has been answered
+	trials   sync.RWMutex // shared by the requests in flight whose settings are not yet taken
 }
+
+// taken reports whether the server has answered a request of this arm like the
+// one for turn: an opening one, or one that carries a tool round.
+func (a *liveArm) taken(turn int) bool { return a.Proven || a.deepest.Load() >= int64(min(turn, 2)) }
 
 // Run carries out the plan. Attempts take single slots in schedule order, with
 // no barrier between blocks or rounds. Cancelling ctx abandons the attempts in
@@ -156,7 +161,7 @@ func (r *run) connect(connections *http.Client) error {
 		}
 		place := [2]string{arm.Provider, arm.BaseURL}
 		if endpoints[place] == nil {
-			endpoints[place] = newEndpoint(r.plan.Concurrency)
+			endpoints[place] = newEndpoint(r.plan.Concurrency, r.plan.Retries)
 		}
 		live.endpoint = endpoints[place]
 		r.arms = append(r.arms, live)

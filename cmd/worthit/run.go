@@ -31,12 +31,14 @@ func (a *app) run(args []string) error {
 	if err != nil {
 		return err
 	}
-	if err = o.output.review.Check(e); err == nil && o.spec.DryRun {
-		err = a.dryRun(e, o.output.format)
-	} else if err == nil {
-		if err = e.Claim(); err == nil {
+	if err = o.output.review.Check(e); err == nil {
+		err = e.Claim()
+	}
+	if err == nil {
+		if !o.spec.DryRun {
 			return a.carryOut(e, o)
 		}
+		err = a.dryRun(e, o.output.format)
 	}
 	return errors.Join(err, e.Close())
 }

@@ -254,6 +254,27 @@ func TestRunFailsOneAttemptAlone(t *testing.T) {
 	}
 }
 
+// A rejection comes back before any answer does, even when one task alone is its cause.
+func TestRunHearsRepliesInFlightBeforeItBlamesTheSetup(t *testing.T) {
+	t.Parallel()
+	for _, status := range []int{400, 403} {
+		rejected := make(chan struct{})
+		r := newRunRig(t, 20, func(q *fakeapi.Request) fakeapi.Reply {
+			reply := fakeapi.Solve(q)
+			if q.N == 4 {
+				close(rejected)
+				return fakeapi.Fail(status, "", "Odd")
+			} else if q.N < 4 {
+				q.Await(rejected)
+				reply.Delay = 100 * time.Millisecond
+			}
+			return reply
+		})
+		r.run("--efforts none --repeats 1 --concurrency 4").exits(0).has("arms.0.outcomes", `{"correct":19,"error":1}`)
+		r.called(20)
+	}
+}
+
 // Attempts that ended in errors come first on resuming, before anything has
 // been answered. They must not be taken for a wrong setup or a dead endpoint.
 func TestRunResumesPastTasksThatAlwaysFail(t *testing.T) {

@@ -42,6 +42,7 @@ func TestRunKilledAndResumedTwentyTimes(t *testing.T) {
 		p.wait()
 	}
 	r.worthit("report", "run.jsonl").exits(3).says("killed")
+	r.worthit("report", "run.jsonl", "--format", "json").has("spent_at_least", "true")
 
 	allowed.Store(1e6)
 	got := r.run(flags).exits(0)
@@ -54,6 +55,27 @@ func TestRunKilledAndResumedTwentyTimes(t *testing.T) {
 		paid += line.Get("cost_usd").Num
 	}
 	hasAbout(got, "spent_usd", paid)
+	// What was in flight may have been billed, but is of no analysed attempt.
+	got.has("spent_at_least", "true").has("arms.#.cost_at_least", "[false,false]")
+	clean.has("spent_at_least", "false")
+}
+
+func TestRunMindsThePilotsLedger(t *testing.T) {
+	t.Parallel()
+	r := newPricedRig(t, 5, fakeapi.Solve)
+	const flags = "--notice upfront --prices prices.csv --resume "
+	r.run(flags+"--max-cost 0.035").exits(3).has("spent_usd", "0.02").has("spent_at_least", "false")
+	pilot := r.read("run.pilot.jsonl")
+
+	r.run(flags+"--dry-run").exits(0).has("arms.#.calls", "[3,15,15]")
+	r.run(flags + "--dry-run --limit 4").exits(2).says("run.pilot.jsonl is of another experiment")
+	if _, err := os.Stat(r.path("run.jsonl")); err == nil || r.read("run.pilot.jsonl") != pilot {
+		t.Error("a dry run changed a file")
+	}
+
+	r.write("run.pilot.jsonl", pilot[:strings.LastIndex(pilot, `{"type":"stop"`)]) // as if killed
+	r.run(flags).exits(0).has("spent_at_least", "true")
+	r.run(flags).exits(0).has("spent_at_least", "true")
 }
 
 func TestRunResumeTriesErrorsAgainAndKeepsTheirSpend(t *testing.T) {

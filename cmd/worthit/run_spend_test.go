@@ -50,6 +50,20 @@ func TestRunNeverPassesTheCapUnderACeiling(t *testing.T) {
 	r.called(120)
 }
 
+func TestRunCapLearnsThatTheBillIsOverTheTable(t *testing.T) {
+	t.Parallel()
+	r := newRunRig(t, 20, func(q *fakeapi.Request) fakeapi.Reply {
+		reply := fakeapi.Solve(q)
+		if reply.Output = q.MaxTokens; q.N == 1 {
+			reply.Output = 10
+		}
+		reply.CostUSD = new(10 * (100*0.75 + float64(reply.Output)*4.5) / 1e6)
+		return reply
+	})
+	// A full reply is billed $0.45, and the table's worst case is a tenth of that.
+	spentWithin(r.run("--efforts none --ceiling 10000 --concurrency 1 --max-cost 0.3").exits(3), 0.001, 0.3)
+}
+
 func TestRunCapCoversInputToo(t *testing.T) {
 	t.Parallel()
 	r := newRunRig(t, 20, func(q *fakeapi.Request) fakeapi.Reply {
@@ -123,7 +137,10 @@ func TestRunStopsWhenTimeoutsLeaveTheCapBlind(t *testing.T) {
 	r := newPricedRig(t, 20, hang)
 	r.run("--prices prices.csv --max-cost 1 --efforts high --timeout 50ms").exits(3).says("timed out before any", "--max-cost cannot be kept")
 	if tries := len(r.lines("request")); tries != 1 {
-		t.Errorf("%d requests were made", tries)
+		t.Fatalf("%d requests were made", tries)
+	}
+	if said := r.lines("request")[0].Get("error").Str; said != "no answer within 50ms" {
+		t.Errorf("the request's error is %q", said)
 	}
 }
 

@@ -33,6 +33,7 @@ type spendCap struct {
 
 type armSpend struct {
 	rate     prices.Rate
+	markup   float64 // the most that a bill has been over the rate, as from a gateway or a substitute model
 	peak     float64
 	measured bool
 	bounded  bool // the worst case has held so far
@@ -55,7 +56,7 @@ func newSpendCap(limit float64, plan *runner.Plan, past *analysis.Run) *spendCap
 		rate, _ := rateOf(plan.Prices, arm.Model) // Prepare has refused a model without one
 		dialect, _ := provider.Lookup(arm.Provider)
 		c.arms[arm.Name] = &armSpend{
-			rate: rate, peak: past.Peak[i], measured: past.Peak[i] > 0,
+			rate: rate, markup: 1, peak: past.Peak[i], measured: past.Peak[i] > 0,
 			bounded: plan.Ceiling > 0 && !dialect.CapExcludesReasoning,
 		}
 	}
@@ -144,10 +145,14 @@ func (a *armSpend) reservation(most prices.Usage) float64 {
 	if !a.bounded {
 		return 2 * a.peak
 	}
-	// Cache writes and reasoning may have rates of their own.
-	dearest := most
-	dearest.CacheWrite, dearest.Reasoning = most.Input, &most.Output
-	return max(a.rate.Cost(most), a.rate.Cost(dearest))
+	return a.markup * a.worst(most.Input, most.Output)
+}
+
+// worst is the most that so many tokens cost at the arm's rate. Cache writes
+// and reasoning may have rates of their own.
+func (a *armSpend) worst(input, output int) float64 {
+	return max(a.rate.Cost(prices.Usage{Input: input, Output: output}),
+		a.rate.Cost(prices.Usage{Input: input, CacheWrite: input, Output: output, Reasoning: &output}))
 }
 
 // charge turns a request's reservation into spend. One without usage may have
@@ -163,6 +168,11 @@ func (c *spendCap) charge(key runner.Key, r runner.Request) (assumed float64, er
 		c.spent += *r.CostUSD
 		arm.peak, arm.measured = max(arm.peak, *r.CostUSD), true
 		arm.bounded = arm.bounded && *r.CostUSD <= held
+		if u := r.Usage; u != nil {
+			if listed := arm.worst(u.Input, u.Output); listed > 0 {
+				arm.markup = max(arm.markup, *r.CostUSD/listed)
+			}
+		}
 	case r.Status == runner.Answered && !arm.measured && !arm.bounded:
 		return 0, &setupError{"usage_missing: the server reports no usage, so --max-cost cannot be kept", usageCure}
 	default:

@@ -49,42 +49,44 @@ const (
 	tokensPerMessage  = 4 // the role and its delimiters
 )
 
-// Estimate works out the run without making it.
+// Estimate works out what is left of the run, which must have been claimed, without making it.
 func (e *Experiment) Estimate() (*Estimate, error) {
 	est := &Estimate{Simulated: e.Settings.Simulated, Tasks: len(e.plan.Tasks), Repeats: e.plan.Repeats, Tools: e.hasTools(), CostUSD: new(0.0)}
-	arms := e.plan.Arms
-	if e.needsPilot() {
-		arms = append([]runner.Arm{e.pilotArm()}, arms...)
-	}
-	fixedUSD, passUSD := 0.0, 0.0
-	for i, arm := range arms {
-		pilot := i == 0 && e.needsPilot()
-		a, err := e.estimateArm(arm, pilot)
-		if err != nil {
-			return nil, err
-		}
-		est.Arms, est.Calls, est.Input = append(est.Arms, a), est.Calls+a.Calls, est.Input+a.Input
-		if a.CostUSD == nil || est.CostUSD == nil {
-			est.CostUSD = nil
+	spentUSD, passUSD := 0.0, 0.0
+	for _, part := range []*Experiment{e.pilotRun, e} {
+		if part == nil {
 			continue
 		}
-		*est.CostUSD += *a.CostUSD
-		if pilot {
-			fixedUSD += a.passUSD
-		} else {
-			passUSD += a.passUSD
+		if part.past != nil {
+			spentUSD += part.past.Run.Spend.USD + part.past.Run.Held
+		}
+		for _, arm := range part.plan.Arms {
+			a, err := part.estimateArm(arm)
+			if err != nil {
+				return nil, err
+			}
+			est.Arms, est.Calls, est.Input = append(est.Arms, a), est.Calls+a.Calls, est.Input+a.Input
+			if a.CostUSD == nil || est.CostUSD == nil {
+				est.CostUSD = nil
+				continue
+			}
+			*est.CostUSD += *a.CostUSD
+			if part == e {
+				passUSD += a.passUSD
+			}
 		}
 	}
 	if limit := e.spec.MaxCost; limit > 0 {
 		est.MaxCostUSD = &limit
-		if passUSD > 0 {
-			est.RepeatsFit = new(int(max(0, min(math.MaxInt32, (limit-fixedUSD)/passUSD))))
+		if passUSD > 0 { // every model has a rate, or Prepare would have refused the cap
+			spare := (limit - spentUSD - *est.CostUSD) / passUSD
+			est.RepeatsFit = new(int(max(0, min(math.MaxInt32, float64(e.plan.Repeats)+spare+1e-9))))
 		}
 	}
 	return est, nil
 }
 
-func (e *Experiment) estimateArm(arm runner.Arm, pilot bool) (ArmEstimate, error) {
+func (e *Experiment) estimateArm(arm runner.Arm) (ArmEstimate, error) {
 	client, err := clientOf(arm)
 	if err != nil {
 		return ArmEstimate{}, err
@@ -111,7 +113,7 @@ func (e *Experiment) estimateArm(arm runner.Arm, pilot bool) (ArmEstimate, error
 		}
 		each := rate.Cost(prices.Usage{Input: input, Output: a.Output})
 		a.System, a.passUSD = cmp.Or(a.System, system), a.passUSD+each
-		for repeat := 1; repeat <= e.plan.Repeats && (repeat == 1 || !pilot); repeat++ {
+		for repeat := 1; repeat <= e.plan.Repeats; repeat++ {
 			if e.pending(runner.Key{Task: task.ID, Repeat: repeat, Arm: arm.Name}) {
 				a.Calls, a.Input, cost = a.Calls+1, a.Input+input, cost+each
 			}

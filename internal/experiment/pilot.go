@@ -36,14 +36,9 @@ func (e *Experiment) runPilot(ctx context.Context, control Control) Ending {
 	return end
 }
 
-func (e *Experiment) pilotArm() runner.Arm {
+func (e *Experiment) pilot() (*Experiment, error) {
 	arm := e.plan.Arms[0]
 	arm.Name, arm.Notice = "pilot", runner.Notice{}
-	return arm
-}
-
-func (e *Experiment) pilot() (*Experiment, error) {
-	arm := e.pilotArm()
 	p := &Experiment{Out: pilotPath(e.Out), Settings: e.Settings, spec: e.spec, plan: e.plan}
 	p.keyEnv = map[string]string{arm.Name: e.keyEnv[e.plan.Arms[0].Name]}
 	p.plan.Arms, p.plan.Repeats = []runner.Arm{arm}, 1
@@ -88,6 +83,7 @@ func (e *Experiment) measureCeiling(path string) (err error) {
 		return fmt.Errorf("only %d of the pilot's %s came to an end, too few to measure a ceiling\nhint: resume to try the errors again, or give --ceiling N",
 			len(spent), plain.Count(len(e.plan.Tasks), "attempt"))
 	}
+	pilot.Killed = reader.Killed
 	for i := range pilot.Requests {
 		pilot.Requests[i].Reprice(e.spec.Prices, e.plan.Arms[0].Model)
 	}

@@ -55,9 +55,12 @@ func Prepare(spec Spec) (_ *Experiment, err error) {
 }
 
 // Claim takes the ledger for this run, creating it if need be. It is the last
-// step that can fail with nothing spent.
+// step that can fail with nothing spent. A dry run takes and creates nothing.
 func (e *Experiment) Claim() (err error) {
-	if e.writer == nil {
+	switch {
+	case e.spec.DryRun && !e.spec.Resume && exists(e.Out):
+		e.spec.Notify(e.Out + " exists, so a real run needs --resume or another --out")
+	case !e.spec.DryRun && e.writer == nil:
 		err = e.create()
 	}
 	if err == nil && e.needsPilot() {

@@ -75,15 +75,21 @@ func (r *Records) read(path string) (*ledger.Torn, error) {
 	}
 	r.readers = append(r.readers, reader)
 	r.Run.Begin(path)
-	return reader.Scan(func(record ledger.Record) error {
-		if record.Settings != nil {
-			if err := r.checkShard(record.Settings); err != nil {
+	pilotKilled := false
+	torn, err := reader.Scan(func(record ledger.Record) error {
+		if s := record.Settings; s != nil {
+			if err := r.checkShard(s); err != nil {
 				return err
 			}
+			pilotKilled = pilotKilled || s.Pilot != nil && s.Pilot.Killed
 		}
 		r.reprice(record)
 		return r.Run.Add(record)
 	})
+	if reader.Killed || pilotKilled { // what was in flight makes the spend a lower bound
+		r.Run.Spend.Add(runner.Request{Status: runner.Lost})
+	}
+	return torn, err
 }
 
 // checkShard refuses a ledger that does not belong with those before it.

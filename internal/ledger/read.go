@@ -26,6 +26,11 @@ var ErrNotLedger = errors.New("not a worthit ledger")
 // A Reader reads one ledger.
 type Reader struct {
 	Path string
+
+	// Killed is set by Scan when some run or resume has no stop line, so that
+	// requests which were in flight may have been billed and not recorded.
+	Killed bool
+
 	file *os.File
 }
 
@@ -43,7 +48,7 @@ func Open(path string) (*Reader, error) {
 	if err == nil || errors.Is(err, io.EOF) {
 		head = bytes.TrimPrefix(head, bom)
 		if bytes.HasPrefix([]byte(opening), head) || gjson.GetBytes(head, "type").Str == "settings" {
-			return &Reader{path, file}, nil
+			return &Reader{Path: path, file: file}, nil
 		}
 		err = fmt.Errorf("%s:1: %w: it does not start with a settings line", path, ErrNotLedger)
 	}
@@ -88,7 +93,7 @@ func (r *Reader) Scan(visit func(Record) error) (torn *Torn, err error) {
 		defer close(batches)
 		readErr = r.split(batches, quit)
 	}()
-	number := 0
+	number, unstopped := 0, 0
 	for batch := range batches {
 		for _, p := range <-batch {
 			number++
@@ -106,12 +111,18 @@ func (r *Reader) Scan(visit func(Record) error) (torn *Torn, err error) {
 				if p.err != nil {
 					return nil, fmt.Errorf("%s:%d: %w", r.Path, number, p.err)
 				}
+				if p.record.Settings != nil {
+					unstopped++
+				} else if p.record.Stop != nil {
+					unstopped--
+				}
 			}
 		}
 	}
 	if readErr != nil {
 		return nil, fmt.Errorf("%s:%d: %w", r.Path, number+1, readErr)
 	}
+	r.Killed = unstopped > 0
 	return torn, nil
 }
 

@@ -88,6 +88,7 @@ type Pilot struct {
 	// Requests are its spend, which counts toward this run's. Only the first
 	// settings line has them.
 	Requests []Request `json:"requests,omitempty"`
+	Killed   bool      `json:"killed,omitzero"` // at some time, so that Requests may lack some
 }
 
 // A Request is a line about one try. Requests alone count as spend, so that an
