@@ -114,6 +114,18 @@ func optionLabel(s string) (letter byte, text string) {
 	return s[0], strings.TrimLeft(text, ":. ")
 }
 
+// endsOptionList reports whether a reply's last line is an option that follows
+// the one before it. A reply that goes through the options has chosen none.
+func endsOptionList(reply, last string) bool {
+	letter, _ := optionLabel(strings.TrimLeft(last, "*"))
+	if letter == 0 {
+		return false
+	}
+	above := reply[:strings.LastIndex(reply, last)]
+	previous, _ := optionLabel(strings.TrimLeft(lastLine(above[:strings.LastIndexByte(above, '\n')+1]), "*"))
+	return previous == letter-1
+}
+
 // labelled compares a line that gives one option's letter and goes on. The
 // letter decides, unless the rest names another option.
 func (t *choiceTruth) labelled(s string) finding {
@@ -126,7 +138,8 @@ func (t *choiceTruth) labelled(s string) finding {
 		text = strings.TrimLeft(text[len(options[i]):], ", ")
 	} else if named := t.withText(text); named != 0 && named&got == 0 {
 		return finding{differs, "the letter and the text name different options"}
-	} else if cs := clauses(text); len(cs) > 0 && (hasPrefixFold(text, "is ") || unspaced(firstRune(text))) && denies(cs[0].of(text), t.question) {
+	}
+	if cs := clauses(text); len(cs) > 0 && (hasPrefixFold(text, "is ") || unspaced(firstRune(text))) && denies(cs[0].of(text), t.question) {
 		return finding{}
 	}
 	for _, c := range clauses(text) {

@@ -170,5 +170,5 @@ func denies(clause string, q *question) bool {
 			return true
 		}
 	}
-	return containsAny(clause, "nything but", "!=")
+	return containsAny(clause, "nything but", "!=", "might think")
 }

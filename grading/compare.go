@@ -43,7 +43,11 @@ func readTruths(answers []string, q *question) []truth {
 	truths := make([]truth, 0, len(answers))
 	for _, a := range answers {
 		if a = normalise(strings.TrimSpace(a)); a != "" {
-			truths = append(truths, readTruth(a, q))
+			t := readTruth(a, q)
+			if name, ok := t.(*textTruth); ok {
+				name.surname = slices.ContainsFunc(answers, func(full string) bool { return strings.HasSuffix(full, " "+a) })
+			}
+			truths = append(truths, t)
 			if t, ok := optionWithText(a, q); ok {
 				truths = append(truths, t)
 			}
@@ -145,10 +149,13 @@ func (l line) doubt(t truth, rest []clause) string {
 			continue
 		}
 		adjoins := i == 0 || i == 1 && rest[0].link == aside
-		offered := adjoins && ws[0].class&alternative != 0
+		// "30 if it is April, otherwise 31" offers its rival after the condition.
+		offered := (adjoins || i == 1 && rest[0].link == explains && ws[0].text == "otherwise") && ws[0].class&alternative != 0
 		guessed := slices.ContainsFunc(ws, func(w word) bool { return w.class&guess != 0 })
 		switch {
 		case containsAny(text, "also possible", "also acceptable", "also correct") && l.isRival(t, firstField(strings.TrimPrefix(text, "but ")), true):
+			return hedged
+		case i < 2 && c.link != explains && l.isConditional(t, text, rest[i+1:]):
 			return hedged
 		case offered || guessed && c.link != explains:
 			for len(ws) > 0 && ws[0].class&(alternative|guess|contrast|function) != 0 && ws[0].text != "a" {
@@ -166,6 +173,13 @@ func (l line) doubt(t truth, rest []clause) string {
 		}
 	}
 	return ""
+}
+
+// isConditional reports whether a clause gives another answer for another
+// case, as in "10 (11 if zero counts)".
+func (l line) isConditional(t truth, text string, rest []clause) bool {
+	value, _, conditional := strings.Cut(text, " if ")
+	return (conditional || len(rest) > 0 && hasPrefixFold(rest[0].of(l.text), "if ")) && t.whole(value) == differs
 }
 
 // wordStart returns where a word begins, with any bracket or sign before it.

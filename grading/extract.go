@@ -48,6 +48,9 @@ func (s shortReply) try(text string, marked bool) attempt {
 	if strings.HasSuffix(text, "**") && strings.Count(text, "**") == 1 {
 		text = text[:len(text)-len("**")] // it opened before the prefix
 	}
+	if n := len(text); n > 2 && text[0] == '<' && text[n-1] == '>' && !strings.ContainsAny(text[1:n-1], "<>,") && !strings.Contains(s.answers[0], "<") {
+		text = text[1 : n-1] // the brackets of a template, "Answer: <your answer>"
+	}
 	if text == "" {
 		return attempt{}
 	}
@@ -115,11 +118,12 @@ func (s shortReply) overrides(h, prefix marker) bool {
 }
 
 // denied reports whether a marker stands in a clause such as "I don't think
-// the answer is".
+// the answer is" or "suppose the answer is".
 func (s shortReply) denied(m marker) bool {
 	lead := normalise(lineBefore(s.reply, m.start) + "x")
 	lead = lead[strings.LastIndexAny(lead, ",.;:")+1:]
-	return hasClass(lead, negation) && !hasClass(lead, conclusion)
+	supposed := containsAny(" "+strings.ToLower(lead), " if the x", " suppose ", " whether ", " might think ")
+	return supposed || hasClass(lead, negation) && !hasClass(lead, conclusion)
 }
 
 // withoutPrefix takes the last phrase or box that offers an answer, or else
@@ -133,7 +137,11 @@ func (s shortReply) withoutPrefix(hints []marker) attempt {
 			return a
 		}
 	}
-	return s.try(lastLine(s.reply), false)
+	last := lastLine(s.reply)
+	if endsOptionList(s.reply, last) {
+		return attempt{text: last}
+	}
+	return s.try(last, false)
 }
 
 // after grades what a marker announces.
@@ -166,10 +174,14 @@ func (s shortReply) after(m marker) attempt {
 // text below it, and whether the answer was withdrawn outright.
 func correction(line, below string) (later string, withdrawn bool) {
 	next, _ := nextLine(below)
-	opening, _, _ := strings.Cut(strings.ToLower(clip(next, 40)), ". ")
-	withdrawn = next != "" && containsAny(opening, "that is wrong", "that's wrong", "that is incorrect",
+	next = strings.ToLower(strings.TrimLeft(clip(next, 80), "*_ "))
+	opening, _, _ := strings.Cut(next, ". ")
+	withdrawn = containsAny(clip(opening, 40), "that is wrong", "that's wrong", "that is incorrect",
 		"that's incorrect", "that's not right", "i was wrong", "scratch that", "算错了")
-	if withdrawn {
+	// Second thoughts end in the new answer, but a check ends in any number.
+	_, reconsiders := cutAny(next, "wait", "but wait", "hmm", "oops", "sorry", "actually", "等等", "不对", "抱歉")
+	if withdrawn || reconsiders && !containsAny(next, "check", "verif", "confirm", "验", "检查") &&
+		hasClass(clip(lastLine(below), maxAnswer), copula|conclusion) {
 		later = below
 	}
 	if len(line)+len(below) < len("no wait 1") {

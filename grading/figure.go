@@ -27,6 +27,8 @@ func (t *numberTruth) within(s string) match {
 	stated := slices.DeleteFunc(slices.Clone(all), func(f figure) bool { return !f.stated })
 	switch {
 	case hasClass(s, alternative) && len(all) > 1:
+	case len(all) == 2 && t.question.asksWhichIs(s):
+		all = all[:1]
 	case last.stated && endsInWorking(s):
 		all = all[len(all)-1:]
 	case len(fresh) == 1 && (len(stated) == 0 || fresh[0].stated):
@@ -99,7 +101,7 @@ func figures(s string) []figure {
 		f.stated = before.class&copula != 0 || before.text == "=" || before.text == "≈" || strings.HasPrefix(s[before.end:], ": ")
 		f.limited = f.limited || before.class&bound != 0 || before.text == "most" || strings.ContainsAny(before.text, `<>≤≥±^_/*×+√\{`) ||
 			before.text == "to" && (len(inDigits) > 0 && !containsAny(s[:start], "equal to", "comes to") || strings.HasSuffix(s[:before.start], "up ")) ||
-			byteAt(s, w.start-1) == '-' && start == w.start || len(before.text) == 1 && strings.HasPrefix(s[before.end:], " - ") || joinsAnother(rest)
+			byteAt(s, w.start-1) == '-' && start == w.start || len(before.text) == 1 && strings.HasPrefix(s[before.end:], " - ") || joinsAnother(rest) || qualified(rest)
 		if _, part := cutAny(rest, "的一半", "的平方", "的倒数"); part || before.text == "of" && i > 1 && isOperation(ws[i-2].text) {
 			f.limited = true
 		}
@@ -129,10 +131,17 @@ func isOperation(word string) bool {
 	return part || oneOf(word, "root square cube multiple factor reciprocal power log")
 }
 
+// qualified reports whether the words after a number, and any unit, make it a
+// bound or another number.
+func qualified(rest string) bool {
+	return containsAny(" "+clip(rest, 24), " at least", " at most", " below zero", " BC", " B.C", " repeating", " recurring") ||
+		containsAny(clip(rest, 15), "以上", "以下") || strings.HasPrefix(strings.TrimLeft(rest, "个岁年天米斤倍"), "半")
+}
+
 // joinsAnother reports whether the text after a number makes it one of several.
 func joinsAnother(rest string) bool {
 	rest = strings.TrimLeft(rest, " ")
-	if _, ok := cutAny(rest, "or ", "或", "+", "±", "^", "多", "and up", "and above"); ok || containsAny(clip(rest, 15), "以上", "以下") {
+	if _, ok := cutAny(rest, "or ", "或", "+", "±", "^", "多", "and up", "and above"); ok {
 		return true
 	}
 	after, ok := cutAny(rest, "to", "and", "through", "-", "~", "—", ",", ":", ".", "/", "到", "至", "和")
@@ -156,6 +165,6 @@ func unitAt(rest string) (unit string, ok bool) {
 		return "", true
 	}
 	_, ordinal := cutAny(rest, "st", "nd", "rd", "th")
-	_, changed := cutAny(strings.TrimLeft(rest, " "), "squared", "cubed", "factorial", "below zero", "BC", "BCE", "plus", "minus", "thirds", "quarters", "halves", "_")
+	_, changed := cutAny(strings.TrimLeft(rest, " "), "squared", "cubed", "factorial", "plus", "minus", "thirds", "quarters", "halves", "_")
 	return "", !changed && (ordinal || !isLetter(rest[0])) && ws[0].text != "‰"
 }

@@ -26,7 +26,7 @@ func newFormulaTruth(s string, q *question) (*formulaTruth, bool) {
 	// Without an operator, "12ab" is a code, and not the same as "12ba".
 	_, ok := readExpression(s)
 	n := digitsAt(s)
-	code := n > 0 && byteAt(s, n) == '-' && isDigit(byteAt(s, n+1)) || s[0] == '0' || s != strings.ToLower(s) && !strings.Contains(s, " ")
+	code := n > 0 && byteAt(s, n) == '-' && isDigit(byteAt(s, n+1)) && !strings.ContainsFunc(s, isVariable) || s[0] == '0' || s != strings.ToLower(s) && !strings.Contains(s, " ")
 	return t, ok && !code && (strings.ContainsAny(s, "+*(") || hasDigit(s) && (strings.ContainsAny(s, "-/") || n == len(s)-1) || strings.Contains(s, " - "))
 }
 

@@ -39,14 +39,14 @@ var lexicon = sync.OnceValue(func() map[string]class {
 		{negation, `not never neither nor cannot isnt arent wasnt werent dont doesnt didnt cant wont wouldnt couldnt
 			shouldnt wrong incorrect unlikely except excluding doubt
 			不是 并非 不在 不为 不等于 不对 不正确 错误 不会 不可能 不能 不选 没有 而非 除了 排除`},
-		{alternative, `or either versus vs alternatively 或 或者 还是`},
+		{alternative, `or either versus vs alternatively otherwise 或 或者 还是`},
 		{guess, `maybe perhaps possibly might could alternatively 可能 也许 或许`},
 		{bound, `than least over under above below between before after until near nearly almost beyond outside
 			minus plus squared cubed factorial twice half halves thirds quarters fourths fifths tenths hundredths
 			hundreds thousands millions billions dozens negative bc bce
 			至少 至多 最多 超过 大于 小于 少于 多于 不到 以上 以下 之前 之后 以前 以后 之间 附近`},
 		{function | conclusion, `so therefore thus hence 所以 因此 故 综上`},
-		{explanation, `because since although though while whereas unlike which if unless assuming despite
+		{explanation, `because since although though while whereas unlike which if unless assuming suppose whether despite
 			rather instead 因为 由于 虽然 如果`},
 		{function | contrast, `but however yet 但 但是 而是 不过`},
 		{title, `mount mt lake river ocean sea desert planet king queen emperor president sir dr mr mrs ms professor

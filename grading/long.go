@@ -23,6 +23,10 @@ type longGrader func(block) attempt
 func gradeLong(c Case, reply string, grade longGrader) Verdict {
 	// A field named "answer" is part of a JSON answer, not its prefix.
 	prefix, _ := findMarkers(reply, c.Prefix, c.Method != "json")
+	if line := reply[strings.LastIndexByte(reply[:prefix.start], '\n')+1 : prefix.start]; c.Method == "json" &&
+		(strings.Count(line, `"`)-strings.Count(line, `\"`))%2 == 1 {
+		prefix = marker{} // it stands inside a JSON string
+	}
 	b := block{text: reply[prefix.end:], prefixed: prefix.kind != noMarker, reply: reply}
 	if prefix.kind == field {
 		if c.Method == "contains" || c.Method == "regex" {
@@ -162,7 +166,8 @@ func searchable(s string) string {
 	return b.String()
 }
 
-// containsWhole is strings.Contains, except that 42 is not in 142 or 42.5.
+// containsWhole is strings.Contains, except that 42 is not in 142, -42 or 42.5,
+// and "valid" is not in "invalid".
 func containsWhole(s, part string) bool {
 	// continued reports whether a number goes on at s[i], in one direction.
 	continued := func(i, step int) bool {
@@ -176,7 +181,8 @@ func containsWhole(s, part string) bool {
 		}
 		start, end := from+i, from+i+len(part)
 		inNumber := isDigit(part[0]) && continued(start-1, -1) || isDigit(part[len(part)-1]) && continued(end, 1)
-		if !inNumber {
+		signed := isDigit(part[0]) && byteAt(s, start-1) == '-' && !isAlnum(byteAt(s, start-2))
+		if !inNumber && !signed && wholeWord(s, start, start) {
 			return true
 		}
 		from = start + max(1, digitsAt(s[start:]))

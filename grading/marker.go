@@ -144,7 +144,7 @@ func englishMarker(s string, i int) marker {
 	case "wrong", "incorrect", "previous", "earlier", "alternative", "common", "tempting":
 		return marker{}
 	}
-	if strings.HasSuffix(before, "<") && strings.HasPrefix(rest, ">") {
+	if (strings.HasSuffix(before, "<") || strings.HasSuffix(before, "<final")) && strings.HasPrefix(rest, ">") {
 		return marker{label, i, end + 1}
 	}
 	colon := end

@@ -45,7 +45,7 @@ func foldForms(s string) string {
 			b.WriteByte('\'')
 		case strings.ContainsRune("“”„«»「」『』《》", r):
 			b.WriteByte('"')
-		case r == '，' && isDigit(byteAt(s, i-1)) && digitsAt(s[i+len("，"):]) == 3:
+		case r == '，' && unicode.IsDigit(lastRune(s[:i])) && digitsAt(norm.NFKC.String(clip(s[i+len("，"):], 12))) == 3:
 			b.WriteByte(',')
 		case r == '，', r == '、':
 			b.WriteString(", ")
@@ -103,6 +103,10 @@ func stripMarkdown(s string) string {
 			i += strings.Index(rest[2:], "~~") + 3
 		case s[i] == '`':
 		case s[i] == '<':
+			if _, after, ok := strings.Cut(rest, "|>"); ok && strings.HasPrefix(rest, "<|") {
+				i = len(s) - len(after) - 1 // a special token, such as <|begin_of_box|>
+				continue
+			}
 			after, ok := cutAny(rest, "<b>", "</b>", "<strong>", "</strong>", "<em>", "</em>", "<code>", "</code>")
 			if ok && strings.Contains(rest, "</") && !strings.HasPrefix(s, "</") {
 				i = len(s) - len(after) - 1
@@ -121,7 +125,7 @@ func unwrap(s string) string {
 	for {
 		t := strings.TrimSpace(strings.TrimRight(s, ".,;! "))
 		if n := len(t); n > 2 && !strings.Contains(t[1:n-1], t[:1]) {
-			if t[0] == t[n-1] && strings.ContainsAny(t[:1], `"'*_`) || t[0] == '<' && t[n-1] == '>' && isDigit(t[1]) && !strings.Contains(t, ",") {
+			if t[0] == t[n-1] && strings.ContainsAny(t[:1], `"'*_`) {
 				t = t[1 : n-1]
 			}
 		}

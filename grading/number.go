@@ -143,6 +143,9 @@ func (t *numberTruth) whole(s string) match {
 
 // withDecimalPoint respells 3,14 and 1.234,56, which cannot be read otherwise.
 func withDecimalPoint(s string) string {
+	if amount, ok := strings.CutSuffix(s, "€"); ok && !strings.Contains(amount, "€") {
+		return withDecimalPoint(strings.TrimSpace(amount)) + " €"
+	}
 	whole, fraction, comma := strings.Cut(s, ",")
 	groups := strings.Count(whole, ".")
 	if !comma && groups < 2 || comma && (fraction == "" || digitsAt(fraction) < len(fraction) || groups == 0 && len(fraction) > 2) {

@@ -72,6 +72,14 @@ func (q *question) restatedIn(clause string) (n int) {
 	return 0
 }
 
+// asksWhichIs reports whether a sentence makes the comparison that the question
+// asks for: "9.9 is larger than 9.11" for "which is larger".
+func (q *question) asksWhichIs(sentence string) bool {
+	_, comparison, _ := strings.Cut(sentence, " is ")
+	how, _, ok := strings.Cut(comparison, " than ")
+	return ok && q.says("which") && q.says("is "+how)
+}
+
 func stem(w string) string {
 	for _, suffix := range [...]string{"ing", "est", "ed", "er", "es", "s", "e"} {
 		if len(w) > len(suffix)+2 && strings.HasSuffix(w, suffix) {

@@ -7,34 +7,22 @@ import (
 	"strings"
 )
 
-// setGrader accepts the members of a set in any order. Several answers are
-// the members of one set, unless each is a list itself: then any will do.
+// setGrader accepts the members of all the answers, in any order.
 func setGrader(answers []string) (longGrader, error) {
-	var sets [][]string
+	var want []string
 	for _, a := range answers {
-		sets = append(sets, members(a))
+		want = append(want, members(a)...)
 	}
-	if slices.ContainsFunc(sets, func(s []string) bool { return len(s) < 2 }) ||
-		!slices.ContainsFunc(answers, func(a string) bool { return strings.ContainsAny(a, ",;，、；\n") }) {
-		sets = [][]string{slices.Concat(sets...)}
-	}
-	if len(sets[0]) == 0 {
+	if len(want) == 0 {
 		return nil, errors.New("the set has no members\nhint: write them as \"a, b, c\" or as a list")
 	}
 	return func(b block) attempt {
 		text := listIn(b)
-		got := members(text)
-		var first finding
-		for i, want := range sets {
-			f := compareSets(want, got)
-			if i == 0 || f.match == equal {
-				first = f
-			}
+		f := compareSets(want, members(text))
+		if f.match != equal && declines(text) {
+			f = finding{absent, declined}
 		}
-		if first.match != equal && declines(text) {
-			first = finding{absent, declined}
-		}
-		return attempt{text, first}
+		return attempt{text, f}
 	}, nil
 }
 
@@ -78,7 +66,8 @@ func listIn(b block) string {
 }
 
 // members splits a list into its distinct items, normalised. A comma between
-// digits groups thousands only where the list has other separators.
+// digits groups thousands only where the list has other separators, or in
+// a round number.
 func members(list string) (distinct []string) {
 	list = strings.TrimRight(strings.TrimSpace(list), ".。")
 	if !strings.Contains(list, "\n") {
@@ -88,7 +77,7 @@ func members(list string) (distinct []string) {
 		list = list[1 : len(list)-1]
 	}
 	separators := []string{", and ", ", ", ";", " and ", " & ", "和"}
-	if !containsAny(list, ", ", ";", "\n") {
+	if !containsAny(list, ", ", ";", "\n", ",000") {
 		separators = append(separators, ",")
 	}
 	seen := map[string]bool{}

@@ -14,6 +14,7 @@ type textTruth struct {
 	text     string
 	keys     []string // with and without any words in brackets
 	literal  bool     // an address or identifier, whose punctuation counts
+	surname  bool     // another accepted answer has its given name
 	question *question
 }
 
@@ -26,7 +27,7 @@ func newTextTruth(s string, q *question) *textTruth {
 		return t // only symbols, which all count
 	}
 	t.keys = []string{key(dropArticle(words(s)))}
-	t.literal = !strings.Contains(s, " ") && (containsAny(s, "@", "://") || strings.Contains(s, "_") && !hasDigit(s))
+	t.literal = !strings.Contains(s, " ") && (containsAny(s, "@", "://") || s[0] == '-' || s[0] == '.' || strings.Contains(s, "_") && !hasDigit(s))
 	if k := t.keys[0]; len(k) > len("sun") && strings.Contains(weekdays, k) {
 		for day := range strings.SplitSeq(weekdays, ",") {
 			if names := strings.Fields(day); slices.Contains(names, k) {
@@ -152,7 +153,7 @@ func (t *textTruth) harmless(s string, ws []word, i, from, to int) bool {
 	case w.text == "city" && i == to:
 		return t.question.says("city", "capital")
 	case w.capital && i < from && ws[from].capital && t.question.says("who") && !isCompassWord(w.text):
-		return true // a given name
+		return !t.surname // a given name
 	}
 	return t.question.has(w.text) && (!w.capital || !isCompassWord(w.text))
 }

@@ -13,26 +13,25 @@ var thinkTags = [...][2]string{
 	{"<|begin_of_thought|>", "<|end_of_thought|>"},
 	{"<|channel|>analysis<|message|>", "<|channel|>final<|message|>"},
 	{"[THINK]", "[/THINK]"},
+	{"◁think▷", "◁/think▷"},
 }
 
 // visible removes hidden reasoning from a reply. A block that never closes
 // hides the rest. A closing tag alone hides all before it, since some chat
 // templates put the opening tag in the prompt.
 func visible(reply string) string {
-	if !strings.Contains(reply, "<") && !strings.Contains(reply, "THINK]") {
+	if !containsAny(reply, "<", "THINK]", "◁") {
 		return reply
 	}
 	var kept strings.Builder
 	from, open := 0, -1
 	for i := range len(reply) {
-		if i < from || reply[i] != '<' && reply[i] != '[' || i+1 == len(reply) {
-			continue
-		}
-		if c := reply[i+1] | 0x20; c != 't' && c != 'r' && c != 's' && c != '/' && c != '|' {
+		if i < from || reply[i] != '<' && reply[i] != '[' && !strings.HasPrefix(reply[i:], "◁") {
 			continue
 		}
 		for n, tag := range thinkTags {
-			switch {
+			switch next := byteAt(reply, i+1) | 0x20; {
+			case next != tag[0][1]|0x20 && next != tag[1][1]|0x20:
 			case open < 0 && hasPrefixFold(reply[i:], tag[0]):
 				kept.WriteString(reply[from:i])
 				open = n

@@ -77,7 +77,7 @@ func readUnit(s string) (unit string, ok bool) {
 	if strings.ContainsAny(s, ",;:=<>+()[]|?\\±√π‰") || strings.HasPrefix(s, "^") || strings.HasPrefix(s, "_") {
 		return "", false
 	}
-	if _, vague := cutAny(s, "多", "余", "几", "半", "点"); vague && s != "点" || strings.Contains(s, "个半") {
+	if _, vague := cutAny(s, "多", "余", "几", "点"); vague && s != "点" || qualified(s) {
 		return "", false
 	}
 	s = strings.ReplaceAll(strings.ReplaceAll(s, "{", ""), "}", "")
