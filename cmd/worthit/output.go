@@ -98,8 +98,9 @@ func (a *app) present(result *experiment.Result, o *output) error {
 	r.Colour = isTerminal(a.stdout) && a.getenv("NO_COLOR") == ""
 	errs = append(errs, format.Write(a.stdout, r), result.Close())
 
-	// The text report has these already, so one screen or log gets them once.
-	if o.format != "text" || !sameStream(a.stdout, a.stderr) {
+	if o.format == "text" && sameStream(a.stdout, a.stderr) {
+		recap(a.stderr, s, isTerminal(a.stderr))
+	} else {
 		for _, w := range s.Warnings {
 			fmt.Fprintf(a.stderr, "warning: %s: %s\n", w.Code, plain.Line(w.Message))
 		}
@@ -108,6 +109,28 @@ func (a *app) present(result *experiment.Result, o *output) error {
 		}
 	}
 	return cmp.Or(errors.Join(errs...), statusOf(s))
+}
+
+// recap follows a text report, whose top has scrolled away, with what explains
+// the exit status, and for a person at a terminal with the verdict.
+func recap(w io.Writer, s *analysis.Summary, terminal bool) {
+	var lines strings.Builder
+	if terminal {
+		for _, headline := range report.Headlines(s) {
+			if s.Simulated {
+				headline = "Simulated: " + headline
+			}
+			lines.WriteString(plain.Wrap(headline, "", ""))
+		}
+	}
+	for _, g := range s.Gates {
+		if g.Result != analysis.Pass {
+			lines.WriteString(plain.Wrap(report.GateLine(g), "gate: ", "  "))
+		}
+	}
+	if lines.Len() > 0 {
+		fmt.Fprint(w, "\n", lines.String())
+	}
 }
 
 func statusOf(s *analysis.Summary) error {

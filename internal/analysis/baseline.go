@@ -16,9 +16,9 @@ type Baseline struct {
 	Tasks   int    `json:"tasks"` // of this run, with a complete block
 }
 
-// MatchArms pairs each arm with its index among the earlier ones, or -1. Arms
+// matchArms pairs each arm with its index among the earlier ones, or -1. Arms
 // match by name, and two only arms match whatever their names.
-func MatchArms(arms, earlier []ledger.Arm) ([]int, error) {
+func matchArms(arms, earlier []ledger.Arm) ([]int, error) {
 	if len(arms) == 1 && len(earlier) == 1 {
 		return []int{0}, nil
 	}
@@ -67,7 +67,7 @@ func MatchTasks(run, earlier *Run) map[*Task]*Task {
 // slip past an accuracy floor.
 func Against(run, earlier *Run, o Options) (*Summary, error) {
 	oldArms := earlier.Settings().Arms
-	matches, err := MatchArms(run.Settings().Arms, oldArms)
+	matches, err := matchArms(run.Settings().Arms, oldArms)
 	if err != nil {
 		return nil, err
 	}

@@ -89,7 +89,7 @@ func ParseRule(text string) (Rule, error) {
 func CheckRules(rules []Rule, arms, earlier []ledger.Arm) error {
 	compared := arms[1:]
 	if earlier != nil {
-		matches, err := MatchArms(arms, earlier)
+		matches, err := matchArms(arms, earlier)
 		if err != nil {
 			return err
 		}

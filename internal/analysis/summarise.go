@@ -59,7 +59,7 @@ func (r *Run) summary(o Options) *Summary {
 	s.measure(pairs)
 	s.markDominated()
 	s.check(r)
-	if o.Pilot {
+	if s.Run.PilotOnly = o.Pilot; o.Pilot {
 		s.distrust("pilot_only", "this is the pilot round alone; the experiment did not begin")
 	}
 	s.advise()

@@ -60,7 +60,8 @@ type Facts struct {
 	Meter           string `json:"meter"`
 	Reserve         *int   `json:"reserve"`
 
-	PilotUSD *float64 `json:"pilot_cost_usd"` // within the spend
+	PilotUSD  *float64 `json:"pilot_cost_usd"` // within the spend
+	PilotOnly bool     `json:"-"`              // the experiment never began
 }
 
 // An Arm is the figures of one arm's analysed attempts.

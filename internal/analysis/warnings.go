@@ -171,7 +171,11 @@ func (s *Summary) checkCeiling() {
 			"and the experiment is invalid", plain.Count(uncounted, "attempt"))
 	case attempts == 0:
 	case cut == 0 && s.Run.Notices:
-		s.warn("ceiling_cut_nobody", "the ceiling cut nobody, so a notice had nothing to prevent; lower --ceiling, or use --ceiling auto")
+		cure := "lower --ceiling, or use --ceiling auto"
+		if s.Run.CeilingMeasured {
+			cure = "give a --ceiling below " + strconv.Itoa(*s.Run.Ceiling)
+		}
+		s.warn("ceiling_cut_nobody", "the ceiling cut nobody, so a notice had nothing to prevent; %s", cure)
 	case nearlyAll(cut, attempts):
 		s.warn("ceiling_cut_nearly_all", "the ceiling cut %s of %s, so hardly any could show what it can do; raise --ceiling",
 			plain.Int(cut), plain.Count(attempts, "attempt"))

@@ -107,6 +107,14 @@ func TestTheManualListsEveryWarning(t *testing.T) {
 	}
 }
 
+func TestAMeasuredCeilingIsNotToldToBeMeasured(t *testing.T) {
+	run := fakerun.Of("+ +")
+	run.Settings.Ceiling, run.Settings.Pilot, run.Settings.Arms[1].Notice.Mode = 600, &ledger.Pilot{}, runner.Upfront
+	if got := run.Summary(t).Warnings[0].Message; !strings.HasSuffix(got, "give a --ceiling below 600") {
+		t.Error(got)
+	}
+}
+
 func TestAProvidersCutIsNotCuredByAHigherCeiling(t *testing.T) {
 	run := fakerun.Of("+ c")
 	for ceiling, cure := range map[int]string{0: "set a higher one with --ceiling", 600: "check the server's"} {

@@ -96,7 +96,7 @@ type pageCell struct {
 var toneClasses = map[tone]string{neutral: "neutral", good: "good", bad: "bad", caution: "caution", quiet: "quiet"}
 
 func writeHTML(w *bufio.Writer, r Report) error {
-	p := newPage(r.Summary)
+	p := newPage(r)
 	var frame bytes.Buffer
 	if err := pageTemplate().Execute(&frame, p); err != nil {
 		return err
@@ -113,7 +113,8 @@ func writeHTML(w *bufio.Writer, r Report) error {
 	return pageTemplate().Execute(w, p)
 }
 
-func newPage(s *analysis.Summary) *page {
+func newPage(r Report) *page {
+	s := r.Summary
 	p := &page{About: pageLine(about(s)), Started: s.Run.Started.UTC().Format("2 January 2006, 15:04 UTC")}
 	for _, f := range lead(s) {
 		if !s.Trusted && f.tone == good {
@@ -136,8 +137,8 @@ func newPage(s *analysis.Summary) *page {
 	} else if s.Gated(analysis.Inconclusive) {
 		p.Cautions = append(p.Cautions, "A gate is inconclusive")
 	}
-	passes := tasksSection(s).title
-	for _, sec := range sections(s) {
+	passes := tasksSection(r).title
+	for _, sec := range sections(r) {
 		switch laid := newPageSection(sec); {
 		case sec.vital:
 			p.Vital = append(p.Vital, laid)

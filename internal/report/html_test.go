@@ -37,7 +37,7 @@ func TestPageSaysWhatOtherFormatsSay(t *testing.T) {
 			for _, f := range lead(r.Summary) {
 				want = append(want, f.headline, f.detail)
 			}
-			for _, sec := range sections(r.Summary) {
+			for _, sec := range sections(r) {
 				for _, p := range sec.parts {
 					want = append(append(want, p.text, p.command), slices.Concat(p.rows...)...)
 				}

@@ -32,6 +32,9 @@ func lead(s *analysis.Summary) []finding {
 		}
 		findings = append(findings, finding{"This run is not to be trusted.", "See the warnings: " + plain.List(codes) + ".", bad})
 	}
+	if s.Run.PilotOnly {
+		return findings
+	}
 	if s.Run.Blocks == 0 && s.Baseline != nil {
 		return append(findings, finding{headline: "No task has a result in both runs, so there is no comparison."})
 	}
@@ -52,6 +55,15 @@ func lead(s *analysis.Summary) []finding {
 		findings[len(findings)-1].detail += " " + saving(e)
 	}
 	return findings
+}
+
+// Headlines is the verdict with none of its figures, a sentence for each finding.
+func Headlines(s *analysis.Summary) []string {
+	var lines []string
+	for _, f := range lead(s) {
+		lines = append(lines, f.headline)
+	}
+	return lines
 }
 
 func saving(e *analysis.EarlyStop) string {

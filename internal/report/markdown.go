@@ -27,7 +27,7 @@ func writeMarkdown(w *bufio.Writer, r Report) error {
 		blocks = append(blocks, strings.TrimSpace("### "+escapeMarkdown(f.headline)+"\n\n"+escapeMarkdown(f.detail)))
 	}
 	blocks = append(blocks, escapeMarkdown(about(s)))
-	for _, sec := range sections(s) {
+	for _, sec := range sections(r) {
 		if sec.vital {
 			var cut int
 			sec.parts, cut = gravest(sec.parts, func(p part) tone { return p.tone(0) })

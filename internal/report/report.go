@@ -27,7 +27,7 @@ type Report struct {
 	Summary *analysis.Summary
 	Source  Source
 	Colour  bool // text only
-	Misses  bool // text only: list every attempt that did not pass
+	Misses  bool // text only: list every attempt that did not pass, in place of the figures
 }
 
 // A Format is one way to render a report.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -15,14 +16,15 @@ import (
 const listed = 20
 
 // sections is the body of the report, with only what applies to this run.
-func sections(s *analysis.Summary) []section {
+func sections(r Report) []section {
+	s := r.Summary
 	all := []section{gatesSection(s), warningsSection(s), regradeSection(s)}
-	if s.Run.Blocks > 0 {
+	if s.Run.Blocks > 0 && !s.Run.PilotOnly {
 		all = append(all, armsSection(s))
 		for _, c := range s.Comparisons {
 			all = append(all, testsSection(s, c))
 		}
-		all = append(all, ceilingSection(s), nextSection(s), tasksSection(s), tagsSection(s), contextSection(s))
+		all = append(all, ceilingSection(s), nextSection(s), tasksSection(r), tagsSection(s), contextSection(s))
 	}
 	return slices.DeleteFunc(all, func(sec section) bool { return len(sec.parts) == 0 })
 }
@@ -201,7 +203,21 @@ func largest(s *analysis.Summary, size func(*analysis.Task, *analysis.Comparison
 	return shown, fmt.Sprintf(" The list has %d of %s: those with the largest differences each way.", len(shown), plain.Count(s.Run.Tasks, "task"))
 }
 
-func tasksSection(s *analysis.Summary) section {
+// generatedID matches the id that a task gets when its file gives it none.
+var generatedID = regexp.MustCompile(`^t_[0-9a-v]{8}(_\d+)?$`)
+
+// taskLabel is a task's id and, where that says nothing, the start of its question.
+func taskLabel(source Source, t *analysis.Task) string {
+	if generatedID.MatchString(t.ID) {
+		if task, err := source.Task(t.Ref); err == nil {
+			return plain.Clip(t.ID+" "+task.Question, 48)
+		}
+	}
+	return name(t.ID)
+}
+
+func tasksSection(r Report) section {
+	s := r.Summary
 	shown, more := largest(s, func(t *analysis.Task, c *analysis.Comparison) float64 { return float64(t.Gain(c)) })
 	if len(shown) == 0 {
 		return section{}
@@ -210,7 +226,7 @@ func tasksSection(s *analysis.Summary) section {
 	table.rows[0] = append(table.rows[0], "")
 	var flagged, proven bool
 	for _, t := range shown {
-		row := []string{name(t.ID)}
+		row := []string{taskLabel(r.Source, t)}
 		for i := range s.Arms {
 			row = append(row, outOf(t.Correct(i), t.Repeats))
 		}

@@ -33,13 +33,19 @@ func writeText(w *bufio.Writer, r Report) error {
 		fmt.Fprintln(t)
 	}
 	t.paint(plain.Wrap(about(s), "", ""), toneCodes[quiet])
-	for _, sec := range sections(s) {
-		t.section(sec)
+	body := sections(r)
+	if r.Misses { // they take the place of the figures
+		body = []section{gatesSection(s), warningsSection(s), regradeSection(s)}
+	}
+	for _, sec := range body {
+		if len(sec.parts) > 0 {
+			t.section(sec)
+		}
 	}
 	if r.Misses {
 		return t.misses(r)
 	}
-	if slices.ContainsFunc(s.Arms, func(a *analysis.Arm) bool { return a.Correct < a.Attempts }) {
+	if !s.Run.PilotOnly && slices.ContainsFunc(s.Arms, func(a *analysis.Arm) bool { return a.Correct < a.Attempts }) {
 		how := part{command: plain.Command(slices.Concat([]string{"worthit", "report"}, s.Run.Ledgers, []string{"--misses"})...)}
 		if s.Regrade != nil { // without this command's flags, they would be the old misses
 			how = paragraph("Add --misses to this command.", neutral)

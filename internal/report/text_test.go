@@ -9,6 +9,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"worthit/internal/analysis"
 	"worthit/internal/analysis/fakerun"
 	"worthit/internal/plain"
 	"worthit/runner"
@@ -88,6 +89,24 @@ func TestManyArmsWithLongNamesFit(t *testing.T) {
 	}
 }
 
+func TestAGeneratedIDComesWithItsQuestion(t *testing.T) {
+	run := fakerun.Of("+ -").Each("", func(a *runner.Attempt) { a.Task = "t_ab5mmnia" })
+	run.Tasks[0].ID, run.Tasks[0].Question = "t_ab5mmnia", "Which\nday"+strings.Repeat(" is it", 40)
+	text := render(t, "text", of(t, run))
+	if fits(t, text); !regexp.MustCompile(`t_ab5mmnia Which day is it.* 1/1 +0/1 +hurt`).MatchString(text) {
+		t.Error(text)
+	}
+}
+
+func TestAPilotAloneHasNoFigures(t *testing.T) {
+	run := fakerun.Of("+", "-")
+	r := of(t, run)
+	r.Summary = analysis.Summarise(run.Collect(t), analysis.Options{Pilot: true})
+	if text := render(t, "text", r); !strings.Contains(text, "pilot_only: ") || strings.Contains(text, "50%") || strings.Contains(text, "--misses") {
+		t.Error(text)
+	}
+}
+
 func TestMisses(t *testing.T) {
 	run := fakerun.Of("++ ++", "+- c+")
 	run.Tasks[1].Answer = []string{"42", "四十二"}
@@ -95,7 +114,10 @@ func TestMisses(t *testing.T) {
 	run.Attempts[6].Reply, run.Attempts[6].Reason = "", "the token limit"
 	r := of(t, run)
 	r.Misses = true
-	_, got, _ := strings.Cut(render(t, "text", r), "\nMisses\n")
+	top, got, _ := strings.Cut(render(t, "text", r), "\nMisses\n")
+	if !strings.HasPrefix(top, "No difference detected") || strings.Contains(top, "\nArms\n") {
+		t.Errorf("the misses should follow the verdict, with no tables between:\n%s", top)
+	}
 	golden(t, "testdata/misses.txt", got)
 
 	r = of(t, run.Each("", func(a *runner.Attempt) { a.Outcome = runner.Correct }))

@@ -1,0 +1,19 @@
+package main
+
+import (
+	"strings"
+	"testing"
+
+	"worthit/internal/analysis/fakerun"
+)
+
+func TestRecapEndsWithWhatExplainsTheExit(t *testing.T) {
+	s := fakerun.Of("+ -", "+ +").Summary(t, "accuracy=80")
+	const gate = "gate: FAIL accuracy=80 for b: 50% (1/2)\n"
+	for terminal, want := range map[bool]string{false: "\n" + gate, true: "\nNo difference detected between b and a.\n" + gate} {
+		var got strings.Builder
+		if recap(&got, s, terminal); got.String() != want {
+			t.Errorf("with terminal %v, got %q, want %q", terminal, got.String(), want)
+		}
+	}
+}
