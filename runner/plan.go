@@ -12,6 +12,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"time"
 
 	"worthit/grading"
@@ -106,7 +107,7 @@ type Tool struct {
 // the reply is kept as Ungraded.
 type Grader func(ctx context.Context, task tasks.Task, reply string) (grading.Verdict, error)
 
-// check finds what would make the records ambiguous or the run empty.
+// check finds what would make the records ambiguous, or the run empty or futile.
 func (p *Plan) check() error {
 	if len(p.Tasks) == 0 || len(p.Arms) == 0 || p.Repeats < 1 {
 		return errors.New("a plan needs at least one task, one arm and one repeat")
@@ -120,6 +121,11 @@ func (p *Plan) check() error {
 			return fmt.Errorf("two tasks have the id %q", t.ID)
 		}
 		ids[t.ID] = true
+		if p.Grader == nil {
+			if err := grading.Check(grading.Case{Question: t.Question, Answers: t.Answer, Method: t.Grader, Tolerance: t.Tolerance}); err != nil {
+				return fmt.Errorf("task %q: %w", t.ID, err)
+			}
+		}
 	}
 	names := map[string]bool{}
 	for _, a := range p.Arms {
@@ -127,6 +133,9 @@ func (p *Plan) check() error {
 			return fmt.Errorf("each arm needs a name of its own, and %q is not one", a.Name)
 		}
 		names[a.Name] = true
+		if n := a.Notice; n != (Notice{}) && (n.Text == "" || !slices.Contains([]NoticeMode{Upfront, Placebo, Countdown, Nudge}, n.Mode)) {
+			return fmt.Errorf("the notice of arm %q needs a Text, and one of the four modes", a.Name)
+		}
 		for _, t := range a.Tools {
 			if t.Call == nil {
 				return fmt.Errorf("tool %q of arm %q has no Call", t.Name, a.Name)

@@ -47,6 +47,10 @@ func TestBadPlansCallNothing(t *testing.T) {
 		"a name of its own": func(p *runner.Plan) { p.Arms = append(p.Arms, p.Arms[0]) },
 		"negative":          func(p *runner.Plan) { p.Timeout = -time.Second },
 		"has no Call":       func(p *runner.Plan) { p.Arms[0].Tools = []runner.Tool{{Name: "t"}} },
+		"exatc":             func(p *runner.Plan) { p.Tasks[1].Grader = "exatc" },
+		"no answer":         func(p *runner.Plan) { p.Tasks[1].Answer = nil },
+		"needs a Text":      func(p *runner.Plan) { p.Arms[0].Notice.Mode = runner.Upfront },
+		"four modes":        func(p *runner.Plan) { p.Arms[0].Notice = runner.Notice{Mode: "early", Text: "Be brief."} },
 		"nobody":            func(p *runner.Plan) { p.Arms[0].Provider = "nobody" },
 		"no model":          func(p *runner.Plan) { p.Arms[0].Model = "" },
 	} {

@@ -116,6 +116,8 @@ func TestRunStopsAtOnce(t *testing.T) {
 		"no credit":        {fakeapi.Fail(429, "insufficient_quota", "You exceeded your current quota"), "add credit", true},
 		"a long wait":      {fakeapi.Fail(429, "", "Slow down").RetryAfter(time.Hour), "a wait of 1h0m0s, and the limit is 2m0s", true},
 		"an unknown model": {fakeapi.Fail(404, "model_not_found", "There is no such thing"), "--model", false},
+		"no effort at all": {fakeapi.Fail(400, "", "Unrecognized request argument supplied: reasoning_effort"), "--efforts unset", false},
+		"no thinking":      {fakeapi.Fail(400, "", "llama3 does not support thinking"), "--efforts unset", false},
 		"a parameter":      {fakeapi.Fail(400, "", "Unsupported parameter: top_k"), "--dry-run", false},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -44,7 +44,11 @@ func (s *session) explain(err error) (resumable bool, _ error) {
 			hints = append(hints, "check the key in "+s.keyEnv[arm.Name])
 		}
 	case provider.BadEffort:
-		hints = append(hints, s.effortCure(arm, fault.Efforts))
+		if fault.NoEffort {
+			hints = append(hints, arm.Model+" has no thinking to turn on and off here: choose another --model, or measure this one as it is with --efforts "+unsetEffort)
+		} else {
+			hints = append(hints, s.effortCure(arm, fault.Efforts))
+		}
 	case provider.UnknownModel:
 		hints = append(hints, s.modelCure(arm))
 	case provider.BadRequest:

@@ -87,14 +87,14 @@ func (e *Experiment) measureCeiling(path string) (err error) {
 	for i := range pilot.Requests {
 		pilot.Requests[i].Reprice(e.spec.Prices, e.plan.Arms[0].Model)
 	}
-	e.plan.Ceiling, e.plan.Reserve, e.Settings.Pilot = median(spent, 1), cmp.Or(e.spec.Reserve, median(lastTurn, 2)), pilot
+	e.plan.Ceiling, e.plan.Reserve, e.Settings.Pilot = tokensAtMedian(spent, 1), cmp.Or(e.spec.Reserve, tokensAtMedian(lastTurn, 2)), pilot
 	e.settle(e.plan.Tasks[0])
 	e.spec.Notify(fmt.Sprintf("the ceiling is %s, the pilot's median: a stress test, not a setting for production", plain.Count(e.plan.Ceiling, "token")))
 	return nil
 }
 
-// median is so many times the median of values, in whole tokens and at least one.
-func median(values map[string]float64, times float64) int {
+// tokensAtMedian is so many times the median of values, in whole tokens and at least one.
+func tokensAtMedian(values map[string]float64, times float64) int {
 	m, _ := stats.Median(slices.Collect(maps.Values(values))) // never empty
 	return max(1, int(math.Round(times*m)))
 }

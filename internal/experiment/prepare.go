@@ -181,7 +181,7 @@ func (e *Experiment) settle(first tasks.Task) {
 	}
 	s.Repeats, s.Seed, s.Prefix, s.StrictPrefix, s.GraderCmd = p.Repeats, p.Seed, p.Prefix, p.StrictPrefix, e.spec.GraderCmd
 	s.Ceiling, s.MeterInput, s.Reserve, s.MaxTurns = p.Ceiling, p.MeterInput, p.Reserve, p.MaxTurns
-	s.TimeoutMS, s.Concurrency = float64(p.Timeout)/float64(time.Millisecond), p.Concurrency
+	s.TimeoutMS, s.Concurrency, s.RPM = float64(p.Timeout)/float64(time.Millisecond), p.Concurrency, p.RPM
 	s.StopEarly, s.NoArmCheck, s.Capped = e.spec.StopEarly, e.spec.NoArmCheck, e.spec.MaxCost > 0
 	for i, arm := range p.Arms {
 		s.Arms[i].Arm, s.Arms[i].Prompt = arm, p.Prompt(arm, first)[0].Content

@@ -20,8 +20,7 @@ const (
 	maxLine   = 1 << 30
 )
 
-// ErrNotLedger is the error for a file that does not start as a ledger does.
-var ErrNotLedger = errors.New("not a worthit ledger")
+var errNotLedger = errors.New("not a worthit ledger")
 
 // A Reader reads one ledger.
 type Reader struct {
@@ -37,7 +36,7 @@ type Reader struct {
 // Open opens the ledger at path for reading.
 func Open(path string) (*Reader, error) {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return nil, fmt.Errorf("%s: %w: it is not a regular file", path, ErrNotLedger)
+		return nil, fmt.Errorf("%s: %w: it is not a regular file", path, errNotLedger)
 	}
 	file, err := os.Open(path)
 	if err != nil {
@@ -50,7 +49,7 @@ func Open(path string) (*Reader, error) {
 		if bytes.HasPrefix([]byte(opening), head) || gjson.GetBytes(head, "type").Str == "settings" {
 			return &Reader{Path: path, file: file}, nil
 		}
-		err = fmt.Errorf("%s:1: %w: it does not start with a settings line", path, ErrNotLedger)
+		err = fmt.Errorf("%s:1: %w: it does not start with a settings line", path, errNotLedger)
 	}
 	return nil, errors.Join(err, file.Close())
 }

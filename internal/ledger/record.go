@@ -49,6 +49,7 @@ type Settings struct {
 	MaxTurns    int     `json:"max_turns"`
 	TimeoutMS   float64 `json:"timeout_ms"`
 	Concurrency int     `json:"concurrency"`
+	RPM         float64 `json:"rpm,omitzero"`
 
 	StopEarly  bool `json:"stop_early,omitzero"`
 	NoArmCheck bool `json:"no_arm_check,omitzero"`

@@ -35,6 +35,10 @@ var (
 		"not found", "not exist", "invalid model", "unknown model", "not a valid model", "no such model", "unsupported model",
 		"supported api model names", "has been deprecated", "has been retired", "decommissioned", "no longer available",
 	}
+	noFieldSigns = []string{
+		"does not support thinking", "does not support parameter", "unsupported parameter", "unrecognized request argument",
+		"unknown parameter", "unknown name",
+	}
 	effortSigns   = []string{"effort", "thinking", "reasoning"}
 	notEffortSign = []string{"temperature", "max_tokens", "reasoning_content", "signature", "tool_choice", "item '"}
 )
@@ -81,6 +85,7 @@ func (c *Client) classify(status int, p complaint) *Error {
 		e.Kind, e.Hint = BadKey, c.keyHint()
 	case c.blamesEffort(said, p):
 		e.Kind, e.Efforts = BadEffort, offeredEfforts(said)
+		e.NoEffort = e.Efforts == nil && containsAny(said, noFieldSigns...) && !strings.Contains(said, c.effort)
 	case strings.Contains(said, "no endpoints found"): // OpenRouter's 404 for a parameter that no upstream takes
 	case status == http.StatusNotFound, status == http.StatusMethodNotAllowed:
 		e.Hint = c.urlHint()

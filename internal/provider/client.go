@@ -45,7 +45,7 @@ func New(cfg Config) (*Client, error) {
 	case cfg.API == Responses && d.chatOnly:
 		return nil, fmt.Errorf("%s has no Responses API\nhint: leave out --api", d.Title)
 	case cfg.Model == "":
-		return nil, errors.New("no model is named\nhint: pass --model NAME")
+		return nil, errors.New("no model is named")
 	case !validHeaderValue(cfg.Key):
 		return nil, errors.New("the API key holds a line break or another control character\nhint: set the variable again, to the key alone")
 	case cfg.BaseURL == "" && d.BaseURL == "":

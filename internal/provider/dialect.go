@@ -159,7 +159,7 @@ var dialects = []Dialect{
 	},
 	{
 		Name: "generic", Title: "an OpenAI-compatible server",
-		cure: "the server ignores reasoning_effort: name its dialect, as in --provider llamacpp, --provider vllm or --provider ollama",
+		cure: "name the server's dialect, as in --provider llamacpp, --provider vllm or --provider ollama",
 	},
 	{Name: "demo", Title: "the simulated model", DefaultModel: "demo", Local: true, chatOnly: true},
 }

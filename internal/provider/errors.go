@@ -50,6 +50,7 @@ type Error struct {
 	Message    string        // the server's own words where it had any, on one bounded line
 	Hint       string        // the cure, where the response alone shows it; not part of Error()
 	Efforts    []string      // with BadEffort, those that the server says it takes, lowest first
+	NoEffort   bool          // with BadEffort, it is the setting that is rejected, so no other level would do
 	RetryAfter time.Duration // the wait that the server asked for, however long; 0 is none
 	Accepted   bool          // it may have been billed: sent, and not refused with an error status
 

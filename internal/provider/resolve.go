@@ -80,6 +80,8 @@ func Resolve(c Choice, getenv func(string) string) (Route, error) {
 		return Route{}, errors.New("the base URL holds the key\nhint: it is printed and stored in the ledger; use an address without it")
 	case route.Model == "" && unplaced && route.Key == "":
 		return Route{}, errors.New("no model is named, and no key is set\nhint: set OPENAI_API_KEY or another vendor's key and pass --model NAME, or set AI_BUILDER_TOKEN; " + tryDemo)
+	case route.Model == "" && (d.Local || route.Provider == "generic"):
+		return Route{}, errors.New("no model is named\nhint: pass --model NAME, as the server knows it (GET " + route.BaseURL + "/models lists the names)")
 	case route.Model == "":
 		return Route{}, errors.New("no model is named\nhint: pass --model NAME (`worthit prices` lists the known ones); " + tryDemo)
 	case unplaced:
