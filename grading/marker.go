@@ -111,8 +111,10 @@ func isField(s string, start, end int) bool {
 
 // colonAt looks for a colon at i, with the end of any emphasis on either side.
 func colonAt(s string, i int) (end int, ok bool) {
-	rest := s[i:min(i+16, len(s))]
-	after, ok := cutAny(strings.TrimLeft(rest, "*_`\"'}] \t\u00a0"), ":", "：")
+	rest := s[i:min(i+24, len(s))]
+	after, _ := cutAny(rest, "</b>", "</strong>")
+	after, ok = cutAny(strings.TrimLeft(after, "*_`\"'}] \t\u00a0"), ":", "：")
+	after, _ = cutAny(after, "</b>", "</strong>")
 	if bare := strings.TrimLeft(after, "*_"); strings.HasPrefix(bare, " ") || strings.HasPrefix(bare, "\n") {
 		after = bare
 	}
