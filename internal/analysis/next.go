@@ -26,7 +26,7 @@ type Plan struct {
 	Difference float64  `json:"difference"`
 	Repeats    int      `json:"repeats"`
 	CostUSD    *float64 `json:"cost_usd"`
-	Seconds    *float64 `json:"seconds"` // at this run's concurrency
+	Seconds    *float64 `json:"seconds"` // at this run's concurrency and --rpm
 	Command    string   `json:"command"`
 }
 
@@ -64,8 +64,9 @@ func (s *Summary) advise() {
 }
 
 func (s *Summary) plan(difference float64, repeats int) Plan {
-	millis := new(0.0)
+	millis, requests := new(0.0), 0.0 // of one block
 	for _, arm := range s.Arms {
+		requests += *arm.MeanTurns
 		if arm.Latency == nil {
 			millis = nil
 		} else {
@@ -75,6 +76,9 @@ func (s *Summary) plan(difference float64, repeats int) Plan {
 	p := Plan{
 		Difference: difference, Repeats: repeats, CostUSD: scale(s.roundCost(), float64(repeats), 1),
 		Seconds: scale(millis, float64(repeats*s.Run.Tasks), 1000*float64(s.Run.Concurrency)),
+	}
+	if rpm := s.settings.RPM; rpm > 0 && p.Seconds != nil {
+		*p.Seconds = max(*p.Seconds, tidy(60*requests*float64(repeats*s.Run.Tasks)/rpm))
 	}
 	if s.Run.CeilingMeasured { // a fresh run measures it again
 		p.CostUSD = sum(p.CostUSD, s.Run.PilotUSD)

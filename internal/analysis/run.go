@@ -28,6 +28,8 @@ type Run struct {
 	Peak  []float64 // the cost of each arm's dearest request
 	Watch Watch
 
+	graderFault string // why the latest ungraded attempt is so
+
 	pilot  Spend
 	byID   map[string]*Task
 	tags   map[string][]string // each list of tags, once
@@ -166,6 +168,9 @@ func (r *Run) addAttempt(part *Part, a *runner.Attempt, ref Ref) error {
 	row := NewRow(a)
 	row.Ref = ref
 	task.Rows[(a.Repeat-1)*len(arms)+arm] = row
+	if a.Outcome == runner.Ungraded {
+		r.graderFault = a.Reason
+	}
 	r.Watch.Add(arms[arm].Effort, a)
 	for _, q := range a.Requests {
 		names := r.served[arms[arm].Model]

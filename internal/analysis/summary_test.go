@@ -318,6 +318,8 @@ func TestPlans(t *testing.T) {
 		comparisons.0.next.plans.0.seconds 240
 		comparisons.0.next.plans.0.command "worthit run --model m --system 'it'\\''s short' --repeats 20 --max-cost 14.40"
 		comparisons.0.next.more_tasks false`)
+	run.Settings.RPM = 10 // for 640 requests
+	expect(t, run.Summary(t), `comparisons.0.next.plans.0.seconds 3840`)
 	expect(t, many(3, "--- +++", 3, "+++ ---", 10, "+++ +++").Summary(t), `comparisons.0.next.more_tasks true`)
 	expect(t, many(2000, "+ +").Summary(t), `comparisons.0.next {"plans":[],"more_tasks":false,"tasks_needed":null,"all_pass":true,"none_pass":false}`)
 }

@@ -106,8 +106,12 @@ func (s *Summary) checkComplete(r *Run) {
 		s.distrust("shard_missing", "no ledger was given for shard %s; name every shard's ledger", plain.List(missing))
 	}
 	if ungraded := s.rowsThat(func(r *Row) bool { return r.Outcome() == runner.Ungraded }); ungraded > 0 {
-		s.distrust("ungraded", "the grader failed on %s; the replies are kept, and --resume grades them with no new call",
-			plain.Count(ungraded, "attempt"))
+		cause := ""
+		if r.graderFault != "" {
+			cause = " (" + plain.Clip(r.graderFault, 300) + ")"
+		}
+		s.distrust("ungraded", "the grader failed on %s%s; the replies are kept, and --resume grades them with no new call",
+			plain.Count(ungraded, "attempt"), cause)
 	}
 	why := ""
 	for _, part := range r.Parts {

@@ -115,6 +115,13 @@ func TestAMeasuredCeilingIsNotToldToBeMeasured(t *testing.T) {
 	}
 }
 
+func TestAGradersFaultIsNamed(t *testing.T) {
+	run := fakerun.Of("+ u").Each("b", func(a *runner.Attempt) { a.Reason = "exit status 1" })
+	if got := run.Summary(t).Warnings[0].Message; !strings.Contains(got, "1 attempt (exit status 1);") {
+		t.Error(got)
+	}
+}
+
 func TestAProvidersCutIsNotCuredByAHigherCeiling(t *testing.T) {
 	run := fakerun.Of("+ c")
 	for ceiling, cure := range map[int]string{0: "set a higher one with --ceiling", 600: "check the server's"} {
