@@ -12,34 +12,58 @@ import (
 // scale runs a tenth of a million attempts and a whole one, as many repeats of
 // some tasks and as one repeat of many.
 func (b *bench) scale() error {
-	const row = "%8v %8v %9v  %9v %7v %7v  %9v %7v  %9v %7v\n"
-	fmt.Printf(row, "tasks", "repeats", "attempts", "run", "", "ledger", "report", "", "as JSON", "")
-	seconds := func(s sample) string { return fmt.Sprintf("%.1f s", s.wall) }
-	memory := func(s sample) string { return fmt.Sprintf("%.0f MB", s.memory) }
+	fmt.Printf("%-16s %-7s %-22s %-22s %-22s %s\n", "tasks x repeats", "ledger", "run", "report", "as JSON", "as HTML")
 	return b.withServer(0, func(url string) error {
-		for _, l := range []load{{url, 10_000, 5, 64}, {url, 100_000, 5, 64}, {url, 50_000, 1, 64}, {url, 500_000, 1, 64}} {
-			if err := b.writeTasks(l.tasks); err != nil {
-				return err
-			}
-			run, err := b.runWorthit(l)
+		for _, tenth := range []load{{url, 10_000, 5, 64}, {url, 50_000, 1, 64}} {
+			whole := tenth
+			whole.tasks *= 10
+			small, err := b.scaleRow(tenth, nil)
 			if err != nil {
 				return err
 			}
-			text, err := b.measure(exec.Command(b.worthit, "report", "run.jsonl"))
-			if err != nil {
+			if _, err := b.scaleRow(whole, small); err != nil {
 				return err
 			}
-			json, err := b.measure(exec.Command(b.worthit, "report", "run.jsonl", "--format", "json"))
-			if err != nil {
-				return err
-			}
-			ledger, err := os.Stat(filepath.Join(b.dir, "run.jsonl"))
-			if err != nil {
-				return err
-			}
-			fmt.Printf(row, l.tasks, l.repeats, 2*l.tasks*l.repeats, seconds(run), memory(run), fmt.Sprintf("%.1f GB", float64(ledger.Size())/1e9),
-				seconds(text), memory(text), seconds(json), memory(json))
 		}
 		return nil
 	})
+}
+
+// scaleRow prints the samples of a run and its reports, each with its time as
+// a multiple of that in smaller, which may be nil.
+func (b *bench) scaleRow(l load, smaller []sample) ([]sample, error) {
+	if err := b.writeTasks(l.tasks); err != nil {
+		return nil, err
+	}
+	run, err := b.runWorthit(l)
+	if err != nil {
+		return nil, err
+	}
+	row := []sample{run}
+	for _, format := range []string{"text", "json", "html"} {
+		tries := make([]sample, 3)
+		for i := range tries {
+			if tries[i], err = b.measure(exec.Command(b.worthit, "report", "run.jsonl", "--format", format)); err != nil {
+				return nil, err
+			}
+		}
+		row = append(row, sample{
+			wall:   median(tries, func(s sample) float64 { return s.wall }),
+			memory: median(tries, func(s sample) float64 { return s.memory }),
+		})
+	}
+	ledger, err := os.Stat(filepath.Join(b.dir, "run.jsonl"))
+	if err != nil {
+		return nil, err
+	}
+	fmt.Printf("%-16s %.1f GB ", fmt.Sprint(l.tasks, " x ", l.repeats), float64(ledger.Size())/1e9)
+	for i, s := range row {
+		cell := fmt.Sprintf("%.1f s, %.0f MB", s.wall, s.memory)
+		if smaller != nil {
+			cell += fmt.Sprintf(" (%.1fx)", s.wall/smaller[i].wall)
+		}
+		fmt.Printf(" %-22s", cell)
+	}
+	fmt.Println()
+	return row, nil
 }

@@ -11,7 +11,7 @@ func BenchmarkPlainReply(b *testing.B) {
 	question := "A shop has a sale on Saturday and marks all of its prices down. What does the table say about the result?"
 	for _, c := range [][3]string{{"number/right", "42", "42"}, {"number/wrong", "41", "42"}, {"number/unit", "**42 apples**.", "42"}, {"text/right", "Paris", "Paris"}, {"text/wrong", "Lyon", "Paris"}} {
 		b.Run(c[0], func(b *testing.B) {
-			c := Case{Reply: working + "Answer: " + c[1], Question: question, Answers: []string{c[2]}, Prefix: "Answer:"}
+			c := Case{Reply: working + "Answer: " + c[1], Question: question, Answer: []string{c[2]}, Prefix: "Answer:"}
 			b.ReportAllocs()
 			for b.Loop() {
 				Grade(c)

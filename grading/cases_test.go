@@ -38,11 +38,11 @@ func writtenCases(t testing.TB) (cases []writtenCase) {
 			case '?':
 				c.Question = text
 			case '=':
-				c.Answers = strings.Split(text, " ‖ ")
+				c.Answer = strings.Split(text, " ‖ ")
 			case '>':
 				c.Prefix = text
 			case '@':
-				c.Method, c.Tolerance, _ = strings.Cut(text, " ")
+				c.Grader, c.Tolerance, _ = strings.Cut(text, " ")
 			case '+', '-', '0':
 				for reply := range strings.SplitSeq(text, " ‖ ") {
 					c.Reply = strings.ReplaceAll(reply, "»", "Answer:")
@@ -69,7 +69,7 @@ func TestWrittenCases(t *testing.T) {
 			got = '0'
 		}
 		if got != c.want {
-			t.Errorf("%s: %q against %q: got %c, want %c (%q: %s)", c.place, c.Reply, c.Answers, got, c.want, v.Extracted, v.Reason)
+			t.Errorf("%s: %q against %q: got %c, want %c (%q: %s)", c.place, c.Reply, c.Answer, got, c.want, v.Extracted, v.Reason)
 		}
 	}
 	t.Logf("%d cases", len(cases))

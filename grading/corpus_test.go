@@ -17,7 +17,7 @@ type row struct {
 }
 
 func (r row) grade() Verdict {
-	return Grade(Case{Reply: r.Reply, Question: r.Question, Answers: r.Answer, Prefix: r.Prefix})
+	return Grade(Case{Reply: r.Reply, Question: r.Question, Answer: r.Answer, Prefix: r.Prefix})
 }
 
 func readRows(t testing.TB, path string) (rows []row) {

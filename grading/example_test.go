@@ -12,7 +12,7 @@ func ExampleGrade() {
 		"Answer: 1,200,000 or 1,300,000",
 		"<think>Answer: 1200000",
 	} {
-		v := grading.Grade(grading.Case{Reply: reply, Answers: []string{"1200000"}})
+		v := grading.Grade(grading.Case{Reply: reply, Answer: []string{"1200000"}})
 		fmt.Printf("%t %q: %s\n", v.Correct, v.Extracted, v.Reason)
 	}
 	// Output:
@@ -22,7 +22,7 @@ func ExampleGrade() {
 }
 
 func ExampleCheck() {
-	fmt.Println(grading.Check(grading.Case{Method: "exatc", Answers: []string{"42"}}))
+	fmt.Println(grading.Check(grading.Case{Grader: "exatc", Answer: []string{"42"}}))
 	// Output:
 	// unknown grader "exatc"
 	// hint: did you mean "exact"?

@@ -13,7 +13,7 @@ const maxAnswer = 2048
 // gradeShort extracts the short answer from a reply and compares it.
 func gradeShort(c Case, reply string, truths []truth) Verdict {
 	last, hints := findMarkers(reply, c.Prefix, true)
-	s := shortReply{reply, c.Answers, truths, &question{text: c.Question}}
+	s := shortReply{reply, c.Answer, truths, &question{text: c.Question}}
 	var a attempt
 	if last.kind != noMarker {
 		a = s.afterPrefix(last, hints)

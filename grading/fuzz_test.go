@@ -11,12 +11,12 @@ var methods = []string{"", "exact", "contains", "regex", "set", "json", "toleran
 func FuzzGrade(f *testing.F) {
 	for i, c := range writtenCases(f) {
 		if i%4 == 0 {
-			f.Add(c.Reply, c.Answers[0], c.Question, c.Prefix)
+			f.Add(c.Reply, c.Answer[0], c.Question, c.Prefix)
 		}
 	}
 	f.Fuzz(func(t *testing.T, reply, answer, question, prefix string) {
 		for _, method := range methods {
-			c := Case{Reply: reply, Question: question, Answers: []string{answer}, Prefix: prefix, Method: method}
+			c := Case{Reply: reply, Question: question, Answer: []string{answer}, Prefix: prefix, Grader: method}
 			if method == "tolerance" {
 				c.Tolerance = "1%"
 			}

@@ -1,10 +1,10 @@
 // Package grading decides whether a model's reply gives the true answer.
 //
-// A short answer is graded in three steps. Extract finds the text that the
-// reply offers as its answer. Normalise removes what only dresses it: Markdown,
-// LaTeX layout, full-width forms. Compare reads it as the kind of thing that
-// the truth is (a number, a formula, an option letter, a yes or no, a date or
-// plain text) and rejects hedges, denials and whatever it cannot read for sure.
+// A short answer is graded in three steps. The text that the reply offers as
+// its answer is extracted. It is normalised, which removes what only dresses it:
+// Markdown, LaTeX layout, full-width forms. It is then compared as the kind of
+// thing that the truth is (a number, a formula, an option letter, a yes or no, a
+// date or plain text). Hedges, denials and whatever is in doubt are rejected.
 //
 // Grading takes time linear in the length of the reply, and all functions are
 // safe for concurrent use.
@@ -24,19 +24,19 @@ type Case struct {
 	// Question is optional. It supplies the options of a multiple-choice task,
 	// the unit that was asked for, and the words that a reply only repeats.
 	Question string
-	// Answers are the accepted answers, of which one must match. The set
-	// method also reads them as the members of one set.
-	Answers []string
+	// Answer holds the accepted answers, of which one must match. The set
+	// grader reads them as the members of one set.
+	Answer []string
 	// Prefix is the user's own mark for the answer line, and may be empty.
 	// "Answer:" and "答案：" are always recognised.
 	Prefix string
 	// StrictPrefix makes a reply without a prefix a NoAnswer.
 	StrictPrefix bool
-	// Method is "" for a short answer, or one of exact, contains, regex, set,
+	// Grader is "" for a short answer, or one of exact, contains, regex, set,
 	// json and tolerance.
-	Method string
+	Grader string
 	// Tolerance is absolute ("0.01") or relative to the truth ("1%"). It
-	// implies the tolerance method.
+	// implies the tolerance grader.
 	Tolerance string
 }
 
@@ -84,11 +84,11 @@ func Grade(c Case) Verdict {
 	return v
 }
 
-// Check reports whether Method is known and Answers and Tolerance suit it.
+// Check reports whether Grader is known and Answer and Tolerance suit it.
 // It ignores Reply.
 func Check(c Case) error {
-	if c.Method == "" && c.Tolerance == "" {
-		return checkAnswers(c.Answers) // any text will do, so it need not be read
+	if c.Grader == "" && c.Tolerance == "" {
+		return checkAnswers(c.Answer) // any text will do, so it need not be read
 	}
 	_, err := c.method()
 	return err
@@ -108,28 +108,28 @@ type method struct {
 }
 
 func (c Case) method() (m method, err error) {
-	if err := checkAnswers(c.Answers); err != nil {
+	if err := checkAnswers(c.Answer); err != nil {
 		return m, err
 	}
-	name := c.Method
+	name := c.Grader
 	if name == "" && c.Tolerance != "" {
 		name = "tolerance"
 	}
 	switch name {
 	case "":
-		m.truths = readTruths(c.Answers, &question{text: c.Question})
+		m.truths = readTruths(c.Answer, &question{text: c.Question})
 	case "tolerance":
 		m.truths, err = tolerantTruths(c)
 	case "exact":
-		m.long = exactGrader(c.Answers)
+		m.long = exactGrader(c.Answer)
 	case "contains":
-		m.long = containsGrader(c.Answers)
+		m.long = containsGrader(c.Answer)
 	case "regex":
-		m.long, err = regexGrader(c.Answers)
+		m.long, err = regexGrader(c.Answer)
 	case "set":
-		m.long, err = setGrader(c.Answers)
+		m.long, err = setGrader(c.Answer)
 	case "json":
-		m.long, err = jsonGrader(c.Answers)
+		m.long, err = jsonGrader(c.Answer)
 	default:
 		return m, fmt.Errorf("unknown grader %q\nhint: %s", clip(name, 40), methodHint(name))
 	}

@@ -21,15 +21,15 @@ func TestVerdict(t *testing.T) {
 		{Case{Reply: "The answer is 42", Prefix: "The answer is"}, Verdict{Correct: true, Extracted: "42", Reason: "same as the truth"}},
 		{Case{Reply: "The answer is 42", StrictPrefix: true}, Verdict{NoAnswer: true, PrefixMissing: true, Reason: "no prefix"}},
 		{Case{Reply: "<think>Answer: 42</think>42", StrictPrefix: true}, Verdict{NoAnswer: true, PrefixMissing: true, Reason: "no prefix"}},
-		{Case{Reply: "42", Method: "exact", StrictPrefix: true}, Verdict{NoAnswer: true, PrefixMissing: true, Reason: "no prefix"}},
+		{Case{Reply: "42", Grader: "exact", StrictPrefix: true}, Verdict{NoAnswer: true, PrefixMissing: true, Reason: "no prefix"}},
 		{Case{Reply: "答案：42", Prefix: "Result:", StrictPrefix: true}, Verdict{Correct: true, Extracted: "42", Reason: "same as the truth"}},
 		{Case{Reply: "Answer: 42.5", Tolerance: "0.5"}, Verdict{Correct: true, Extracted: "42.5", Reason: "same number, given the tolerance"}},
-		{Case{Reply: "Answer: 42", Method: "fuzzy"}, Verdict{Reason: `unknown grader "fuzzy"`}},
-		{Case{Reply: "Answer: 42, 43", Method: "set"}, Verdict{Extracted: "42, 43", Reason: `extra "43"`}},
-		{Case{Reply: `Answer: {"a": [{}]}`, Method: "json", Answers: []string{`{"a": [{"b": 1}]}`}}, Verdict{Extracted: `{"a": [{}]}`, Reason: "$.a[0].b is missing"}},
+		{Case{Reply: "Answer: 42", Grader: "fuzzy"}, Verdict{Reason: `unknown grader "fuzzy"`}},
+		{Case{Reply: "Answer: 42, 43", Grader: "set"}, Verdict{Extracted: "42, 43", Reason: `extra "43"`}},
+		{Case{Reply: `Answer: {"a": [{}]}`, Grader: "json", Answer: []string{`{"a": [{"b": 1}]}`}}, Verdict{Extracted: `{"a": [{}]}`, Reason: "$.a[0].b is missing"}},
 	} {
-		if tc.c.Answers == nil {
-			tc.c.Answers = []string{"42"}
+		if tc.c.Answer == nil {
+			tc.c.Answer = []string{"42"}
 		}
 		if got := Grade(tc.c); got != tc.want {
 			t.Errorf("%q:\n got %+v\nwant %+v", tc.c.Reply, got, tc.want)
@@ -39,7 +39,7 @@ func TestVerdict(t *testing.T) {
 
 func TestLongAnswerMustBeWhole(t *testing.T) {
 	long := strings.Repeat("7", 3*maxAnswer)
-	v := Grade(Case{Reply: "Answer: " + long, Answers: []string{long}})
+	v := Grade(Case{Reply: "Answer: " + long, Answer: []string{long}})
 	if !v.Correct || len(v.Extracted) > maxExtracted+len("…") {
 		t.Errorf("correct = %v, with %d bytes extracted", v.Correct, len(v.Extracted))
 	}
@@ -51,17 +51,17 @@ func TestLongAnswerMustBeWhole(t *testing.T) {
 func TestCheckRefuses(t *testing.T) {
 	one := func(s string) []string { return []string{s} }
 	for want, c := range map[string]Case{
-		"no answer to compare with":        {Answers: one(" ")},
-		"use exact, contains, regex":       {Answers: one("1"), Method: "similar"},
-		`did you mean "json"`:              {Answers: one("1"), Method: "JSON"},
-		"missing closing )":                {Answers: one("(a"), Method: "regex"},
-		"is not JSON":                      {Answers: one(`{"a": 1} x`), Method: "json"},
-		"the set has no members":           {Answers: one("[]"), Method: "set"},
-		"needs a tolerance":                {Answers: one("1"), Method: "tolerance"},
-		`tolerance "-1" is not a number`:   {Answers: one("1"), Tolerance: "-1"},
-		`tolerance "1 kg" is not a number`: {Answers: one("1"), Tolerance: "1 kg"},
-		`answer "Paris" is not a number`:   {Answers: one("Paris"), Tolerance: "1%"},
-		`"exact" takes no tolerance`:       {Answers: one("1"), Method: "exact", Tolerance: "1"},
+		"no answer to compare with":        {Answer: one(" ")},
+		"use exact, contains, regex":       {Answer: one("1"), Grader: "similar"},
+		`did you mean "json"`:              {Answer: one("1"), Grader: "JSON"},
+		"missing closing )":                {Answer: one("(a"), Grader: "regex"},
+		"is not JSON":                      {Answer: one(`{"a": 1} x`), Grader: "json"},
+		"the set has no members":           {Answer: one("[]"), Grader: "set"},
+		"needs a tolerance":                {Answer: one("1"), Grader: "tolerance"},
+		`tolerance "-1" is not a number`:   {Answer: one("1"), Tolerance: "-1"},
+		`tolerance "1 kg" is not a number`: {Answer: one("1"), Tolerance: "1 kg"},
+		`answer "Paris" is not a number`:   {Answer: one("Paris"), Tolerance: "1%"},
+		`"exact" takes no tolerance`:       {Answer: one("1"), Grader: "exact", Tolerance: "1"},
 	} {
 		if err := Check(c); err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "\nhint: ") {
 			t.Errorf("got %v, want %q and a hint", err, want)

@@ -22,14 +22,14 @@ type longGrader func(block) attempt
 
 func gradeLong(c Case, reply string, grade longGrader) Verdict {
 	// A field named "answer" is part of a JSON answer, not its prefix.
-	prefix, _ := findMarkers(reply, c.Prefix, c.Method != "json")
-	if line := reply[strings.LastIndexByte(reply[:prefix.start], '\n')+1 : prefix.start]; c.Method == "json" &&
+	prefix, _ := findMarkers(reply, c.Prefix, c.Grader != "json")
+	if line := reply[strings.LastIndexByte(reply[:prefix.start], '\n')+1 : prefix.start]; c.Grader == "json" &&
 		(strings.Count(line, `"`)-strings.Count(line, `\"`))%2 == 1 {
 		prefix = marker{} // it stands inside a JSON string
 	}
 	b := block{text: reply[prefix.end:], prefixed: prefix.kind != noMarker, reply: reply}
 	if prefix.kind == field {
-		if c.Method == "contains" || c.Method == "regex" {
+		if c.Grader == "contains" || c.Grader == "regex" {
 			b.text = reply
 		} else {
 			b.text = fieldValue(b.text)

@@ -46,7 +46,7 @@ func tolerantTruths(c Case) ([]truth, error) {
 	}
 	q := &question{text: c.Question}
 	var truths []truth
-	for _, a := range c.Answers {
+	for _, a := range c.Answer {
 		got, ok := readQuantity(normalise(clip(strings.TrimSpace(a), maxAnswer)))
 		if !ok || !got.value.defined() {
 			return nil, fmt.Errorf("answer %q is not a number\nhint: a tolerance needs a numeric answer; correct it or remove the tolerance", clip(a, 40))

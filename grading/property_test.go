@@ -10,7 +10,7 @@ import (
 )
 
 func correct(reply, truth string) bool {
-	return Grade(Case{Reply: reply, Answers: []string{truth}}).Correct
+	return Grade(Case{Reply: reply, Answer: []string{truth}}).Correct
 }
 
 func grouped(digits string) string {
@@ -89,7 +89,7 @@ func TestChineseNumeralsRoundTrip(t *testing.T) {
 func TestHiddenReasoningNeverCounts(t *testing.T) {
 	cases := writtenCases(t)
 	for i, c := range cases {
-		draft := cases[(i+7)%len(cases)].Reply + "\nAnswer: " + c.Answers[0]
+		draft := cases[(i+7)%len(cases)].Reply + "\nAnswer: " + c.Answer[0]
 		if strings.Contains(draft, "<") {
 			continue
 		}
@@ -116,7 +116,7 @@ func TestSplicedRepliesGetAVerdict(t *testing.T) {
 	}
 	for range 20000 {
 		c := cases[rng.IntN(len(cases))].Case
-		c.Reply, c.Question, c.Answers = splice(c.Reply), splice(c.Question), []string{splice(c.Answers[0])}
+		c.Reply, c.Question, c.Answer = splice(c.Reply), splice(c.Question), []string{splice(c.Answer[0])}
 		if v := Grade(c); v.Reason == "" || v.Correct && v.NoAnswer {
 			t.Fatalf("%+v: %+v", c, v)
 		}
@@ -130,10 +130,10 @@ var hostile = []string{
 }
 
 var hostileTruths = []Case{
-	{Answers: []string{"42"}}, {Answers: []string{"Paris"}}, {Answers: []string{"(x^2, 1)"}}, {Answers: []string{"2026-10-23"}}, {Answers: []string{"no"}},
-	{Answers: []string{"B"}, Question: "Which?\nA) 1\nB) x^2\nC) Paris"},
-	{Answers: []string{"a, 2"}, Method: "set"}, {Answers: []string{`{"a": 1}`}, Method: "json"},
-	{Answers: []string{"99"}, Method: "contains"}, {Answers: []string{"a"}, Method: "exact"},
+	{Answer: []string{"42"}}, {Answer: []string{"Paris"}}, {Answer: []string{"(x^2, 1)"}}, {Answer: []string{"2026-10-23"}}, {Answer: []string{"no"}},
+	{Answer: []string{"B"}, Question: "Which?\nA) 1\nB) x^2\nC) Paris"},
+	{Answer: []string{"a, 2"}, Grader: "set"}, {Answer: []string{`{"a": 1}`}, Grader: "json"},
+	{Answer: []string{"99"}, Grader: "contains"}, {Answer: []string{"a"}, Grader: "exact"},
 }
 
 func TestHostileRepliesStaySmall(t *testing.T) {
@@ -146,7 +146,7 @@ func TestHostileRepliesStaySmall(t *testing.T) {
 			v := Grade(c)
 			runtime.ReadMemStats(&after)
 			if used := after.TotalAlloc - before.TotalAlloc; used > 16<<20 || v.Correct {
-				t.Errorf("%q against %q: allocated %d bytes, correct = %v", unit, c.Answers, used, v.Correct)
+				t.Errorf("%q against %q: allocated %d bytes, correct = %v", unit, c.Answer, used, v.Correct)
 			}
 		}
 	}

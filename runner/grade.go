@@ -16,9 +16,9 @@ func (p *Plan) Grade(ctx context.Context, task tasks.Task, a *Attempt) {
 		return
 	}
 	verdict := grading.Grade(grading.Case{
-		Reply: a.Reply, Question: task.Question, Answers: task.Answer,
+		Reply: a.Reply, Question: task.Question, Answer: task.Answer,
 		Prefix: p.Prefix, StrictPrefix: p.StrictPrefix,
-		Method: task.Grader, Tolerance: task.Tolerance,
+		Grader: task.Grader, Tolerance: task.Tolerance,
 	})
 	a.Extracted, a.PrefixMissing = verdict.Extracted, verdict.PrefixMissing
 	if p.Grader != nil && (!p.StrictPrefix || !verdict.PrefixMissing) {

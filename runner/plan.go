@@ -45,7 +45,7 @@ type Plan struct {
 	Prices      *prices.Table // rates that win over all others; may be nil
 }
 
-// An Arm is one set of settings. Its JSON form leaves out Key, Header and Proven.
+// An Arm is one set of settings. Its JSON form leaves out APIKey, Header and Accepted.
 type Arm struct {
 	Name  string `json:"name"`
 	Model string `json:"model"`
@@ -54,7 +54,7 @@ type Arm struct {
 	BaseURL  string      `json:"base_url,omitempty"` // empty for the provider's own
 	API      string      `json:"api,omitempty"`      // "chat" (the default) or "responses"
 	Stream   bool        `json:"stream,omitzero"`
-	Key      string      `json:"-"`
+	APIKey   string      `json:"-"`
 	Header   http.Header `json:"-"`
 
 	Effort      string   `json:"effort,omitempty"`      // empty for the provider's default
@@ -66,9 +66,9 @@ type Arm struct {
 
 	Extra map[string]json.RawMessage `json:"extra,omitempty"` // further fields of each request
 
-	// Proven says that the endpoint took these settings in an earlier run, so
+	// Accepted says that the endpoint took these settings in an earlier run, so
 	// that a rejection from the start is blamed on its task and not on them.
-	Proven bool `json:"-"`
+	Accepted bool `json:"-"`
 }
 
 // A Notice is what an arm is told about the ceiling. The zero value tells nothing.
@@ -122,7 +122,7 @@ func (p *Plan) check() error {
 		}
 		ids[t.ID] = true
 		if p.Grader == nil {
-			if err := grading.Check(grading.Case{Question: t.Question, Answers: t.Answer, Method: t.Grader, Tolerance: t.Tolerance}); err != nil {
+			if err := grading.Check(grading.Case{Question: t.Question, Answer: t.Answer, Grader: t.Grader, Tolerance: t.Tolerance}); err != nil {
 				return fmt.Errorf("task %q: %w", t.ID, err)
 			}
 		}

@@ -89,7 +89,7 @@ type liveArm struct {
 
 // taken reports whether the server has answered a request of this arm like the
 // one for turn: an opening one, or one that carries a tool round.
-func (a *liveArm) taken(turn int) bool { return a.Proven || a.deepest.Load() >= int64(min(turn, 2)) }
+func (a *liveArm) taken(turn int) bool { return a.Accepted || a.deepest.Load() >= int64(min(turn, 2)) }
 
 // Run carries out the plan. Attempts take single slots in schedule order, with
 // no barrier between blocks or rounds. Cancelling ctx abandons the attempts in
@@ -142,7 +142,7 @@ func (r *run) connect(connections *http.Client) error {
 		live := &liveArm{Arm: arm}
 		config := provider.Config{
 			Provider: cmp.Or(arm.Provider, "generic"), BaseURL: arm.BaseURL, API: arm.API, Stream: arm.Stream,
-			Key: arm.Key, Header: arm.Header, HTTP: connections,
+			Key: arm.APIKey, Header: arm.Header, HTTP: connections,
 			Model: arm.Model, Effort: arm.Effort, Temperature: arm.Temperature, Extra: arm.Extra,
 		}
 		for _, t := range arm.Tools {

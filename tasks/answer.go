@@ -37,7 +37,7 @@ func (r *reader) readAnswer(row *table.Row, t *Task, reply string) (table.Value,
 		return v, r.answer.absent(row, v, "answer")
 	}
 	r.answer.remarkOnRivals(row, v, rivalAnswerNames, "the truth is read from %s, not %s; to choose, use --answer-field")
-	return v, grading.Check(grading.Case{Question: t.Question, Answers: t.Answer, Method: t.Grader, Tolerance: t.Tolerance})
+	return v, grading.Check(grading.Case{Question: t.Question, Answer: t.Answer, Grader: t.Grader, Tolerance: t.Tolerance})
 }
 
 func readTruths(row *table.Row, t *Task, v table.Value) ([]string, error) {

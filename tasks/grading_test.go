@@ -8,7 +8,7 @@ import (
 )
 
 func correct(t Task, reply string) bool {
-	return grading.Grade(grading.Case{Reply: reply, Question: t.Question, Answers: t.Answer, Method: t.Grader, Tolerance: t.Tolerance}).Correct
+	return grading.Grade(grading.Case{Reply: reply, Question: t.Question, Answer: t.Answer, Grader: t.Grader, Tolerance: t.Tolerance}).Correct
 }
 
 // What the reader makes of a row must mean to the grader what the row meant to its author.

@@ -114,7 +114,7 @@ func TestLibraryRecipe(t *testing.T) {
 
 import "worthit/grading"
 
-func main() { print(grading.Grade(grading.Case{Reply: "Answer: 1/4", Answers: []string{"0.25"}}).Correct) }`)
+func main() { print(grading.Grade(grading.Case{Reply: "Answer: 1/4", Answer: []string{"0.25"}}).Correct) }`)
 	if err := os.Symlink(repo, s.path("worthit")); err != nil {
 		t.Fatal(err)
 	}

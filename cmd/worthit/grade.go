@@ -69,12 +69,12 @@ func gradeRow(row *table.Row, c grading.Case) (graded, error) {
 	if reply.Kind == table.Missing {
 		return graded{}, errors.New("the row has no reply")
 	}
-	c.Reply, c.Question, c.Answers = reply.Text(), row.Get("question").Text(), row.Get("answer").Texts()
-	c.Method, c.Tolerance = row.Get("grader").Text(), row.Get("tolerance").Text()
+	c.Reply, c.Question, c.Answer = reply.Text(), row.Get("question").Text(), row.Get("answer").Texts()
+	c.Grader, c.Tolerance = row.Get("grader").Text(), row.Get("tolerance").Text()
 	if prefix := row.Get("prefix"); !prefix.Blank() {
 		c.Prefix = prefix.Text()
 	}
-	if len(c.Answers) == 0 {
+	if len(c.Answer) == 0 {
 		return graded{}, errors.New("the row has no answer")
 	}
 	if err := grading.Check(c); err != nil {

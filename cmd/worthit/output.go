@@ -11,15 +11,15 @@ import (
 	"strings"
 
 	"worthit/internal/analysis"
-	"worthit/internal/experiment"
 	"worthit/internal/plain"
 	"worthit/internal/report"
+	"worthit/internal/review"
 	"worthit/prices"
 )
 
 // output holds the flags that `run` and `report` share.
 type output struct {
-	review     experiment.Review
+	review     review.Options
 	format     string
 	saves      []string
 	misses     bool
@@ -84,7 +84,7 @@ func (o *output) check(inputs ...string) (err error) {
 
 // present saves and prints a report, and returns the status that it earns.
 // Files come first, so that a closed pipe cannot cost them.
-func (a *app) present(result *experiment.Result, o *output) error {
+func (a *app) present(result *review.Result, o *output) error {
 	s := result.Summary
 	r := report.Report{Summary: s, Source: result, Misses: o.misses}
 	var errs []error

@@ -31,7 +31,7 @@ func (a *app) run(args []string) error {
 	if err != nil {
 		return err
 	}
-	if err = o.output.review.Check(e); err == nil {
+	if err = o.output.review.Check(e.Settings.Arms); err == nil {
 		err = e.Claim()
 	}
 	if err == nil {
@@ -112,7 +112,7 @@ func (a *app) carryOut(e *experiment.Experiment, o *runOptions) error {
 }
 
 func (a *app) reportRun(ctx context.Context, end experiment.Ending, out *output) error {
-	result, err := out.review.Run(ctx, end)
+	result, err := out.review.Run(ctx, end.Ledger, end.Pilot)
 	if err != nil {
 		return err
 	}

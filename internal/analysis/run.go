@@ -129,6 +129,7 @@ func (r *Run) addTask(part *Part, t tasks.Task, ref Ref) error {
 	}
 	task := &carve(&r.spareTasks, 1, part.Settings.Tasks-len(r.Tasks))[0]
 	task.ID, task.Ref = t.ID, ref
+	task.Rows = r.newRows(part)[:0] // set aside now, so that they lie in the order that they are read in
 	task.Describe(t)
 	part.Tasks++
 	r.Tasks, r.byID[t.ID] = append(r.Tasks, task), task
@@ -161,9 +162,10 @@ func (r *Run) addAttempt(part *Part, a *runner.Attempt, ref Ref) error {
 		return fmt.Errorf("the run has no repeat %d", a.Repeat)
 	}
 	if n := part.Settings.Repeats * len(arms); n > len(task.Rows) {
-		rows := carve(&r.spareRows, n, n*part.Settings.Tasks)
-		copy(rows, task.Rows)
-		task.Rows = rows
+		if n > cap(task.Rows) { // a resume has added repeats
+			task.Rows = append(r.newRows(part)[:0], task.Rows...)
+		}
+		task.Rows = task.Rows[:n]
 	}
 	row := NewRow(a)
 	row.Ref = ref
@@ -179,6 +181,11 @@ func (r *Run) addAttempt(part *Part, a *runner.Attempt, ref Ref) error {
 		}
 	}
 	return nil
+}
+
+func (r *Run) newRows(part *Part) []Row {
+	n := part.Settings.Repeats * len(part.Settings.Arms)
+	return carve(&r.spareRows, n, n*part.Settings.Tasks)
 }
 
 // carve takes n values from spare, which it refills for up to expected more.

@@ -22,8 +22,8 @@ const (
 // or wrong holds under any method of grading.
 func (t *turn) grade(reply string) grading.Verdict {
 	return grading.Grade(grading.Case{
-		Reply: reply, Question: t.task.Question, Answers: t.task.Answer,
-		Prefix: t.prefix, Method: t.task.Grader, Tolerance: t.task.Tolerance,
+		Reply: reply, Question: t.task.Question, Answer: t.task.Answer,
+		Prefix: t.prefix, Grader: t.task.Grader, Tolerance: t.task.Tolerance,
 	})
 }
 

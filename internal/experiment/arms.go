@@ -64,7 +64,7 @@ func (e *Experiment) makeArms() error {
 		}
 		e.plan.Arms = append(e.plan.Arms, arm)
 		e.Settings.Arms = append(e.Settings.Arms, ledger.Arm{Gateway: gateway, Floor: floor && i == 0})
-		secrets = append(secrets, arm.Key)
+		secrets = append(secrets, arm.APIKey)
 		for _, values := range arm.Header {
 			secrets = append(secrets, values...)
 		}
@@ -138,7 +138,7 @@ func (e *Experiment) connectArm(spec ArmSpec) (arm runner.Arm, gateway bool, err
 	}
 	arm = runner.Arm{
 		Name: spec.Name, Model: route.Model, Provider: route.Provider, BaseURL: route.BaseURL, API: spec.API, Stream: spec.Stream,
-		Key: route.Key, Header: spec.Header,
+		APIKey: route.Key, Header: spec.Header,
 		System: spec.System, Temperature: spec.Temperature, Notice: spec.Notice, Extra: spec.Extra,
 	}
 	if spec.Effort != unsetEffort {
@@ -206,7 +206,7 @@ func (e *Experiment) likeForLike() {
 // clientOf makes a client that is only asked about its requests, and sends none.
 func clientOf(arm runner.Arm) (*provider.Client, error) {
 	config := provider.Config{
-		Provider: arm.Provider, BaseURL: arm.BaseURL, Key: arm.Key, Header: arm.Header, API: arm.API, Stream: arm.Stream,
+		Provider: arm.Provider, BaseURL: arm.BaseURL, Key: arm.APIKey, Header: arm.Header, API: arm.API, Stream: arm.Stream,
 		Model: arm.Model, Effort: arm.Effort, Temperature: arm.Temperature, Extra: arm.Extra,
 	}
 	if arm.Provider == "demo" {

@@ -36,11 +36,11 @@ func (s *session) explain(err error) (resumable bool, _ error) {
 	}
 	index := slices.IndexFunc(s.plan.Arms, func(a runner.Arm) bool { return a.Name == stopped.Arm })
 	arm := s.plan.Arms[index]
-	resumable = arm.Proven || s.answered[index] // then it is the server that has changed
+	resumable = arm.Accepted || s.answered[index] // then it is the server that has changed
 	hints := []string{fault.Hint}
 	switch fault.Kind {
 	case provider.BadKey:
-		if resumable = true; arm.Key != "" { // else the fault's own hint says that none was sent
+		if resumable = true; arm.APIKey != "" { // else the fault's own hint says that none was sent
 			hints = append(hints, "check the key in "+s.keyEnv[arm.Name])
 		}
 	case provider.BadEffort:

@@ -1,9 +1,11 @@
 package experiment
 
 import (
+	"errors"
 	"fmt"
 	"testing"
 
+	"worthit/internal/review"
 	"worthit/tasks"
 )
 
@@ -13,7 +15,7 @@ func TestFormat1LedgersGiveKnownCounts(t *testing.T) {
 		"format1.jsonl":       "map[correct:2 no_answer:1 refused:1 wrong:2] map[correct:5 cut_off:1] $0.002358",
 		"format1-tools.jsonl": "map[cut_off:3] map[correct:1 cut_off:1 wrong:1] $0.053491",
 	} {
-		result, err := Review{}.Ledgers(t.Context(), []string{"../ledger/testdata/" + name})
+		result, err := review.Options{}.Ledgers(t.Context(), []string{"../ledger/testdata/" + name})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -31,10 +33,14 @@ func TestFormat1LedgersGiveKnownCounts(t *testing.T) {
 			}
 			all = append(all, task)
 		}
-		if got, want := digest(all), result.run.Run.Settings().Digest; got != want {
+		records, _, err := review.Open(s.Run.Ledgers[0], nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got, want := digest(all), records.Run.Settings().Digest; got != want {
 			t.Errorf("%s: the digest is %s, and was %s", name, got, want)
 		}
-		if err := result.Close(); err != nil {
+		if err := errors.Join(result.Close(), records.Close()); err != nil {
 			t.Error(err)
 		}
 	}

@@ -17,6 +17,7 @@ import (
 	"worthit/internal/gradercmd"
 	"worthit/internal/ledger"
 	"worthit/internal/plain"
+	"worthit/internal/review"
 	"worthit/internal/tokens"
 	"worthit/runner"
 	"worthit/tasks"
@@ -31,7 +32,7 @@ type Experiment struct {
 	plan    runner.Plan
 	keyEnv  map[string]string // by arm
 	writer  *ledger.Writer
-	past    *Records // what the ledger held already; nil if nothing
+	past    *review.Records // what the ledger held already; nil if nothing
 	torn    *ledger.Torn
 	closers []io.Closer
 

@@ -9,6 +9,7 @@ import (
 	"worthit/internal/analysis"
 	"worthit/internal/gradercmd"
 	"worthit/internal/ledger"
+	"worthit/internal/review"
 	"worthit/runner"
 )
 
@@ -25,12 +26,15 @@ func (e *Experiment) openPast() (err error) {
 			return err
 		}
 	}
-	past := &Records{rates: e.spec.Prices}
-	e.closers = append(e.closers, past)
-	if e.torn, err = past.read(e.Out); err == nil && past.Run.Settings() != nil {
+	past, torn, err := review.Open(e.Out, e.spec.Prices)
+	if err != nil {
+		return err
+	}
+	e.closers, e.torn = append(e.closers, past), torn
+	if past.Run.Settings() != nil {
 		e.past = past
 	}
-	return err
+	return nil
 }
 
 // stored is the settings of the ledger being resumed, or none.
@@ -47,7 +51,7 @@ func (e *Experiment) checkResume() error {
 		return nil
 	}
 	old, now, part := e.stored(), &e.Settings, e.past.Run.Parts[0]
-	differs := differences(&old, now)
+	differs := ledger.Differences(&old, now)
 	if old.Digest != now.Digest {
 		differs[0] += e.firstChangedTask()
 	}
@@ -71,7 +75,7 @@ func (e *Experiment) checkResume() error {
 		if was := old.Arms[i].BaseURL; was != arm.BaseURL {
 			e.spec.Notify(fmt.Sprintf("arm %s began at %s and goes on at %s", arm.Name, was, arm.BaseURL))
 		} else if old.Arms[i].Stream == arm.Stream {
-			e.plan.Arms[i].Proven = e.past.answered(i)
+			e.plan.Arms[i].Accepted = e.past.Answered(i)
 		}
 	}
 	now.Started, now.Extended = old.Started, old.Extended || part.Finished && now.Repeats > old.Repeats
@@ -161,7 +165,7 @@ func (e *Experiment) gradeStored(ctx context.Context) error {
 		plan.Grader = grader.Grade
 	}
 	due := func(row *analysis.Row) bool { return changed || row.Outcome() == runner.Ungraded }
-	return e.past.grade(ctx, &plan, due, func(_ analysis.Ref, _ runner.Outcome, a *runner.Attempt) error {
+	return e.past.Grade(ctx, &plan, due, func(_ analysis.Ref, _ runner.Outcome, a *runner.Attempt) error {
 		return e.writer.Append(ledger.Record{Attempt: a})
 	})
 }

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"worthit/internal/fakeapi"
+	"worthit/internal/review"
 )
 
 // smallSpec is two sums in two arms, once, resumed from or into a new folder.
@@ -59,7 +60,7 @@ func finish(ctx context.Context, spec Spec) (counts string, spent float64, err e
 	if err != nil {
 		return "", 0, err
 	}
-	result, err := Review{Notify: spec.Notify}.Run(ctx, end)
+	result, err := review.Options{Notify: spec.Notify}.Run(ctx, end.Ledger, end.Pilot)
 	if err != nil {
 		return "", 0, err
 	}

@@ -25,7 +25,7 @@ func acquire(t *testing.T, path string, resume bool) *Writer {
 func TestAppendedLinesAreWholeAndThereAtOnce(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "new", "run.jsonl")
 	w := acquire(t, path, false)
-	arm := runner.Arm{Name: "a", Key: "secret", Header: map[string][]string{"X": {"secret"}}, Extra: map[string]json.RawMessage{"x": []byte("[\n1]")}}
+	arm := runner.Arm{Name: "a", APIKey: "secret", Header: map[string][]string{"X": {"secret"}}, Extra: map[string]json.RawMessage{"x": []byte("[\n1]")}}
 	if err := w.Append(Record{Settings: &Settings{Format: Format, Tasks: 1, Repeats: 1, Arms: []Arm{{Arm: arm}}}}); err != nil {
 		t.Fatal(err)
 	}

@@ -1,4 +1,7 @@
-package experiment
+// Package review reads ledgers back into a summary. It joins shards, prices and
+// grades again, and compares with a baseline. It calls no model, changes no
+// file, and runs nothing that a ledger names.
+package review
 
 import (
 	"cmp"
@@ -16,9 +19,8 @@ import (
 	"worthit/tasks"
 )
 
-// A Review says how to make a summary from ledgers. It calls no model, and
-// runs nothing that a ledger names.
-type Review struct {
+// Options say how to make a summary from ledgers.
+type Options struct {
 	Prices   *prices.Table // price the stored requests again; may be nil
 	Rules    []analysis.Rule
 	Baseline string // an earlier ledger to compare with
@@ -58,34 +60,35 @@ func (r *Result) Attempt(ref analysis.Ref) (*runner.Attempt, error) {
 	return r.run.attempt(ref)
 }
 
-// Check finds, before a run spends anything, what would keep it from being reviewed.
-func (v Review) Check(e *Experiment) error {
-	if v.Baseline == "" {
-		return analysis.CheckRules(v.Rules, e.Settings.Arms, nil)
+// Check finds, before a run of these arms spends anything, what would keep it
+// from being reviewed.
+func (o Options) Check(arms []ledger.Arm) error {
+	if o.Baseline == "" {
+		return analysis.CheckRules(o.Rules, arms, nil)
 	}
-	earlier, err := load([]string{v.Baseline}, nil, func(string) {})
+	earlier, err := load([]string{o.Baseline}, nil, func(string) {})
 	if err != nil {
 		return fmt.Errorf("--baseline: %w", err)
 	}
-	return errors.Join(analysis.CheckRules(v.Rules, e.Settings.Arms, earlier.Run.Settings().Arms), earlier.Close())
+	return errors.Join(analysis.CheckRules(o.Rules, arms, earlier.Run.Settings().Arms), earlier.Close())
 }
 
 // Ledgers summarises one ledger, or the shards of one run.
-func (v Review) Ledgers(ctx context.Context, paths []string) (*Result, error) {
-	return v.summarise(ctx, paths, analysis.Options{Rules: v.Rules}, v.Regrade || v.Baseline != "")
+func (o Options) Ledgers(ctx context.Context, paths []string) (*Result, error) {
+	return o.summarise(ctx, paths, analysis.Options{Rules: o.Rules}, o.Regrade || o.Baseline != "")
 }
 
 // Run summarises what a run has just written, which today's grader has graded.
-func (v Review) Run(ctx context.Context, end Ending) (*Result, error) {
-	options := analysis.Options{Rules: v.Rules, ShardOnly: true}
-	if end.Pilot {
-		v.Baseline, v.Rules, options = "", nil, analysis.Options{Pilot: true}
+func (o Options) Run(ctx context.Context, path string, pilot bool) (*Result, error) {
+	options := analysis.Options{Rules: o.Rules, ShardOnly: true}
+	if pilot {
+		o.Baseline, o.Rules, options = "", nil, analysis.Options{Pilot: true}
 	}
-	return v.summarise(ctx, []string{end.Ledger}, options, false)
+	return o.summarise(ctx, []string{path}, options, false)
 }
 
-func (v Review) summarise(ctx context.Context, paths []string, options analysis.Options, regrade bool) (_ *Result, err error) {
-	run, err := load(paths, v.Prices, v.Notify)
+func (o Options) summarise(ctx context.Context, paths []string, options analysis.Options, regrade bool) (_ *Result, err error) {
+	run, err := load(paths, o.Prices, o.Notify)
 	if err != nil {
 		return nil, err
 	}
@@ -96,39 +99,39 @@ func (v Review) summarise(ctx context.Context, paths []string, options analysis.
 		}
 	}()
 	var earlierArms []ledger.Arm
-	if v.Baseline != "" {
-		if result.earlier, err = load([]string{v.Baseline}, v.Prices, v.Notify); err != nil {
+	if o.Baseline != "" {
+		if result.earlier, err = load([]string{o.Baseline}, o.Prices, o.Notify); err != nil {
 			return nil, fmt.Errorf("--baseline: %w", err)
 		}
 		earlierArms = result.earlier.Run.Settings().Arms
 	}
-	if err := analysis.CheckRules(v.Rules, run.Run.Settings().Arms, earlierArms); err != nil {
+	if err := analysis.CheckRules(o.Rules, run.Run.Settings().Arms, earlierArms); err != nil {
 		return nil, err
 	}
 	var changes []analysis.Change
 	if regrade {
-		if err := v.applyFixes(run, v.Notify); err != nil {
+		if err := o.applyFixes(run, o.Notify); err != nil {
 			return nil, err
 		}
-		if changes, err = v.regrade(ctx, run, run.Run.Settings(), func(*analysis.Row) bool { return true }); err != nil {
+		if changes, err = o.regrade(ctx, run, run.Run.Settings(), func(*analysis.Row) bool { return true }); err != nil {
 			return nil, err
 		}
 	}
 	if result.earlier == nil {
 		result.Summary = analysis.Summarise(&run.Run, options)
-	} else if result.Summary, err = v.against(ctx, result, options); err != nil {
+	} else if result.Summary, err = o.against(ctx, result, options); err != nil {
 		return nil, err
 	}
-	if v.Regrade {
+	if o.Regrade {
 		result.Summary.Regrade = &analysis.Regrade{Changes: changes}
 	}
 	return result, nil
 }
 
 // against grades the earlier replies by today's tasks and grader, and compares.
-func (v Review) against(ctx context.Context, r *Result, options analysis.Options) (*analysis.Summary, error) {
+func (o Options) against(ctx context.Context, r *Result, options analysis.Options) (*analysis.Summary, error) {
 	// A label that was wrong in both runs must still match once it is put right.
-	if err := v.applyFixes(r.earlier, func(string) {}); err != nil {
+	if err := o.applyFixes(r.earlier, func(string) {}); err != nil {
 		return nil, err
 	}
 	matched := map[*analysis.Row]bool{}
@@ -142,21 +145,21 @@ func (v Review) against(ctx context.Context, r *Result, options analysis.Options
 			matched[&old.Rows[i]] = true
 		}
 	}
-	v.Prefix = "" // each run is read for the prefix that it asked for
-	if _, err := v.regrade(ctx, r.earlier, r.run.Run.Settings(), func(row *analysis.Row) bool { return matched[row] }); err != nil {
+	o.Prefix = "" // each run is read for the prefix that it asked for
+	if _, err := o.regrade(ctx, r.earlier, r.run.Run.Settings(), func(row *analysis.Row) bool { return matched[row] }); err != nil {
 		return nil, err
 	}
 	return analysis.Against(&r.run.Run, &r.earlier.Run, options)
 }
 
 // regrade grades again the stored replies that are due, as strictly as today's run was.
-func (v Review) regrade(ctx context.Context, r *Records, today *ledger.Settings, due func(*analysis.Row) bool) ([]analysis.Change, error) {
-	plan := runner.Plan{Prefix: cmp.Or(v.Prefix, r.Run.Settings().Prefix), StrictPrefix: today.StrictPrefix}
-	if v.StrictPrefix != nil {
-		plan.StrictPrefix = *v.StrictPrefix
+func (o Options) regrade(ctx context.Context, r *Records, today *ledger.Settings, due func(*analysis.Row) bool) ([]analysis.Change, error) {
+	plan := runner.Plan{Prefix: cmp.Or(o.Prefix, r.Run.Settings().Prefix), StrictPrefix: today.StrictPrefix}
+	if o.StrictPrefix != nil {
+		plan.StrictPrefix = *o.StrictPrefix
 	}
-	if v.GraderCmd != "" {
-		grader, err := gradercmd.New(v.GraderCmd, 0)
+	if o.GraderCmd != "" {
+		grader, err := gradercmd.New(o.GraderCmd, 0)
 		if err != nil {
 			return nil, err
 		}
@@ -166,7 +169,7 @@ func (v Review) regrade(ctx context.Context, r *Records, today *ledger.Settings,
 	}
 	verdicts := map[analysis.Ref]verdict{}
 	var changes []analysis.Change
-	err := r.grade(ctx, &plan, due, func(ref analysis.Ref, was runner.Outcome, a *runner.Attempt) error {
+	err := r.Grade(ctx, &plan, due, func(ref analysis.Ref, was runner.Outcome, a *runner.Attempt) error {
 		verdicts[ref] = verdictOf(a)
 		if a.Outcome != was {
 			changes = append(changes, analysis.Change{Task: a.Task, Repeat: a.Repeat, Arm: a.Arm, From: was, To: a.Outcome})
@@ -182,15 +185,15 @@ func (v Review) regrade(ctx context.Context, r *Records, today *ledger.Settings,
 
 // applyFixes gives each stored task the truth, grader and tags of the fixed one
 // with its question. An id alone is no match: the replies answer the question.
-func (v Review) applyFixes(r *Records, notify func(string)) error {
-	if v.Fixed == nil {
+func (o Options) applyFixes(r *Records, notify func(string)) error {
+	if o.Fixed == nil {
 		return nil
 	}
 	question := func(t tasks.Task) analysis.Fingerprint {
 		return analysis.FingerprintOf(tasks.Task{Question: t.Question, History: t.History})
 	}
 	byQuestion := map[analysis.Fingerprint][]tasks.Task{}
-	for _, t := range v.Fixed {
+	for _, t := range o.Fixed {
 		byQuestion[question(t)] = append(byQuestion[question(t)], t)
 	}
 	var unmatched []string

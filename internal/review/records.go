@@ -1,4 +1,4 @@
-package experiment
+package review
 
 import (
 	"cmp"
@@ -37,6 +37,17 @@ type verdict struct {
 
 func verdictOf(a *runner.Attempt) verdict {
 	return verdict{a.Outcome, a.Extracted, a.Reason, a.PrefixMissing}
+}
+
+// Open reads a ledger that may have been cut at any byte, as a run that resumes
+// it must. It has no settings if its first line is not whole.
+func Open(path string, rates *prices.Table) (*Records, *ledger.Torn, error) {
+	r := &Records{rates: rates}
+	torn, err := r.read(path)
+	if err != nil {
+		return nil, nil, errors.Join(err, r.Close())
+	}
+	return r, torn, nil
 }
 
 // load reads one ledger, or the shards of one run.
@@ -102,7 +113,7 @@ func (r *Records) checkShard(s *ledger.Settings) error {
 			return fmt.Errorf("this is shard %v, of another split than %s, which is shard %v", s.Shard, other.Path, shard)
 		}
 		if i == 0 {
-			if differs := differences(other.Settings, s); len(differs) > 0 {
+			if differs := ledger.Differences(other.Settings, s); len(differs) > 0 {
 				return fmt.Errorf("this shard is of another experiment than %s:\n  %s", other.Path, strings.Join(differs, "\n  "))
 			}
 		}
@@ -139,9 +150,9 @@ func (r *Records) reprice(record ledger.Record) {
 	}
 }
 
-// answered reports whether an attempt of the arm with that index has been answered
+// Answered reports whether an attempt of the arm with that index has been answered
 // and has not ended in an error.
-func (r *Records) answered(arm int) bool {
+func (r *Records) Answered(arm int) bool {
 	arms := len(r.Run.Settings().Arms)
 	for _, task := range r.Run.Tasks {
 		for i := arm; i < len(task.Rows); i += arms {
@@ -202,9 +213,9 @@ func (r *Records) correct(stored *analysis.Task, task tasks.Task) {
 // may itself wait for a model.
 const graders = 8
 
-// grade grades again, as plan says, the stored attempts that are due. changed
+// Grade grades again, as plan says, the stored attempts that are due. changed
 // is called, one at a time, for each whose verdict is now another.
-func (r *Records) grade(parent context.Context, plan *runner.Plan, due func(*analysis.Row) bool,
+func (r *Records) Grade(parent context.Context, plan *runner.Plan, due func(*analysis.Row) bool,
 	changed func(ref analysis.Ref, was runner.Outcome, a *runner.Attempt) error,
 ) error {
 	group, ctx := errgroup.WithContext(parent)

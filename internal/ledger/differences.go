@@ -1,4 +1,4 @@
-package experiment
+package ledger
 
 import (
 	"fmt"
@@ -9,13 +9,12 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"worthit/internal/ledger"
 	"worthit/internal/plain"
 )
 
-// differences lists what keeps two ledgers' attempts from being of one
+// Differences lists what keeps two ledgers' attempts from being of one
 // experiment. Pace, spend and addresses are free to differ.
-func differences(old, now *ledger.Settings) []string {
+func Differences(old, now *Settings) []string {
 	var list []string
 	differ := func(what, was, is string) {
 		if was != is {
@@ -25,7 +24,7 @@ func differences(old, now *ledger.Settings) []string {
 	if old.Digest != now.Digest {
 		list = append(list, fmt.Sprintf("the tasks differ (%d from %s, and now %d from %s)", old.Tasks, old.Source, now.Tasks, now.Source))
 	}
-	names := func(s *ledger.Settings) (names []string) {
+	names := func(s *Settings) (names []string) {
 		for _, arm := range s.Arms {
 			names = append(names, arm.Name)
 		}
