@@ -118,17 +118,19 @@ func (c *spendCap) hold(ctx context.Context, key runner.Key, most prices.Usage) 
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	arm := c.arms[key.Arm]
-	fits := func() bool {
+	fits := false // decided once: at the very limit, a second sum may round the other way
+	settled := func() bool {
 		total := c.spent + arm.reservation(most)
 		for _, held := range c.held {
 			total += held
 		}
-		return c.spent < c.limit && total <= c.limit
+		fits = c.spent < c.limit && total <= c.limit
+		return fits || len(c.held) == 0
 	}
-	if err := c.wait(ctx, func() bool { return len(c.held) == 0 || fits() }); err != nil {
+	if err := c.wait(ctx, settled); err != nil {
 		return nil, err
 	}
-	if !fits() {
+	if !fits {
 		return nil, fmt.Errorf("the spend cap is reached: of --max-cost %s, %s is used and the next request needs %s reserved\n"+
 			"hint: resume with a higher --max-cost", plain.USD(c.limit), plain.USD(c.spent), plain.USD(arm.reservation(most)))
 	}
