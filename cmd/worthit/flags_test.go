@@ -49,6 +49,9 @@ func TestMistypedNoticeModeIsNoWording(t *testing.T) {
 	s, run := newSandbox(t), strings.Fields("run --model demo --notice upfront --ceiling 600 --dry-run --format json --notice-text")
 	s.worthit(append(run, "upfrnt=Be quick.")...).exits(2).says("rewords no notice")
 	s.worthit(append(run, "Your budget = {ceiling}.")...).exits(0).has("arms.1.notice.text", "Your budget = {ceiling}.")
+
+	s.write("typo.yaml", "notice: upfront\nnotice_text: {upfrnt: Be quick.}\n")
+	s.worthit(append(run[:len(run)-1], "--config", "typo.yaml")...).exits(2).says("rewords no notice")
 }
 
 func TestSaveNeverOverwritesAnInput(t *testing.T) {

@@ -105,14 +105,11 @@ func (o *runOptions) keepWordings(own *runOptions) {
 		return
 	}
 	for _, text := range own.noticeTexts {
-		name, _, _ := strings.Cut(text, "=")
-		mode, err := experiment.ParseNotice(name)
-		if err != nil && len(own.spec.Notices) == 1 {
-			mode, err = own.spec.Notices[0], nil
-			text = string(mode) + "=" + text
-		}
-		if err != nil || slices.Contains(o.spec.Notices, mode) {
+		switch mode, wording := splitWording(text, own.spec.Notices); {
+		case mode == "": // for rewordNotices to place or refuse
 			o.noticeTexts = append(o.noticeTexts, text)
+		case slices.Contains(o.spec.Notices, mode):
+			o.noticeTexts = append(o.noticeTexts, string(mode)+"="+wording)
 		}
 	}
 }

@@ -196,18 +196,24 @@ func (o *runOptions) rewordNotices() error {
 	}
 	o.spec.NoticeText = map[runner.NoticeMode]string{}
 	for _, given := range o.noticeTexts {
-		name, wording, _ := strings.Cut(given, "=")
-		mode, err := experiment.ParseNotice(name)
-		// A bare wording is for the only notice, unless it starts like a mistyped MODE=.
-		if err != nil && len(used) == 1 && (name == given || strings.Trim(name, "abcdefghijklmnopqrstuvwxyz") != "") {
-			mode, wording = used[0], given
-		}
+		mode, wording := splitWording(given, used)
 		if !slices.Contains(used, mode) || strings.TrimSpace(wording) == "" {
 			return fmt.Errorf("--notice-text %q rewords no notice of this run\nhint: write MODE=TEXT, with a mode from --notice", plain.Clip(given, 40))
 		}
 		o.spec.NoticeText[mode] = wording
 	}
 	return nil
+}
+
+// splitWording reads MODE=TEXT, and gives no mode where it finds none. A bare
+// wording is for the only notice in used, unless it starts like a mistyped MODE=.
+func splitWording(given string, used []runner.NoticeMode) (mode runner.NoticeMode, wording string) {
+	name, wording, _ := strings.Cut(given, "=")
+	mode, err := experiment.ParseNotice(name)
+	if err != nil && len(used) == 1 && (name == given || strings.Trim(name, "abcdefghijklmnopqrstuvwxyz") != "") {
+		return used[0], given
+	}
+	return mode, wording
 }
 
 // typed is the command line as it was given, less the flags in omit, and with
