@@ -1,12 +1,10 @@
 package main
 
 import (
-	"bufio"
 	"errors"
 	"fmt"
 
 	"worthit/grading"
-	"worthit/internal/report"
 	"worthit/internal/table"
 )
 
@@ -54,14 +52,8 @@ func (a *app) grade(args []string) error {
 	if err != nil {
 		return err
 	}
-	w := bufio.NewWriter(a.stdout)
-	for _, g := range rows {
-		if err := report.WriteJSONLine(w, g); err != nil {
-			return err
-		}
-	}
 	defer a.agreement(rows)
-	return w.Flush()
+	return writeJSONLines(a.stdout, rows)
 }
 
 func gradeRow(row *table.Row, c grading.Case) (graded, error) {

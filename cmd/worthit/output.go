@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bufio"
 	"cmp"
 	"errors"
 	"fmt"
@@ -131,6 +132,16 @@ func recap(w io.Writer, s *analysis.Summary, terminal bool) {
 	if lines.Len() > 0 {
 		fmt.Fprint(w, "\n", lines.String())
 	}
+}
+
+func writeJSONLines[T any](out io.Writer, rows []T) error {
+	w := bufio.NewWriter(out)
+	for _, row := range rows {
+		if err := report.WriteJSONLine(w, row); err != nil {
+			return err
+		}
+	}
+	return w.Flush()
 }
 
 func statusOf(s *analysis.Summary) error {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"worthit/internal/experiment"
 	"worthit/internal/report"
 	"worthit/prices"
 )
@@ -42,10 +43,7 @@ func (a *app) prices(args []string) error {
 		return overridden
 	}))
 	if len(models) == 1 {
-		rate, ok := own.Lookup(models[0])
-		if !ok {
-			rate, ok = prices.Embedded().Lookup(models[0])
-		}
+		rate, ok := experiment.RateOf(own, models[0])
 		if !ok {
 			return fmt.Errorf("there is no rate for %q, so its cost would be unknown\nhint: `worthit prices` lists the rates, and --prices FILE adds your own", models[0])
 		}

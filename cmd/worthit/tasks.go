@@ -1,11 +1,9 @@
 package main
 
 import (
-	"bufio"
 	"errors"
 
 	"worthit/internal/plain"
-	"worthit/internal/report"
 	"worthit/tasks"
 )
 
@@ -39,13 +37,7 @@ func (a *app) tasks(args []string) error {
 	if err != nil {
 		return err
 	}
-	w := bufio.NewWriter(a.stdout)
-	for _, t := range all {
-		if err := report.WriteJSONLine(w, t); err != nil {
-			return err
-		}
-	}
-	if err := w.Flush(); err != nil {
+	if err := writeJSONLines(a.stdout, all); err != nil {
 		return err
 	}
 	a.notify(plain.Count(len(all), "task"))

@@ -39,7 +39,8 @@ type armSpend struct {
 	bounded  bool // the worst case has held so far
 }
 
-func rateOf(own *prices.Table, model string) (prices.Rate, bool) {
+// RateOf is the rate in force for a model: from own, which may be nil, or else embedded.
+func RateOf(own *prices.Table, model string) (prices.Rate, bool) {
 	if rate, ok := own.Lookup(model); ok {
 		return rate, true
 	}
@@ -53,7 +54,7 @@ func newSpendCap(limit float64, plan *runner.Plan, past *analysis.Run) *spendCap
 	}
 	c.changed = sync.NewCond(&c.mu)
 	for i, arm := range plan.Arms {
-		rate, _ := rateOf(plan.Prices, arm.Model) // Prepare has refused a model without one
+		rate, _ := RateOf(plan.Prices, arm.Model) // Prepare has refused a model without one
 		dialect, _ := provider.Lookup(arm.Provider)
 		c.arms[arm.Name] = &armSpend{
 			rate: rate, markup: 1, peak: past.Peak[i], measured: past.Peak[i] > 0,

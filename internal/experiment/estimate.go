@@ -99,7 +99,7 @@ func (e *Experiment) estimateArm(arm runner.Arm) (ArmEstimate, error) {
 	for _, tool := range arm.Tools {
 		a.Tools = append(a.Tools, tool.Name)
 	}
-	rate, priced := rateOf(e.spec.Prices, arm.Model)
+	rate, priced := RateOf(e.spec.Prices, arm.Model)
 	cost, overhead, systems := 0.0, toolTokens(arm), map[string]int{}
 	for _, task := range e.plan.Tasks {
 		prompt := e.plan.Prompt(arm, task)

@@ -71,7 +71,7 @@ func (s *session) explain(err error) (resumable bool, _ error) {
 func (e *Experiment) effortCure(rejected runner.Arm, taken []string) string {
 	scale := []string{"none", "minimal", "low", "medium", "high", "xhigh", "max"}
 	if len(taken) == 0 {
-		if rate, ok := rateOf(nil, rejected.Model); ok {
+		if rate, ok := RateOf(nil, rejected.Model); ok {
 			taken = slices.DeleteFunc(slices.Clone(rate.Efforts), func(s string) bool { return !slices.Contains(scale, s) })
 		}
 	}

@@ -148,7 +148,7 @@ func digest(all []tasks.Task) string {
 func (e *Experiment) setLimits() error {
 	spec, stored := e.spec, e.stored()
 	e.plan = runner.Plan{
-		Tasks: e.plan.Tasks, Repeats: cmp.Or(spec.Repeats, stored.Repeats, DefaultRepeats), Seed: DefaultSeed,
+		Tasks: e.plan.Tasks, Repeats: cmp.Or(spec.Repeats, stored.Repeats, defaultRepeats), Seed: defaultSeed,
 		Prefix: spec.Prefix, StrictPrefix: spec.StrictPrefix,
 		Ceiling: max(0, spec.Ceiling), MeterInput: spec.MeterInput, Reserve: spec.Reserve, MaxTurns: spec.MaxTurns, Timeout: spec.Timeout,
 		Concurrency: spec.Concurrency, RPM: spec.RPM, Retries: spec.Retries, Prices: spec.Prices,
@@ -219,7 +219,7 @@ func (e *Experiment) checkPolicies() error {
 		return errors.New("--reserve is what is left under a ceiling, and there is none\nhint: add --ceiling N, or --notice")
 	}
 	for _, arm := range plan.Arms {
-		if _, ok := rateOf(spec.Prices, arm.Model); spec.MaxCost > 0 && !ok {
+		if _, ok := RateOf(spec.Prices, arm.Model); spec.MaxCost > 0 && !ok {
 			return fmt.Errorf("--max-cost cannot be kept, since there is no rate for %s\nhint: give one with --prices FILE", arm.Model)
 		}
 	}
@@ -240,15 +240,12 @@ func (e *Experiment) checkPolicies() error {
 
 // Outline says in a line what is about to run, and where it will be recorded.
 func (e *Experiment) Outline() string {
-	verb, names := "running", []string{}
+	verb := "running"
 	if e.past != nil {
 		verb = "resuming"
 	}
-	for _, arm := range e.plan.Arms {
-		names = append(names, arm.Name)
-	}
 	return fmt.Sprintf("%s %s from %s in %s, %s; the ledger is %s", verb, plain.Count(len(e.plan.Tasks), "task"),
-		e.spec.Tasks, plain.List(names), plain.Count(e.plan.Repeats, "repeat"), e.Out)
+		e.spec.Tasks, plain.List(e.Settings.ArmNames()), plain.Count(e.plan.Repeats, "repeat"), e.Out)
 }
 
 // freshPath names a ledger under results/ that does not exist yet.

@@ -135,7 +135,7 @@ func (s *session) play(ctx context.Context) error {
 // demoPace speeds the simulated model up for a run larger than the default
 // one, so that rehearsing any task file takes about as long.
 func (e *Experiment) demoPace() float64 {
-	const waves = 16 * 2 * DefaultRepeats / 8
+	const waves = 16 * 2 * defaultRepeats / 8
 	attempts := len(e.plan.Tasks) * len(e.plan.Arms) * e.plan.Repeats
 	return min(1, float64(waves*e.plan.Concurrency)/float64(attempts))
 }

@@ -1,9 +1,8 @@
 // Package experiment holds the policies around a run: which arms to make, the
-// pilot, resuming, the spend cap, the arm check, the early stop and regrading.
+// pilot, resuming, the spend cap, the arm check and the early stop.
 //
 // [Prepare] checks a [Spec] and changes no file. [Experiment.Run] then spends
-// the money and writes the ledger, and a [Review] makes the summary from
-// ledgers alone, for `run` just as for `report`.
+// the money and writes the ledger, from which package review makes the summary.
 package experiment
 
 import (
@@ -23,8 +22,8 @@ const Auto = -1
 
 // What a Spec gets where it is silent and no ledger is being resumed.
 const (
-	DefaultRepeats = 3
-	DefaultSeed    = 1
+	defaultRepeats = 3
+	defaultSeed    = 1
 	defaultReserve = 500
 )
 

@@ -24,14 +24,8 @@ func Differences(old, now *Settings) []string {
 	if old.Digest != now.Digest {
 		list = append(list, fmt.Sprintf("the tasks differ (%d from %s, and now %d from %s)", old.Tasks, old.Source, now.Tasks, now.Source))
 	}
-	names := func(s *Settings) (names []string) {
-		for _, arm := range s.Arms {
-			names = append(names, arm.Name)
-		}
-		return names
-	}
-	if !slices.Equal(names(old), names(now)) {
-		return append(list, fmt.Sprintf("the arms were %s, and are now %s", plain.List(names(old)), plain.List(names(now))))
+	if was, is := old.ArmNames(), now.ArmNames(); !slices.Equal(was, is) {
+		return append(list, fmt.Sprintf("the arms were %s, and are now %s", plain.List(was), plain.List(is)))
 	}
 	for i, a := range old.Arms {
 		b, of := now.Arms[i], " of arm "+a.Name

@@ -57,6 +57,15 @@ type Settings struct {
 	Capped     bool `json:"capped,omitzero"`   // by --max-cost
 }
 
+// ArmNames lists the arms in order.
+func (s *Settings) ArmNames() []string {
+	names := make([]string, len(s.Arms))
+	for i, arm := range s.Arms {
+		names[i] = arm.Name
+	}
+	return names
+}
+
 // An Arm is an arm's settings, with what was known of it when the run began.
 type Arm struct {
 	runner.Arm
