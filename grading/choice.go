@@ -200,8 +200,9 @@ func (t *choiceTruth) within(s string) match {
 		return t.judge(got)
 	}
 	var got letterSet
+	asked := &question{text: t.question.withoutOptions()}
 	for i, option := range t.question.options() {
-		if option != "" && readTruth(option, &question{text: t.question.withoutOptions()}).within(s) == equal {
+		if option != "" && readTruth(option, asked).within(s) == equal {
 			got |= 1 << i
 		}
 	}

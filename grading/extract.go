@@ -11,9 +11,9 @@ import (
 const maxAnswer = 2048
 
 // gradeShort extracts the short answer from a reply and compares it.
-func gradeShort(c Case, reply string, truths []truth) Verdict {
+func gradeShort(c Case, reply string, truths []truth, q *question) Verdict {
 	last, hints := findMarkers(reply, c.Prefix, true)
-	s := shortReply{reply, c.Answer, truths, &question{text: c.Question}}
+	s := shortReply{reply, c.Answer, truths, q}
 	var a attempt
 	if last.kind != noMarker {
 		a = s.afterPrefix(last, hints)

@@ -60,7 +60,8 @@ const maxExtracted = 200
 // Grade grades one reply. A Case that Check refuses is never Correct.
 func Grade(c Case) Verdict {
 	reply := visible(c.Reply)
-	m, err := c.method()
+	q := &question{text: c.Question}
+	m, err := c.method(q)
 	if err != nil {
 		cause, _, _ := strings.Cut(err.Error(), "\n")
 		return Verdict{Reason: cause}
@@ -69,7 +70,7 @@ func Grade(c Case) Verdict {
 	if m.long != nil {
 		v = gradeLong(c, reply, m.long)
 	} else {
-		v = gradeShort(c, reply, m.truths)
+		v = gradeShort(c, reply, m.truths, q)
 	}
 	switch {
 	case strings.TrimSpace(reply) == "" && len(reply) < len(c.Reply):
@@ -90,7 +91,7 @@ func Check(c Case) error {
 	if c.Grader == "" && c.Tolerance == "" {
 		return checkAnswers(c.Answer) // any text will do, so it need not be read
 	}
-	_, err := c.method()
+	_, err := c.method(&question{text: c.Question})
 	return err
 }
 
@@ -107,7 +108,7 @@ type method struct {
 	long   longGrader
 }
 
-func (c Case) method() (m method, err error) {
+func (c Case) method(q *question) (m method, err error) {
 	if err := checkAnswers(c.Answer); err != nil {
 		return m, err
 	}
@@ -117,9 +118,9 @@ func (c Case) method() (m method, err error) {
 	}
 	switch name {
 	case "":
-		m.truths = readTruths(c.Answer, &question{text: c.Question})
+		m.truths = readTruths(c.Answer, q)
 	case "tolerance":
-		m.truths, err = tolerantTruths(c)
+		m.truths, err = tolerantTruths(c, q)
 	case "exact":
 		m.long = exactGrader(c.Answer)
 	case "contains":

@@ -34,7 +34,7 @@ func newNumberTruth(s string, q *question) (*numberTruth, bool) {
 	return &numberTruth{quantity: got, question: q}, true
 }
 
-func tolerantTruths(c Case) ([]truth, error) {
+func tolerantTruths(c Case, q *question) ([]truth, error) {
 	if c.Tolerance == "" {
 		return nil, errors.New("grader \"tolerance\" needs a tolerance\nhint: add one such as 0.01 (absolute) or \"1%\" (relative)")
 	}
@@ -44,7 +44,6 @@ func tolerantTruths(c Case) ([]truth, error) {
 	if n == 0 || n < len(text) || !margin.defined() {
 		return nil, fmt.Errorf("tolerance %q is not a number of 0 or more\nhint: write 0.01 (absolute) or \"1%%\" (relative)", clip(c.Tolerance, 40))
 	}
-	q := &question{text: c.Question}
 	var truths []truth
 	for _, a := range c.Answer {
 		got, ok := readQuantity(normalise(clip(strings.TrimSpace(a), maxAnswer)))
