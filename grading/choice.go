@@ -139,10 +139,11 @@ func (t *choiceTruth) labelled(s string) finding {
 	} else if named := t.withText(text); named != 0 && named&got == 0 {
 		return finding{differs, "the letter and the text name different options"}
 	}
-	if cs := clauses(text); len(cs) > 0 && (hasPrefixFold(text, "is ") || unspaced(firstRune(text))) && denies(cs[0].of(text), t.question) {
+	cs := clauses(text)
+	if len(cs) > 0 && (hasPrefixFold(text, "is ") || unspaced(firstRune(text))) && denies(cs[0].of(text), t.question) {
 		return finding{}
 	}
-	for _, c := range clauses(text) {
+	for _, c := range cs {
 		part := strings.TrimLeft(c.of(text), "( ")
 		if c.link == explains || c.link == opens && c.start > 0 && !hasClass(part, guess) {
 			break

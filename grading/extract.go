@@ -258,11 +258,12 @@ func fieldValue(s string) string {
 	}
 	switch s[0] {
 	case '"':
-		if raw := gjson.Parse(s); strings.Contains(raw.Raw, `\f`) || strings.Contains(raw.Raw, `\b`) || strings.Contains(raw.Raw, `\s`) {
+		quoted := gjson.Parse(s)
+		if containsAny(quoted.Raw, `\f`, `\b`, `\s`) {
 			// Models often leave LaTeX's backslashes unescaped.
-			return strings.ReplaceAll(strings.Trim(raw.Raw, `"`), `\\`, `\`)
+			return strings.ReplaceAll(strings.Trim(quoted.Raw, `"`), `\\`, `\`)
 		}
-		return strings.TrimSpace(gjson.Parse(s).Str)
+		return strings.TrimSpace(quoted.Str)
 	case '\'':
 		value, _, _ := strings.Cut(s[1:], "'")
 		return value

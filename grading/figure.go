@@ -145,10 +145,11 @@ func joinsAnother(rest string) bool {
 		return true
 	}
 	after, ok := cutAny(rest, "to", "and", "through", "-", "~", "—", ",", ":", ".", "/", "到", "至", "和")
-	if _, _, another := quantityAt(strings.TrimLeft(after, " ")); ok && another {
-		return true
+	if !ok {
+		return false
 	}
-	return false
+	_, _, another := quantityAt(strings.TrimLeft(after, " "))
+	return another
 }
 
 // unitAt returns the known unit at the start of the text after a number. It
