@@ -158,7 +158,7 @@ func unitAt(rest string) (unit string, ok bool) {
 	ws := words(rest[:min(len(rest), 40)])
 	for n := min(len(ws), 4); n > 0; n-- {
 		unit, ok := readUnit(rest[:ws[n-1].end])
-		if ok && knownUnit(strings.TrimRight(firstField(unit), "^23")) != "" && (unit != "inch" || ws[0].text != "in") {
+		if ok && startsWithKnownUnit(unit) && (unit != "inch" || ws[0].text != "in") {
 			return unit, true
 		}
 	}

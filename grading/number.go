@@ -27,7 +27,7 @@ func newNumberTruth(s string, q *question) (*numberTruth, bool) {
 		return nil, false
 	}
 	// "12 Angry Men", "One Direction" and "三国" only start like numbers.
-	if got.unit != "" && knownUnit(strings.TrimRight(firstField(got.unit), "^23")) == "" &&
+	if got.unit != "" && !startsWithKnownUnit(got.unit) &&
 		(!hasDigit(got.written) || strings.ContainsFunc(s, unicode.IsUpper)) {
 		return nil, false
 	}

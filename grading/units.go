@@ -62,6 +62,12 @@ func knownUnit(s string) string {
 	return units()[strings.TrimSuffix(s, "s")].name
 }
 
+// startsWithKnownUnit reports whether the first part of what readUnit returned
+// is a known unit, or its square or cube.
+func startsWithKnownUnit(unit string) bool {
+	return knownUnit(strings.TrimRight(firstField(unit), "^23")) != ""
+}
+
 // readUnit reads the words after a number. It fails on any that could change
 // the number or start a sentence.
 func readUnit(s string) (unit string, ok bool) {
