@@ -17,9 +17,12 @@ type Secrets struct {
 }
 
 // FindSecrets collects the given values, and those of the environment
-// variables that are among names or are named like an API key.
+// variables that are among names, in any case, or are named like an API key.
 func FindSecrets(names, values []string) Secrets {
-	s := Secrets{names: names, values: slices.Clone(values)}
+	s := Secrets{values: slices.Clone(values)}
+	for _, name := range names {
+		s.names = append(s.names, strings.ToUpper(name))
+	}
 	for _, entry := range os.Environ() {
 		if name, value, _ := strings.Cut(entry, "="); s.namesKey(name) {
 			s.values = append(s.values, strings.TrimSpace(value))

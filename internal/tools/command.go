@@ -61,10 +61,7 @@ func (c Command) Tool(digest bool, secrets []string) (runner.Tool, error) {
 	if len(c.Parameters) == 0 || string(c.Parameters) == "null" {
 		c.Parameters = json.RawMessage(`{"type":"object","properties":{}}`)
 	}
-	keyVars := slices.Clone(provider.KeyVars())
-	for _, name := range c.KeyVars {
-		keyVars = append(keyVars, strings.ToUpper(name))
-	}
+	keyVars := slices.Concat(provider.KeyVars(), c.KeyVars)
 	p := &program{Command: c, digest: digest, secrets: proc.FindSecrets(keyVars, secrets)}
 	p.env = p.secrets.Environ()
 	if err := p.prepare(); err != nil {
