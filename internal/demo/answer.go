@@ -71,11 +71,16 @@ func (t *turn) compose(lead, answer string) string {
 func (t *turn) truths() []string {
 	var truths []string
 	for _, answer := range t.task.Answer {
-		var compact bytes.Buffer
-		if pattern, err := syntax.Parse(answer, syntax.Perl); t.task.Grader == "regex" && err == nil {
-			answer = example(pattern.Simplify())
-		} else if t.task.Grader == "json" && json.Compact(&compact, []byte(answer)) == nil {
-			answer = compact.String()
+		switch t.task.Grader {
+		case "regex":
+			if pattern, err := syntax.Parse(answer, syntax.Perl); err == nil {
+				answer = example(pattern.Simplify())
+			}
+		case "json":
+			var compact bytes.Buffer
+			if json.Compact(&compact, []byte(answer)) == nil {
+				answer = compact.String()
+			}
 		}
 		truths = append(truths, answer)
 	}
