@@ -137,12 +137,11 @@ func newPage(r Report) *page {
 	} else if s.Gated(analysis.Inconclusive) {
 		p.Cautions = append(p.Cautions, "A gate is inconclusive")
 	}
-	passes := tasksSection(r).title
 	for _, sec := range sections(r) {
 		switch laid := newPageSection(sec); {
 		case sec.vital:
 			p.Vital = append(p.Vital, laid)
-		case sec.title == passes:
+		case sec.title == tasksTitle:
 			p.Passes = laid
 		default:
 			p.Details = append(p.Details, laid)

@@ -216,6 +216,9 @@ func taskLabel(source Source, t *analysis.Task) string {
 	return name(t.ID)
 }
 
+// tasksTitle is how the page knows the section that its grid replaces.
+const tasksTitle = "Passes by task"
+
 func tasksSection(r Report) section {
 	s := r.Summary
 	shown, more := largest(s, func(t *analysis.Task, c *analysis.Comparison) float64 { return float64(t.Gain(c)) })
@@ -234,7 +237,7 @@ func tasksSection(r Report) section {
 		flagged, proven = flagged || flag != "", proven || strings.Contains(flag, "*")
 		table.rows, table.tones = append(table.rows, append(row, flag)), append(table.tones, rowTone)
 	}
-	sec := section{title: "Passes by task", parts: []part{table}}
+	sec := section{title: tasksTitle, parts: []part{table}}
 	if flagged {
 		note := "Helped and hurt are leads to rerun, not proof"
 		if proven {
