@@ -59,6 +59,8 @@ type section struct {
 	vital bool // part of the decision, so never folded away
 }
 
+func (s section) empty() bool { return len(s.parts) == 0 }
+
 // A part has one of text, command and rows.
 type part struct {
 	text    string

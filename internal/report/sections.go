@@ -18,7 +18,7 @@ const listed = 20
 // sections is the body of the report, with only what applies to this run.
 func sections(r Report) []section {
 	s := r.Summary
-	all := []section{gatesSection(s), warningsSection(s), regradeSection(s)}
+	all := openingSections(s)
 	if s.Run.Blocks > 0 && !s.Run.PilotOnly {
 		all = append(all, armsSection(s))
 		for _, c := range s.Comparisons {
@@ -26,7 +26,12 @@ func sections(r Report) []section {
 		}
 		all = append(all, ceilingSection(s), nextSection(s), tasksSection(r), tagsSection(s), contextSection(s))
 	}
-	return slices.DeleteFunc(all, func(sec section) bool { return len(sec.parts) == 0 })
+	return slices.DeleteFunc(all, section.empty)
+}
+
+// openingSections come before the figures or the misses.
+func openingSections(s *analysis.Summary) []section {
+	return slices.DeleteFunc([]section{gatesSection(s), warningsSection(s), regradeSection(s)}, section.empty)
 }
 
 // GateLine is a gate's rule, measured value and result.

@@ -33,17 +33,14 @@ func writeText(w *bufio.Writer, r Report) error {
 		fmt.Fprintln(t)
 	}
 	t.paint(plain.Wrap(about(s), "", ""), toneCodes[quiet])
-	body := sections(r)
 	if r.Misses { // they take the place of the figures
-		body = []section{gatesSection(s), warningsSection(s), regradeSection(s)}
-	}
-	for _, sec := range body {
-		if len(sec.parts) > 0 {
+		for _, sec := range openingSections(s) {
 			t.section(sec)
 		}
-	}
-	if r.Misses {
 		return t.misses(r)
+	}
+	for _, sec := range sections(r) {
+		t.section(sec)
 	}
 	if !s.Run.PilotOnly && slices.ContainsFunc(s.Arms, func(a *analysis.Arm) bool { return a.Correct < a.Attempts }) {
 		how := part{command: plain.Command(slices.Concat([]string{"worthit", "report"}, s.Run.Ledgers, []string{"--misses"})...)}
