@@ -69,7 +69,7 @@ func (s *session) explain(err error) (resumable bool, _ error) {
 // effortCure names the efforts to rerun with: the same, with the rejected one
 // replaced by the nearest that the server says it takes.
 func (e *Experiment) effortCure(rejected runner.Arm, taken []string) string {
-	scale := []string{"none", "minimal", "low", "medium", "high", "xhigh", "max"}
+	scale := provider.Levels()
 	if len(taken) == 0 {
 		if rate, ok := RateOf(nil, rejected.Model); ok {
 			taken = slices.DeleteFunc(slices.Clone(rate.Efforts), func(s string) bool { return !slices.Contains(scale, s) })

@@ -10,8 +10,8 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// opening is how every ledger starts.
-const opening = `{"type":"settings"`
+// Opening is how every ledger starts.
+const Opening = `{"type":"settings"`
 
 // A reply may hold any bytes, and is kept whatever they are.
 var encoding = json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true), json.Deterministic(true))

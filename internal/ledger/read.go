@@ -46,7 +46,7 @@ func Open(path string) (*Reader, error) {
 	head, err := bufio.NewReader(io.LimitReader(file, maxHead)).ReadBytes('\n')
 	if err == nil || errors.Is(err, io.EOF) {
 		head = bytes.TrimPrefix(head, bom)
-		if bytes.HasPrefix([]byte(opening), head) || gjson.GetBytes(head, "type").Str == "settings" {
+		if bytes.HasPrefix([]byte(Opening), head) || gjson.GetBytes(head, "type").Str == "settings" {
 			return &Reader{Path: path, file: file}, nil
 		}
 		err = fmt.Errorf("%s:1: %w: it does not start with a settings line", path, errNotLedger)

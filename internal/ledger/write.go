@@ -21,6 +21,9 @@ import (
 // since each line is handed to the system as it is appended.
 const syncEvery = time.Second
 
+// TornSuffix follows a ledger's path to name the file that its torn lines move to.
+const TornSuffix = ".torn"
+
 // A Writer appends to a ledger that it alone holds. It is safe for concurrent use.
 type Writer struct {
 	path    string
@@ -75,7 +78,7 @@ func Acquire(path string, resume bool) (*Writer, error) {
 // moves to the file that Repair names.
 func (w *Writer) Repair(torn *Torn) (aside string, err error) {
 	if torn != nil {
-		aside = w.path + ".torn"
+		aside = w.path + TornSuffix
 		if err := w.setAside(torn.Offset, aside); err != nil {
 			return "", fmt.Errorf("cannot set aside the torn end of %s: %w", w.path, err)
 		}

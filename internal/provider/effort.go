@@ -6,8 +6,10 @@ import (
 	"strings"
 )
 
-// levels are the efforts that providers share, from lowest to highest.
 var levels = []string{"none", "minimal", "low", "medium", "high", "xhigh", "max"}
+
+// Levels returns the efforts that providers share, from lowest to highest.
+func Levels() []string { return slices.Clone(levels) }
 
 // minBudget is the smallest thinking budget that Anthropic takes.
 const minBudget = 1024

@@ -12,11 +12,8 @@ import (
 	"slices"
 	"strings"
 	"syscall"
-)
 
-const (
-	ledgerStart = `{"type":"settings"`
-	tornSuffix  = ".torn" // the broken last line of a ledger, set aside
+	"worthit/internal/ledger"
 )
 
 // A view is a workspace as one call sees it. Its open method is the only way
@@ -75,7 +72,7 @@ func (v view) admit(name string, n *node) (err error) {
 	}
 	n.text = bufio.NewReader(n.File)
 	start, _ := n.text.Peek(64)
-	if bytes.HasPrefix(bytes.TrimLeft(start, "\ufeff \t\r\n"), []byte(ledgerStart)) {
+	if bytes.HasPrefix(bytes.TrimLeft(start, "\ufeff \t\r\n"), []byte(ledger.Opening)) {
 		return fs.ErrNotExist
 	}
 	return nil
@@ -88,7 +85,7 @@ func (v view) torn(name string) bool {
 	return hasTornSuffix(name)
 }
 
-func hasTornSuffix(name string) bool { return strings.EqualFold(path.Ext(name), tornSuffix) }
+func hasTornSuffix(name string) bool { return strings.EqualFold(path.Ext(name), ledger.TornSuffix) }
 
 // explain words a file error for the model, with no path from outside.
 func explain(name string, err error) error {

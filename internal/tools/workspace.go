@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"worthit/internal/ledger"
 	"worthit/runner"
 )
 
@@ -34,7 +35,7 @@ func Open(dir string, hide []string) ([]runner.Tool, io.Closer, error) {
 		if err != nil {
 			return nil, nil, err
 		}
-		paths = append(paths, abs, abs+tornSuffix)
+		paths = append(paths, abs, abs+ledger.TornSuffix)
 	}
 	abs, err := filepath.Abs(dir)
 	if err != nil {
