@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"worthit/grading"
-	"worthit/internal/fakeapi"
+	"worthit/internal/testkit/fakeapi"
 	"worthit/prices"
 	"worthit/runner"
 	"worthit/tasks"

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"worthit/internal/fakeapi"
+	"worthit/internal/testkit/fakeapi"
 )
 
 func TestConfigVersion1Runs(t *testing.T) {

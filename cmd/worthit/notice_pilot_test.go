@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"worthit/internal/fakeapi"
+	"worthit/internal/testkit/fakeapi"
 )
 
 // growing spends 100 tokens times the task's number on a call, and a tenth of

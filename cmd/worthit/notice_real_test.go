@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"testing"
 
-	"worthit/internal/realserver"
+	"worthit/internal/testkit/realserver"
 )
 
 func TestRealLlamaCeilingAndToolRound(t *testing.T) {

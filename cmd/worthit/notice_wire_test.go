@@ -13,7 +13,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/tidwall/gjson"
 
-	"worthit/internal/fakeapi"
+	"worthit/internal/testkit/fakeapi"
 )
 
 const answerLineRequest = `Answer the question. End your reply with a last line that starts with "Answer:" and holds only your final answer.`

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"worthit/internal/fakeapi"
+	"worthit/internal/testkit/fakeapi"
 )
 
 // gatedRun is a sandbox with 12 sums, and the arguments that run them against

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"worthit/internal/fakeapi"
+	"worthit/internal/testkit/fakeapi"
 )
 
 func TestRunStopsEarlyOnTheSamePrefixHoweverItGetsThere(t *testing.T) {

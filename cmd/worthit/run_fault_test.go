@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"worthit/internal/fakeapi"
+	"worthit/internal/testkit/fakeapi"
 )
 
 func TestRunOutlastsFaults(t *testing.T) {

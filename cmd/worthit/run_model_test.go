@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"worthit/internal/fakeapi"
+	"worthit/internal/testkit/fakeapi"
 )
 
 var literalRun = []string{"run", "--model", "gpt-5", "--repeats", "3"}

@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"worthit/internal/fakeapi"
+	"worthit/internal/testkit/fakeapi"
 )
 
 func TestRunCountsNonSubmittersAsFailures(t *testing.T) {

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"worthit/internal/realserver"
+	"worthit/internal/testkit/realserver"
 )
 
 // The tiny model says "The answer is 4." in 5 tokens, after 7 of thought if it may.

@@ -8,7 +8,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"worthit/internal/fakeapi"
+	"worthit/internal/testkit/fakeapi"
 )
 
 func TestRunKilledAndResumedTwentyTimes(t *testing.T) {

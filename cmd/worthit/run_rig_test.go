@@ -12,7 +12,7 @@ import (
 	"github.com/mattn/go-shellwords"
 	"github.com/tidwall/gjson"
 
-	"worthit/internal/fakeapi"
+	"worthit/internal/testkit/fakeapi"
 )
 
 // A runRig is a sandbox with sums in tasks.jsonl, and a server to ask them of.

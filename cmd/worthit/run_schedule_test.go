@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"worthit/internal/fakeapi"
+	"worthit/internal/testkit/fakeapi"
 )
 
 func TestRunRequestsDifferInEffortAlone(t *testing.T) {

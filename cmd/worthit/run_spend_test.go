@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"worthit/internal/fakeapi"
+	"worthit/internal/testkit/fakeapi"
 )
 
 // newPricedRig has a model whose output tokens cost a tenth of a cent each, and

@@ -9,7 +9,7 @@ import (
 	"syscall"
 	"testing"
 
-	"worthit/internal/fakeapi"
+	"worthit/internal/testkit/fakeapi"
 )
 
 // interruptedRun starts a run, and signals it when 4 attempts are done and 2 are

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"worthit/internal/analysis"
-	"worthit/internal/analysis/fakerun"
+	"worthit/internal/testkit/fakerun"
 	"worthit/runner"
 )
 

@@ -9,7 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"worthit/internal/analysis"
-	"worthit/internal/analysis/fakerun"
+	"worthit/internal/testkit/fakerun"
 )
 
 func encode(t testing.TB, s *analysis.Summary) string {

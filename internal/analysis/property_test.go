@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"worthit/internal/analysis"
-	"worthit/internal/analysis/fakerun"
+	"worthit/internal/testkit/fakerun"
 	"worthit/runner"
 )
 

@@ -11,8 +11,8 @@ import (
 	"testing"
 
 	"worthit/internal/analysis"
-	"worthit/internal/analysis/fakerun"
 	"worthit/internal/ledger"
+	"worthit/internal/testkit/fakerun"
 	"worthit/runner"
 )
 

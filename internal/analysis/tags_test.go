@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"worthit/internal/analysis/fakerun"
+	"worthit/internal/testkit/fakerun"
 	"worthit/runner"
 )
 

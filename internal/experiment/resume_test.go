@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"worthit/internal/fakeapi"
 	"worthit/internal/review"
+	"worthit/internal/testkit/fakeapi"
 )
 
 // smallSpec is two sums in two arms, once, resumed from or into a new folder.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"worthit/internal/realserver"
+	"worthit/internal/testkit/realserver"
 )
 
 // eachMode runs a test on both APIs, plain and streamed.

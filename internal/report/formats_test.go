@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"worthit/internal/analysis/fakerun"
 	"worthit/internal/report"
+	"worthit/internal/testkit/fakerun"
 	"worthit/runner"
 )
 

@@ -19,7 +19,7 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
-	"worthit/internal/realserver"
+	"worthit/internal/testkit/realserver"
 	"worthit/runner"
 )
 

@@ -7,9 +7,9 @@ import (
 	"testing"
 
 	"worthit/internal/analysis"
-	"worthit/internal/analysis/fakerun"
 	"worthit/internal/ledger"
 	"worthit/internal/report"
+	"worthit/internal/testkit/fakerun"
 	"worthit/runner"
 )
 

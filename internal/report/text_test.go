@@ -10,8 +10,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"worthit/internal/analysis"
-	"worthit/internal/analysis/fakerun"
 	"worthit/internal/plain"
+	"worthit/internal/testkit/fakerun"
 	"worthit/runner"
 )
 

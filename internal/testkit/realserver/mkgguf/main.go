@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"os"
 
-	"worthit/internal/realserver"
+	"worthit/internal/testkit/realserver"
 )
 
 func main() {
