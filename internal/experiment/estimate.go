@@ -2,44 +2,13 @@ package experiment
 
 import (
 	"cmp"
-	"encoding/json"
 	"math"
 
+	"worthit/internal/analysis"
 	"worthit/internal/tokens"
 	"worthit/prices"
 	"worthit/runner"
 )
-
-// An Estimate is what a run would send and cost, worked out with no call.
-type Estimate struct {
-	Simulated bool          `json:"simulated"`
-	Tasks     int           `json:"tasks"`
-	Repeats   int           `json:"repeats"`
-	Arms      []ArmEstimate `json:"arms"` // the pilot first, if there will be one
-	Calls     int           `json:"calls"`
-	Input     int           `json:"input_tokens"` // by o200k
-	CostUSD   *float64      `json:"cost_usd"`     // nil when a model has no rate
-
-	Tools      bool     `json:"tools"` // so the figures cover first turns only, and are floors
-	MaxCostUSD *float64 `json:"max_cost_usd"`
-	RepeatsFit *int     `json:"repeats_that_fit"`
-}
-
-// An ArmEstimate covers the attempts that an arm has yet to make.
-type ArmEstimate struct {
-	Name     string          `json:"name"`
-	URL      string          `json:"url"`
-	Settings json.RawMessage `json:"settings"` // the request, less its messages and tools
-	System   string          `json:"system"`
-	Tools    []string        `json:"tools,omitempty"`
-	Notice   runner.Notice   `json:"notice,omitzero"`
-	Calls    int             `json:"calls"`
-	Input    int             `json:"input_tokens"`
-	Output   int             `json:"assumed_output_tokens"` // of each call
-	CostUSD  *float64        `json:"cost_usd"`
-
-	passUSD float64
-}
 
 // assumedOutput is a guess at the tokens of a short answer with its reasoning.
 var assumedOutput = map[string]int{"none": 150, "minimal": 250, "low": 500, "high": 2000, "xhigh": 4000, "max": 4000}
@@ -50,8 +19,8 @@ const (
 )
 
 // Estimate works out what is left of the run, which must have been claimed, without making it.
-func (e *Experiment) Estimate() (*Estimate, error) {
-	est := &Estimate{Simulated: e.Settings.Simulated, Tasks: len(e.plan.Tasks), Repeats: e.plan.Repeats, Tools: e.hasTools(), CostUSD: new(0.0)}
+func (e *Experiment) Estimate() (*analysis.DryRun, error) {
+	est := &analysis.DryRun{Simulated: e.Settings.Simulated, Tasks: len(e.plan.Tasks), Repeats: e.plan.Repeats, Tools: e.hasTools(), CostUSD: new(0.0)}
 	spentUSD, passUSD := 0.0, 0.0
 	for _, part := range []*Experiment{e.pilotRun, e} {
 		if part == nil {
@@ -72,7 +41,7 @@ func (e *Experiment) Estimate() (*Estimate, error) {
 			}
 			*est.CostUSD += *a.CostUSD
 			if part == e {
-				passUSD += a.passUSD
+				passUSD += a.PassUSD
 			}
 		}
 	}
@@ -86,12 +55,12 @@ func (e *Experiment) Estimate() (*Estimate, error) {
 	return est, nil
 }
 
-func (e *Experiment) estimateArm(arm runner.Arm) (ArmEstimate, error) {
+func (e *Experiment) estimateArm(arm runner.Arm) (analysis.DryRunArm, error) {
 	client, err := clientOf(arm)
 	if err != nil {
-		return ArmEstimate{}, err
+		return analysis.DryRunArm{}, err
 	}
-	a := ArmEstimate{Name: arm.Name, Notice: arm.Notice, Output: cmp.Or(assumedOutput[arm.Effort], assumedOutputElse)}
+	a := analysis.DryRunArm{Name: arm.Name, Notice: arm.Notice, Output: cmp.Or(assumedOutput[arm.Effort], assumedOutputElse)}
 	a.URL, a.Settings = client.Describe(cmp.Or(e.plan.Ceiling, arm.MaxTokens))
 	if e.plan.Ceiling > 0 {
 		a.Output = min(a.Output, e.plan.Ceiling)
@@ -112,7 +81,7 @@ func (e *Experiment) estimateArm(arm runner.Arm) (ArmEstimate, error) {
 			input += tokens.Count(m.Content)
 		}
 		each := rate.Cost(prices.Usage{Input: input, Output: a.Output})
-		a.System, a.passUSD = cmp.Or(a.System, system), a.passUSD+each
+		a.System, a.PassUSD = cmp.Or(a.System, system), a.PassUSD+each
 		for repeat := 1; repeat <= e.plan.Repeats; repeat++ {
 			if e.pending(runner.Key{Task: task.ID, Repeat: repeat, Arm: arm.Name}) {
 				a.Calls, a.Input, cost = a.Calls+1, a.Input+input, cost+each

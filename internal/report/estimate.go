@@ -6,12 +6,12 @@ import (
 	"io"
 	"strings"
 
-	"worthit/internal/experiment"
+	"worthit/internal/analysis"
 	"worthit/internal/plain"
 )
 
 // WriteEstimate prints a dry run as text.
-func WriteEstimate(w io.Writer, e *experiment.Estimate) error {
+func WriteEstimate(w io.Writer, e *analysis.DryRun) error {
 	t := terminal{Writer: bufio.NewWriter(w)}
 	if e.Simulated {
 		t.paint(simulatedLabel + "\n\n")

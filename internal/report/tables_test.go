@@ -4,14 +4,14 @@ import (
 	"strings"
 	"testing"
 
-	"worthit/internal/experiment"
+	"worthit/internal/analysis"
 	"worthit/internal/report"
 	"worthit/prices"
 )
 
 func TestEstimateWithoutARate(t *testing.T) {
 	var b strings.Builder
-	if err := report.WriteEstimate(&b, &experiment.Estimate{Tasks: 1, Repeats: 3, Calls: 6, Input: 1200, Tools: true}); err != nil {
+	if err := report.WriteEstimate(&b, &analysis.DryRun{Tasks: 1, Repeats: 3, Calls: 6, Input: 1200, Tools: true}); err != nil {
 		t.Fatal(err)
 	}
 	fits(t, b.String())
