@@ -12,12 +12,13 @@ import (
 // A row is a labelled reply.
 type row struct {
 	ID, Question, Reply, Prefix, Kind string
+	Grader, Tolerance                 string
 	Answer                            []string
 	Correct                           bool
 }
 
 func (r row) grade() Verdict {
-	return Grade(Case{Reply: r.Reply, Question: r.Question, Answer: r.Answer, Prefix: r.Prefix})
+	return Grade(Case{Reply: r.Reply, Question: r.Question, Answer: r.Answer, Prefix: r.Prefix, Grader: r.Grader, Tolerance: r.Tolerance})
 }
 
 func readRows(t testing.TB, path string) (rows []row) {
