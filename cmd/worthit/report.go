@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"worthit/internal/gradercmd"
 	"worthit/tasks"
 )
 
@@ -21,7 +22,7 @@ Examples:
 
 func (a *app) report(args []string) error {
 	var out output
-	var fixed string
+	var fixed, graderCmd string
 	taskOptions := tasks.Options{Notify: a.notify}
 	review := &out.review
 	fs := newFlagSet()
@@ -31,14 +32,14 @@ func (a *app) report(args []string) error {
 	fs.add("regrade", "", "grade the stored replies again, and list what changed", toggle(&review.Regrade))
 	fs.add("tasks", "FILE", "take corrected truths and graders from FILE", word(&fixed))
 	addTaskFlags(fs, &taskOptions)
-	fs.add("grader-cmd", "COMMAND", "grade with your own program; one named in a ledger is never run", word(&review.GraderCmd))
+	fs.add("grader-cmd", "COMMAND", "grade with your own program; one named in a ledger is never run", word(&graderCmd))
 	fs.add("prefix", "TEXT", "look for this prefix (default the run's)", word(&review.Prefix))
 	fs.add("strict-prefix", "", "a reply without the prefix is no answer (default as in the run)", func(s string) error {
 		review.StrictPrefix = new(false)
 		return toggle(review.StrictPrefix)(s)
 	})
 	ledgers, err := fs.parse(args, a.stdout, reportHelp)
-	switch grading := fixed != "" || review.GraderCmd != "" || review.Prefix != "" || review.StrictPrefix != nil; {
+	switch grading := fixed != "" || graderCmd != "" || review.Prefix != "" || review.StrictPrefix != nil; {
 	case err != nil:
 		return err
 	case len(ledgers) == 0:
@@ -56,10 +57,26 @@ func (a *app) report(args []string) error {
 			return err
 		}
 	}
+	if err := out.gradeWith(graderCmd); err != nil {
+		return err
+	}
 	review.Notify = a.notify
 	result, err := review.Ledgers(context.Background(), ledgers)
 	if err != nil {
 		return err
 	}
 	return a.present(result, &out)
+}
+
+// gradeWith has stored replies graded by the user's command, if there is one,
+// with a minute for each reply.
+func (o *output) gradeWith(command string) error {
+	if command == "" {
+		return nil
+	}
+	grader, err := gradercmd.New(command, 0)
+	if err == nil {
+		o.review.Grader = grader.Grade
+	}
+	return err
 }

@@ -31,7 +31,7 @@ func (a *app) run(args []string) error {
 	if err != nil {
 		return err
 	}
-	if err = o.output.review.Check(e.Settings.Arms); err == nil {
+	if err = errors.Join(o.output.gradeWith(o.spec.GraderCmd), o.output.review.Check(e.Settings.Arms)); err == nil {
 		err = e.Claim()
 	}
 	if err == nil {
@@ -62,7 +62,7 @@ func (a *app) parseRun(args []string) (*runOptions, error) {
 	}
 	s.Flags, s.Version, s.Getenv, s.Notify, s.TaskOptions.Notify = o.freshFlags(), buildVersion(), a.getenv, a.notify, a.notify
 	s.Prices, s.Hidden = o.output.review.Prices, slices.Concat(s.Hidden, o.output.saves)
-	o.output.review.GraderCmd, o.output.review.Notify = s.GraderCmd, a.notify
+	o.output.review.Notify = a.notify
 	return o, nil
 }
 

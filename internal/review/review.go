@@ -11,7 +11,6 @@ import (
 	"slices"
 
 	"worthit/internal/analysis"
-	"worthit/internal/gradercmd"
 	"worthit/internal/ledger"
 	"worthit/internal/plain"
 	"worthit/prices"
@@ -26,10 +25,10 @@ type Options struct {
 	Baseline string // an earlier ledger to compare with
 
 	Regrade      bool
-	Fixed        []tasks.Task // corrected tasks for the regrading
-	GraderCmd    string
-	Prefix       string // "" keeps the run's
-	StrictPrefix *bool  // nil keeps the run's
+	Fixed        []tasks.Task  // corrected tasks for the regrading
+	Grader       runner.Grader // nil for the built-in graders
+	Prefix       string        // "" keeps the run's
+	StrictPrefix *bool         // nil keeps the run's
 
 	Notify func(string)
 }
@@ -154,17 +153,11 @@ func (o Options) against(ctx context.Context, r *Result, options analysis.Option
 
 // regrade grades again the stored replies that are due, as strictly as today's run was.
 func (o Options) regrade(ctx context.Context, r *Records, today *ledger.Settings, due func(*analysis.Row) bool) ([]analysis.Change, error) {
-	plan := runner.Plan{Prefix: cmp.Or(o.Prefix, r.Run.Settings().Prefix), StrictPrefix: today.StrictPrefix}
+	plan := runner.Plan{Prefix: cmp.Or(o.Prefix, r.Run.Settings().Prefix), StrictPrefix: today.StrictPrefix, Grader: o.Grader}
 	if o.StrictPrefix != nil {
 		plan.StrictPrefix = *o.StrictPrefix
 	}
-	if o.GraderCmd != "" {
-		grader, err := gradercmd.New(o.GraderCmd, 0)
-		if err != nil {
-			return nil, err
-		}
-		plan.Grader = grader.Grade
-	} else if today.GraderCmd != "" {
+	if o.Grader == nil && today.GraderCmd != "" {
 		return nil, errors.New("this run was graded by a command, and nothing that a ledger names is ever run\nhint: give the command again with --grader-cmd")
 	}
 	verdicts := map[analysis.Ref]verdict{}
