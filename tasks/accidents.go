@@ -7,8 +7,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/agnivade/levenshtein"
-
+	"worthit/internal/plain"
 	"worthit/internal/table"
 )
 
@@ -37,12 +36,19 @@ func remarkOnAccidents(row *table.Row, t *Task) {
 	// Fields are typed by hand only in short files.
 	if row.Number <= 1000 && t.Tolerance == "" {
 		for _, name := range row.Names() {
-			if lower := strings.ToLower(name); strings.HasPrefix(lower, "tol") && len(lower) < 16 && lower != "tolerance" &&
-				(lower == "tol" || levenshtein.ComputeDistance(lower, "tolerance") <= 2) {
+			if misspellsTolerance(strings.ToLower(name)) {
 				row.Remark(`the field %s is not used; did you mean "tolerance"?`, table.Quote(name))
 			}
 		}
 	}
+}
+
+func misspellsTolerance(name string) bool {
+	if !strings.HasPrefix(name, "tol") || name == "tolerance" {
+		return false
+	}
+	_, near := plain.Nearest(name, []string{"tolerance"})
+	return near || name == "tol"
 }
 
 func remarkOnCharacters(row *table.Row, text string) {

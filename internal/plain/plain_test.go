@@ -91,3 +91,29 @@ func FuzzLayout(f *testing.F) {
 		}
 	})
 }
+
+func TestNearest(t *testing.T) {
+	choices := []string{"run", "report", "repeats", "max-cost", "model", "exact", "set", "json", "llamacpp", "anthropic"}
+	for word, want := range map[string]string{
+		"reprot": "report", "repeat": "repeats", "max-cots": "max-cost", "modle": "model", "exatc": "exact", "JSON": "json",
+		"lamacpp": "llamacpp", "antropic": "anthropic", "sets": "set", "reporta": "report", "repeatt": "repeats",
+		"": "", "x": "", "text": "", "frobnicate": "", strings.Repeat("run", 1000): "",
+	} {
+		if got, ok := Nearest(word, choices); got != want || ok != (want != "") {
+			t.Errorf("Nearest(%.20q) = %q, %v; want %q", word, got, ok, want)
+		}
+	}
+}
+
+func TestCut(t *testing.T) {
+	for n, want := range map[int]string{-1: "…", 0: "…", 1: "a…", 3: "a…", 4: "a世…", 8: "a世界\n"} {
+		if got := Cut("a世界\n", n); got != want {
+			t.Errorf("Cut to %d bytes = %q, want %q", n, got, want)
+		}
+	}
+	for n, want := range map[int]string{0: "|a世界b|", 7: "a|世界|b", 8: "a世界b||"} {
+		if head, middle, tail := CutMiddle("a世界b", n); head+"|"+middle+"|"+tail != want {
+			t.Errorf("CutMiddle to %d bytes = %q, %q, %q; want %q", n, head, middle, tail, want)
+		}
+	}
+}

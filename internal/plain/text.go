@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/mattn/go-runewidth"
 )
@@ -62,16 +63,43 @@ func unsafe(r rune) bool {
 // Line is Text on one line, with each run of white space made one space.
 func Line(s string) string { return strings.Join(strings.Fields(Text(s)), " ") }
 
+// Cut keeps at most the first n bytes of s, in whole characters, and adds an
+// ellipsis if it left anything out. Unlike Clip, it changes nothing else.
+func Cut(s string, n int) string {
+	if len(s) <= n {
+		return s
+	}
+	return s[:runeStart(s, n)] + "…"
+}
+
+// CutMiddle splits s into a head and a tail of at most n bytes together, in
+// whole characters, and the middle, which is empty if s fits in n bytes.
+func CutMiddle(s string, n int) (head, middle, tail string) {
+	if len(s) <= n {
+		return s, "", ""
+	}
+	from, to := runeStart(s, n/2), len(s)-n/2
+	for to < len(s) && !utf8.RuneStart(s[to]) {
+		to++
+	}
+	return s[:from], s[from:to], s[to:]
+}
+
+// runeStart is the start of the character that s[i] belongs to.
+func runeStart(s string, i int) int {
+	for i > 0 && !utf8.RuneStart(s[i]) {
+		i--
+	}
+	return max(0, i)
+}
+
 // columnBytes bounds the size of clipped text, which its width does not: any
 // number of combining marks take no column.
 const columnBytes = 16
 
 // Clip is Line cut to width columns, with an ellipsis where the end was.
 func Clip(s string, width int) string {
-	if s = Line(s); len(s) > columnBytes*width {
-		s = strings.ToValidUTF8(s[:columnBytes*max(0, width)], "") + "…"
-	}
-	return widths.Truncate(s, width, "…")
+	return widths.Truncate(Cut(Line(s), columnBytes*width), width, "…")
 }
 
 // Tail is Line cut to width columns, with an ellipsis where the start was.
