@@ -7,7 +7,6 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	"github.com/tidwall/gjson"
 )
 
 // Opening is how every ledger starts.
@@ -45,12 +44,32 @@ func encodeAs[T any](b *bytes.Buffer, kind string, value *T) error {
 	return b.WriteByte('\n')
 }
 
+// A head is the fields of a line that say how to read the others.
+type head struct {
+	Type   string `json:"type"`
+	Format int    `json:"format"`
+}
+
+func headOf(line []byte) (h head) {
+	_ = json.Unmarshal(line, &h, encoding) // a damaged line gives the fields before the damage
+	return h
+}
+
+// typeOf avoids parsing the line twice when it starts with its type, as ours do.
+func typeOf(line []byte) string {
+	rest, first := bytes.CutPrefix(line, []byte(`{"type":"`))
+	if kind, _, closed := bytes.Cut(rest, []byte(`"`)); first && closed && bytes.IndexByte(kind, '\\') < 0 {
+		return string(kind)
+	}
+	return headOf(line).Type
+}
+
 // decode parses one line. The record keeps no reference to it.
 func decode(line []byte) (r Record, err error) {
-	switch kind := gjson.GetBytes(line, "type").Str; kind {
+	switch kind := typeOf(line); kind {
 	case "settings":
 		// A newer format may not even parse, so its number is read first.
-		if format := gjson.GetBytes(line, "format").Int(); format > Format {
+		if format := headOf(line).Format; format > Format {
 			return r, fmt.Errorf("format %d is newer than this build supports (%d)\nhint: upgrade worthit", format, Format)
 		}
 		if err = decodeAs(line, &r.Settings); err == nil {

@@ -1,24 +1,66 @@
 package ledger
 
 import (
+	"cmp"
 	"fmt"
 	"math"
+	"reflect"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"worthit/internal/plain"
 )
 
+// mayChange lists, by JSON key, the settings that are free to differ within one
+// experiment. Every other stored field is compared, including any added later.
+var mayChange = []string{
+	"format", "version", "started", "flags", "simulated", "pilot", "extended", // how the ledger came about
+	"source", "tasks", // the digest stands for the tasks
+	"seed", "shard", "repeats", // resuming and joining shards have their own rules for these
+	"concurrency", "rpm", "capped", "no_arm_check", "arms.base_url", "arms.stream", // pace, spend and address
+	"arms.overhead_tokens", "arms.gateway", "arms.floor", // worked out from other settings
+}
+
+// labels name the settings that messages do not name after their key, as they
+// do "--max-turns" of a run and "the model" of an arm.
+var labels = map[string]string{
+	"arms.api": "the API", "arms.max_tokens": "the token cap", "arms.extra": "extra", "arms.system": "--system",
+	"arms.prompt": "the system prompt", "meter_input": "--meter total", "timeout_ms": "--timeout",
+}
+
+const unset = "unset"
+
+// A setting is one stored field. The key of an arm's starts with "arms.".
+type setting struct{ key, value string }
+
+func (s setting) label() string {
+	if name, ok := strings.CutPrefix(s.key, "arms."); ok {
+		return cmp.Or(labels[s.key], "the "+strings.ReplaceAll(name, "_", " "))
+	}
+	return cmp.Or(labels[s.key], "--"+strings.ReplaceAll(s.key, "_", "-"))
+}
+
 // Differences lists what keeps two ledgers' attempts from being of one
-// experiment. Pace, spend and addresses are free to differ.
-func Differences(old, now *Settings) []string {
-	var list []string
-	differ := func(what, was, is string) {
-		if was != is {
-			list = append(list, fmt.Sprintf("%s was %s, and is now %s", what, plain.Clip(was, 200), plain.Clip(is, 200)))
+// experiment. Settings with a key in ignore may differ too.
+func Differences(old, now *Settings, ignore ...string) []string {
+	var list, prompts []string
+	compare := func(before, after []setting, of string) {
+		for i, was := range before {
+			is := after[i]
+			message := fmt.Sprintf("%s%s was %s, and is now %s", was.label(), of, plain.Clip(was.value, 200), plain.Clip(is.value, 200))
+			switch {
+			case was == is:
+			case was.key == "grader_cmd" && was.value != unset && is.value != unset: // resuming grades every reply again
+			case was.key == "arms.tools": // too long to show
+				list = append(list, was.label()+of+" differ")
+			case was.key == "arms.prompt": // made from other settings, so named only if none of those differs
+				prompts = append(prompts, message)
+			default:
+				list = append(list, message)
+			}
 		}
 	}
 	if old.Digest != now.Digest {
@@ -27,59 +69,46 @@ func Differences(old, now *Settings) []string {
 	if was, is := old.ArmNames(), now.ArmNames(); !slices.Equal(was, is) {
 		return append(list, fmt.Sprintf("the arms were %s, and are now %s", plain.List(was), plain.List(is)))
 	}
-	for i, a := range old.Arms {
-		b, of := now.Arms[i], " of arm "+a.Name
-		differ("the model"+of, show(a.Model), show(b.Model))
-		differ("the provider"+of, show(a.Provider), show(b.Provider))
-		differ("the API"+of, show(a.API), show(b.API))
-		differ("the effort"+of, show(a.Effort), show(b.Effort))
-		differ("the temperature"+of, show(a.Temperature), show(b.Temperature))
-		differ("the notice"+of, show(a.Notice), show(b.Notice))
-		differ("the token cap"+of, limit(a.MaxTokens), limit(b.MaxTokens))
-		differ("extra"+of, show(a.Extra), show(b.Extra))
-		differ("--system"+of, show(a.System), show(b.System))
-		if show(a.Tools) != show(b.Tools) {
-			list = append(list, "the tools"+of+" differ")
-		}
+	for i, arm := range old.Arms {
+		compare(compared(arm, "arms.", ignore), compared(now.Arms[i], "arms.", ignore), " of arm "+arm.Name)
 	}
-	differ("--prefix", show(old.Prefix), show(now.Prefix))
-	differ("--strict-prefix", show(old.StrictPrefix), show(now.StrictPrefix))
-	if (old.GraderCmd == "") != (now.GraderCmd == "") {
-		differ("--grader-cmd", show(old.GraderCmd), show(now.GraderCmd))
-	}
-	differ("--ceiling", limit(old.Ceiling), limit(now.Ceiling))
-	differ("--meter total", show(old.MeterInput), show(now.MeterInput))
-	differ("--reserve", limit(old.Reserve), limit(now.Reserve))
-	differ("--max-turns", show(old.MaxTurns), show(now.MaxTurns))
-	differ("--timeout", duration(old.TimeoutMS), duration(now.TimeoutMS))
-	differ("--stop-early", show(old.StopEarly), show(now.StopEarly))
-	if len(list) == 0 { // else it is an echo of one of those
-		for i, a := range old.Arms {
-			differ("the system prompt of arm "+a.Name, show(a.Prompt), show(now.Arms[i].Prompt))
-		}
+	compare(compared(*old, "", ignore), compared(*now, "", ignore), "")
+	if len(list) == 0 {
+		return prompts
 	}
 	return list
 }
 
-// limit shows a number of tokens for which zero means none.
-func limit(tokens int) string {
-	if tokens == 0 {
-		return "unset"
-	}
-	return show(tokens)
+// Fingerprint is equal for two arms, whatever their names and tasks, when they
+// and their runs differ only in what may change and in the keys in ignore.
+func (s *Settings) Fingerprint(arm Arm, ignore ...string) string {
+	return fmt.Sprint(compared(*s, "", ignore), compared(arm, "arms.", ignore))
 }
 
-// duration is exact, and as the flag takes it.
-func duration(ms float64) string { return time.Duration(math.Round(ms * 1e6)).String() }
+// compared gives the stored fields of a run or an arm that may not change, but
+// for the digest and the arms' names, which have messages of their own.
+func compared[T Settings | Arm](of T, prefix string, ignore []string) (settings []setting) {
+	ignore = slices.Concat(ignore, mayChange, []string{"digest", "arms", "arms.name"})
+	for _, field := range reflect.VisibleFields(reflect.TypeFor[T]()) {
+		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		key, inlined := prefix+cmp.Or(name, field.Name), field.Anonymous && name == ""
+		if field.IsExported() && name != "-" && !inlined && !slices.Contains(ignore, key) {
+			settings = append(settings, setting{key, show(key, reflect.ValueOf(of).FieldByIndex(field.Index))})
+		}
+	}
+	return settings
+}
 
 // show is a setting in its ledger form, so that two compare as they are stored.
-func show[T any](setting T) string {
-	text, err := json.Marshal(setting, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
-	if err != nil {
-		return fmt.Sprint(setting)
-	}
-	if slices.Contains([]string{`""`, "null", "{}", "[]", "false"}, string(text)) {
-		return "unset"
+func show(key string, value reflect.Value) string {
+	text, err := json.Marshal(value.Interface(), encoding)
+	switch {
+	case err != nil:
+		return fmt.Sprint(value)
+	case key == "timeout_ms": // exact, and as the flag takes it
+		return time.Duration(math.Round(value.Float() * 1e6)).String()
+	case value.IsZero() && value.Kind() != reflect.Struct, string(text) == "{}", string(text) == "[]":
+		return unset
 	}
 	return string(text)
 }

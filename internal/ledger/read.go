@@ -10,8 +10,6 @@ import (
 	"os"
 	"runtime"
 	"sync"
-
-	"github.com/tidwall/gjson"
 )
 
 const (
@@ -24,13 +22,20 @@ var errNotLedger = errors.New("not a worthit ledger")
 
 // A Reader reads one ledger.
 type Reader struct {
-	Path string
+	Outline // filled in by Scan
+	file    *os.File
+}
 
-	// Killed is set by Scan when some run or resume has no stop line, so that
-	// requests which were in flight may have been billed and not recorded.
+// An Outline is what reading a ledger to its end tells about its run.
+type Outline struct {
+	Path     string
+	Settings *Settings // the latest; nil if the first line is not whole
+	Torn     *Torn
+	Finished bool // since those settings
+
+	// Killed is set when some run or resume has no stop line, so that requests
+	// which were in flight may have been billed and not recorded.
 	Killed bool
-
-	file *os.File
 }
 
 // Open opens the ledger at path for reading.
@@ -43,11 +48,11 @@ func Open(path string) (*Reader, error) {
 		return nil, err
 	}
 	// The type may come last, in a ledger that a tool has sorted the keys of.
-	head, err := bufio.NewReader(io.LimitReader(file, maxHead)).ReadBytes('\n')
+	first, err := bufio.NewReader(io.LimitReader(file, maxHead)).ReadBytes('\n')
 	if err == nil || errors.Is(err, io.EOF) {
-		head = bytes.TrimPrefix(head, bom)
-		if bytes.HasPrefix([]byte(Opening), head) || gjson.GetBytes(head, "type").Str == "settings" {
-			return &Reader{Path: path, file: file}, nil
+		first = bytes.TrimPrefix(first, bom)
+		if bytes.HasPrefix([]byte(Opening), first) || typeOf(first) == "settings" {
+			return &Reader{Outline{Path: path}, file}, nil
 		}
 		err = fmt.Errorf("%s:1: %w: it does not start with a settings line", path, errNotLedger)
 	}
@@ -61,12 +66,11 @@ var bom = []byte("\uFEFF")
 func (r *Reader) Close() error { return r.file.Close() }
 
 // At reads again a record that Scan has visited. It is safe for concurrent use.
-func (r *Reader) At(span Span) (Record, error) {
+func (r *Reader) At(span Span) (record Record, err error) {
 	line := make([]byte, span.Size)
-	if _, err := r.file.ReadAt(line, span.Offset); err != nil {
-		return Record{}, fmt.Errorf("%s changed while it was being read: %w", r.Path, err)
+	if _, err = r.file.ReadAt(line, span.Offset); err == nil {
+		record, err = decode(line)
 	}
-	record, err := decode(line)
 	if err != nil {
 		return Record{}, fmt.Errorf("%s changed while it was being read: %w", r.Path, err)
 	}
@@ -80,9 +84,9 @@ type Torn struct {
 }
 
 // Scan visits every record in order; the first is the settings. A torn last
-// line is returned and not visited. Other damage is an error that names the
+// line is noted and not visited. Other damage is an error that names the
 // line, as is an error from visit.
-func (r *Reader) Scan(visit func(Record) error) (torn *Torn, err error) {
+func (r *Reader) Scan(visit func(Record) error) error {
 	// Parsing is most of a report's work, so batches of lines are parsed ahead.
 	batches := make(chan chan []parsed, runtime.GOMAXPROCS(0))
 	quit := make(chan struct{})
@@ -98,31 +102,33 @@ func (r *Reader) Scan(visit func(Record) error) (torn *Torn, err error) {
 			number++
 			switch {
 			case p.blank:
-			case torn != nil:
-				return nil, fmt.Errorf("%s:%d: %w\nhint: restore the file, or delete that line; "+
-					"--resume pays again for a deleted attempt", r.Path, torn.Line, errSyntax)
+			case r.Torn != nil:
+				return fmt.Errorf("%s:%d: %w\nhint: restore the file, or delete that line; "+
+					"--resume pays again for a deleted attempt", r.Path, r.Torn.Line, errSyntax)
 			case errors.Is(p.err, errSyntax):
-				torn = &Torn{number, p.record.Span.Offset}
+				r.Torn = &Torn{number, p.record.Span.Offset}
 			default:
 				if p.err == nil {
 					p.err = visit(p.record)
 				}
 				if p.err != nil {
-					return nil, fmt.Errorf("%s:%d: %w", r.Path, number, p.err)
+					return fmt.Errorf("%s:%d: %w", r.Path, number, p.err)
 				}
 				if p.record.Settings != nil {
 					unstopped++
-				} else if p.record.Stop != nil {
+					r.Settings, r.Finished = p.record.Settings, false
+				} else if stop := p.record.Stop; stop != nil {
 					unstopped--
+					r.Finished = stop.Reason == Done || stop.Reason == Decided
 				}
 			}
 		}
 	}
 	if readErr != nil {
-		return nil, fmt.Errorf("%s:%d: %w", r.Path, number+1, readErr)
+		return fmt.Errorf("%s:%d: %w", r.Path, number+1, readErr)
 	}
 	r.Killed = unstopped > 0
-	return torn, nil
+	return nil
 }
 
 type parsed struct {

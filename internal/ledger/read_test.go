@@ -37,7 +37,7 @@ func scanText(t *testing.T, text string) (records []Record, torn *Torn, err erro
 	if err != nil {
 		return nil, nil, err
 	}
-	torn, err = reader.Scan(func(r Record) error {
+	err = reader.Scan(func(r Record) error {
 		again, err := reader.At(r.Span)
 		if again.Span = r.Span; err != nil || !reflect.DeepEqual(again, r) {
 			t.Errorf("the record at %v reads back differently: %v", r.Span, err)
@@ -45,7 +45,7 @@ func scanText(t *testing.T, text string) (records []Record, torn *Torn, err erro
 		records = append(records, r)
 		return nil
 	})
-	return records, torn, errors.Join(err, reader.Close())
+	return records, reader.Torn, errors.Join(err, reader.Close())
 }
 
 // A field that was renamed or dropped would be missing from what is written back.

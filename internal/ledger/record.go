@@ -9,6 +9,7 @@ package ledger
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"worthit/runner"
@@ -64,6 +65,11 @@ func (s *Settings) ArmNames() []string {
 		names[i] = arm.Name
 	}
 	return names
+}
+
+// ArmIndex is the place of the arm with that name, or -1.
+func (s *Settings) ArmIndex(name string) int {
+	return slices.IndexFunc(s.Arms, func(a Arm) bool { return a.Name == name })
 }
 
 // An Arm is an arm's settings, with what was known of it when the run began.
