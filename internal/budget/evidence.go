@@ -4,7 +4,7 @@ package budget
 // Any may be nil.
 type evidence struct {
 	uncensored *Window // the latest that killed nothing and closed something
-	loosest    *Window // the one that let the largest closer through
+	largest    *Window // the one that let the largest closer through
 	wrapUp     *Window // the one with the best measure of a wrap-up
 }
 
@@ -18,25 +18,25 @@ func gather(windows []*Window) workloads {
 		e := known.of(w)
 		if e == nil {
 			e = &evidence{}
-			known[w.workload()] = e
+			known[w.workload] = e
 		}
 		if w.wrapsUpBetter(e.wrapUp) {
 			e.wrapUp = w
 		}
-		if w.Closers == 0 || w.patchy() {
+		if w.Closers == 0 || w.tooManyLeftOut() {
 			continue
 		}
 		if !w.Censored && w.after(e.uncensored) {
 			e.uncensored = w
 		}
-		if e.loosest == nil || *w.LargestCloser >= *e.loosest.LargestCloser {
-			e.loosest = w
+		if e.largest == nil || *w.LargestCloser >= *e.largest.LargestCloser {
+			e.largest = w
 		}
 	}
 	return known
 }
 
-func (k workloads) of(w *Window) *evidence { return k[w.workload()] }
+func (k workloads) of(w *Window) *evidence { return k[w.workload] }
 
 // closersFor returns the window whose closers best show what w's work needs.
 func (e *evidence) closersFor(w *Window) *Window {
@@ -46,7 +46,7 @@ func (e *evidence) closersFor(w *Window) *Window {
 	case w.Closers > 0:
 		return w
 	}
-	return e.loosest
+	return e.largest
 }
 
 // wrapUpFor returns the window whose wrap-up w's reserve has to hold. A thin
@@ -74,18 +74,9 @@ func (w *Window) wrapsUpBetter(other *Window) bool {
 	return w.after(other)
 }
 
-func (w *Window) workload() string {
-	if w.origin == nil {
-		return ""
-	}
-	return w.origin.workload
-}
-
-func (w *Window) simulated() bool { return w.origin != nil && w.origin.simulated }
-
-// patchy reports whether over 5% of the attempts were left out. Timeouts and
-// errors strike long attempts most, so what remains understates the spend.
-func (w *Window) patchy() bool {
+// tooManyLeftOut reports whether over 5% of the attempts were left out.
+// Long attempts time out and fail most, so what remains understates the spend.
+func (w *Window) tooManyLeftOut() bool {
 	return w.LeftOut*20 > w.Count+w.LeftOut
 }
 
@@ -96,8 +87,8 @@ func (w *Window) after(other *Window) bool {
 	if other == nil {
 		return true
 	}
-	if w.origin != nil && other.origin != nil && !w.origin.started.Equal(other.origin.started) {
-		return w.origin.started.After(other.origin.started)
+	if w.fromLedger && other.fromLedger && !w.started.Equal(other.started) {
+		return w.started.After(other.started)
 	}
 	if a, b := w.runs[w.Count-1].place, other.runs[other.Count-1].place; a != b {
 		return a > b

@@ -102,14 +102,14 @@ func (r *Report) warn() {
 	for _, w := range r.Windows {
 		if w.LeftOut > 0 {
 			consequence := ""
-			if w.patchy() {
+			if w.tooManyLeftOut() {
 				consequence = " That is over 5%, so nothing is prescribed from it."
 			}
 			note(&r.Warnings, "left_out", w,
 				"Window %d leaves out %s, whose spend or result is unknown (%s).%s",
-				w.Number, plain.Count(w.LeftOut, "attempt"), w.origin.leftOut, consequence)
+				w.Number, plain.Count(w.LeftOut, "attempt"), w.leftOut, consequence)
 		}
-		if w.origin != nil && w.origin.unfinished {
+		if w.unfinished {
 			note(&r.Warnings, "incomplete", w,
 				"Window %d's run did not finish, and the attempts that were abandoned tend to be the long ones. Finish it with --resume.", w.Number)
 		}

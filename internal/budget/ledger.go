@@ -7,16 +7,18 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
+	"worthit/internal/cmdline"
 	"worthit/internal/ledger"
 	"worthit/internal/plain"
+	"worthit/internal/review"
 	"worthit/runner"
 )
 
-// origin is what only a ledger can tell about a window.
+// origin is what only a ledger can tell about a window. It is zero for a history.
 type origin struct {
+	fromLedger bool
 	path       string
 	started    time.Time
 	simulated  bool
@@ -26,8 +28,8 @@ type origin struct {
 	notice     runner.NoticeMode
 	lastTurns  []int // the tokens of each closer's last turn, where it took several
 	leftOut    omissions
-	pilot      string   // the ledger of the uncapped round before this run
-	rerun      []string // the command for the same work with no ceiling
+	pilot      string // the ledger of the uncapped round before this run
+	rerun      string // the command for the same work with no ceiling
 }
 
 // An omission is why an attempt is not a measurement.
@@ -57,28 +59,18 @@ type attempt struct {
 	lastTurn int // 0 when it took only one
 }
 
-// A shardSet is the windows of one sharded run, which its other shards add to.
-type shardSet struct {
-	path, key string
-	count     int
-	seen      []int
-	windows   []*Window
-}
-
-// readLedger adds a window for each arm of a run.
-func (in *input) readLedger(reader *ledger.Reader) error {
+// read adds a ledger's attempts to the windows of its run, one for each arm.
+// Any other file is read as a history.
+func (in *input) read(path string) error {
 	var settings *ledger.Settings
-	finished := false
 	attempts := map[runner.Key]attempt{}
-	torn, err := reader.Scan(func(r ledger.Record) error {
+	l, err := review.Scan(path, func(r ledger.Record) error {
 		switch {
 		case r.Settings != nil:
 			// Resuming changes neither the arms nor the ceiling.
-			settings, finished = cmp.Or(settings, r.Settings), false
-		case r.Stop != nil:
-			finished = r.Stop.Reason == ledger.Done || r.Stop.Reason == ledger.Decided
+			settings = cmp.Or(settings, r.Settings)
 		case r.Attempt != nil:
-			if settings == nil || armIndex(settings, r.Attempt.Arm) < 0 {
+			if settings == nil || settings.ArmIndex(r.Attempt.Arm) < 0 {
 				return fmt.Errorf("the settings have no arm %q", plain.Clip(r.Attempt.Arm, 40))
 			}
 			key := r.Attempt.Key
@@ -88,37 +80,45 @@ func (in *input) readLedger(reader *ledger.Reader) error {
 		return nil
 	})
 	switch {
+	case l == nil: // the history reader also explains a file that cannot be opened
+		return in.readHistory(path)
 	case err != nil:
 		return err
 	case settings == nil:
-		return fmt.Errorf("%s: the file is empty, or ends within its first line", reader.Path)
-	case torn != nil:
-		in.notify(fmt.Sprintf("%s:%d: skipped a last line that was not written whole", reader.Path, torn.Line))
+		return fmt.Errorf("%s: the file is empty, or ends within its first line", path)
+	case l.Torn != nil:
+		in.notify(fmt.Sprintf("%s:%d: skipped a last line that was not written whole", path, l.Torn.Line))
 	}
 
-	windows := in.windowsOf(reader.Path, settings)
+	shards := in.runs.Add(l)
+	windows := in.windowsOf[shards[0]]
+	if len(shards) == 1 {
+		for _, arm := range settings.Arms {
+			windows = append(windows, newWindow(path, settings, arm))
+		}
+		in.windowsOf[l], in.windows = windows, append(in.windows, windows...)
+	}
 	for _, w := range windows {
-		w.origin.unfinished = w.origin.unfinished || !finished
+		w.unfinished = w.unfinished || !l.Finished
+		if len(shards) > 1 {
+			w.Source = w.path + " and " + plain.Count(len(shards)-1, "other shard")
+		}
 	}
 	in.place++
 	for key, a := range attempts { // no figure depends on the order within a window
-		w := windows[armIndex(settings, key.Arm)]
+		w := windows[settings.ArmIndex(key.Arm)]
 		if a.omitted != "" {
 			w.LeftOut++
-			w.origin.leftOut[a.omitted]++
+			w.leftOut[a.omitted]++
 			continue
 		}
 		a.place = in.place
 		w.runs = append(w.runs, a.run)
 		if a.closed > 0 && a.lastTurn > 0 {
-			w.origin.lastTurns = append(w.origin.lastTurns, a.lastTurn)
+			w.lastTurns = append(w.lastTurns, a.lastTurn)
 		}
 	}
 	return nil
-}
-
-func armIndex(s *ledger.Settings, name string) int {
-	return slices.IndexFunc(s.Arms, func(a ledger.Arm) bool { return a.Name == name })
 }
 
 func convert(record *runner.Attempt, meterInput bool) attempt {
@@ -155,29 +155,21 @@ func convert(record *runner.Attempt, meterInput bool) attempt {
 	return a
 }
 
-// windowsOf returns a window for each arm: new, or those of an earlier shard.
-func (in *input) windowsOf(path string, s *ledger.Settings) []*Window {
-	var windows []*Window
-	key := fmt.Sprint(s.Digest, " ", s.Shard.Count, s.Ceiling, s.Reserve)
-	for _, arm := range s.Arms {
-		w := newWindow(path, s, arm)
-		windows = append(windows, w)
-		key += fmt.Sprintf("%q", []string{arm.Name, w.origin.workload, string(arm.Notice.Mode), arm.Notice.Text})
+// incidental lists, by key, the stored settings that do not make other work.
+// People change them between a pilot, a run and a rerun, or they follow from the notice.
+var incidental = []string{
+	"max_turns", "timeout_ms", "stop_early", "prefix", "strict_prefix", "grader_cmd",
+	"arms.provider", "arms.api", "arms.temperature", "arms.max_tokens", "arms.prompt",
+}
+
+// workload is equal for arms whose token counts can be compared: those with the
+// same task file and settings, less the incidental ones and those being measured.
+func workload(s *ledger.Settings, arm ledger.Arm) string {
+	arm.Tools = slices.Clone(arm.Tools)
+	for i, tool := range arm.Tools { // a tool that is only reworded does the same work
+		arm.Tools[i] = runner.Tool{Name: tool.Name, Revision: tool.Revision}
 	}
-	if s.Shard.Count > 1 {
-		for _, set := range in.shardSets {
-			if set.key == key && !slices.Contains(set.seen, s.Shard.Index) {
-				set.seen = append(set.seen, s.Shard.Index)
-				for _, w := range set.windows {
-					w.Source = set.path + " and " + plain.Count(len(set.seen)-1, "other shard")
-				}
-				return set.windows
-			}
-		}
-		in.shardSets = append(in.shardSets, &shardSet{path, key, s.Shard.Count, []int{s.Shard.Index}, windows})
-	}
-	in.windows = append(in.windows, windows...)
-	return windows
+	return filepath.Base(s.Source) + s.Fingerprint(arm, slices.Concat(incidental, []string{"ceiling", "reserve", "arms.notice"})...)
 }
 
 func newWindow(path string, s *ledger.Settings, arm ledger.Arm) *Window {
@@ -188,19 +180,12 @@ func newWindow(path string, s *ledger.Settings, arm ledger.Arm) *Window {
 	if arm.Notice.Mode == runner.Nudge {
 		w.Nudge = positive(s.Ceiling - s.Reserve)
 	}
-	work := []string{filepath.Base(s.Source), w.Meter, arm.Model, arm.Effort, arm.System}
-	for _, tool := range arm.Tools {
-		work = append(work, tool.Name, tool.Revision)
-	}
-	for _, field := range slices.Sorted(maps.Keys(arm.Extra)) {
-		work = append(work, field, string(arm.Extra[field]))
-	}
-	w.origin = &origin{
-		path: path, started: s.Started, simulated: s.Simulated, workload: fmt.Sprintf("%q", work),
-		noTools: len(arm.Tools) == 0, notice: arm.Notice.Mode, leftOut: omissions{}, rerun: uncapped(s),
+	w.origin = origin{
+		fromLedger: true, path: path, started: s.Started, simulated: s.Simulated, workload: workload(s, arm),
+		noTools: len(arm.Tools) == 0, notice: arm.Notice.Mode, leftOut: omissions{}, rerun: uncapped(s.Flags),
 	}
 	if s.Pilot != nil {
-		w.origin.pilot = findPilot(path, s.Pilot.Ledger)
+		w.pilot = findPilot(path, s.Pilot.Ledger)
 	}
 	return w
 }
@@ -215,30 +200,14 @@ func findPilot(path, recorded string) string {
 	return beside
 }
 
-// uncapped returns the command that runs the same work with no ceiling, or nil
+// uncapped returns the command that runs the same work with no ceiling, or ""
 // where flags cannot be trusted to do that.
-func uncapped(s *ledger.Settings) []string {
-	if len(s.Flags) == 0 {
-		return nil
+func uncapped(flags cmdline.Flags) string {
+	if len(flags) == 0 || flags.Has("--config") { // a config may set a ceiling of its own
+		return ""
 	}
-	command := []string{"worthit", "run"}
-	notice, efforts := false, false
-	for i := 0; i < len(s.Flags); i++ {
-		name, _, joined := strings.Cut(s.Flags[i], "=")
-		notice, efforts = notice || name == "--notice", efforts || name == "--efforts"
-		switch {
-		case name == "--config": // may set a ceiling of its own
-			return nil
-		case strings.HasPrefix(name, "--notice"), name == "--ceiling", name == "--reserve", name == "--shard":
-			if !joined {
-				i++
-			}
-		default:
-			command = append(command, s.Flags[i])
-		}
+	if flags.Has("--notice") && !flags.Has("--efforts") { // without the notice, the default efforts are others
+		flags = flags.With("--efforts", "unset")
 	}
-	if notice && !efforts { // without the notice, the default efforts are others
-		return append(command, "--efforts", "unset")
-	}
-	return command
+	return flags.Without("--notice", "--notice-text", "--ceiling", "--reserve", "--shard").String()
 }

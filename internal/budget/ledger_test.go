@@ -167,3 +167,31 @@ func TestCrashedRun(t *testing.T) {
 	r.says(":3: skipped a last line")
 	r.notes("warnings", "few_closers:1 incomplete:1")
 }
+
+func TestWhichRunsLendEachOtherFigures(t *testing.T) {
+	for name, c := range map[string]struct {
+		change func(*ledger.Settings, *ledger.Arm)
+		lends  bool
+	}{
+		"limits":       {func(s *ledger.Settings, _ *ledger.Arm) { s.MaxTurns, s.TimeoutMS, s.StopEarly = 50, 9e5, true }, true},
+		"fewer tasks":  {func(s *ledger.Settings, _ *ledger.Arm) { s.Digest, s.Source = "other", "moved/tasks.jsonl" }, true},
+		"grading":      {func(s *ledger.Settings, _ *ledger.Arm) { s.Prefix, s.StrictPrefix, s.GraderCmd = "A:", true, "grade" }, true},
+		"notice":       {func(_ *ledger.Settings, a *ledger.Arm) { a.Notice.Mode, a.Prompt = runner.Placebo, "Be brief." }, true},
+		"endpoint":     {func(_ *ledger.Settings, a *ledger.Arm) { a.Provider, a.API, a.MaxTokens = "p", "responses", 9 }, true},
+		"temperature":  {func(_ *ledger.Settings, a *ledger.Arm) { a.Temperature = new(0.5) }, true},
+		"tool wording": {func(_ *ledger.Settings, a *ledger.Arm) { a.Tools = []runner.Tool{{Name: "read", Description: "d"}} }, true},
+		"tool":         {func(_ *ledger.Settings, a *ledger.Arm) { a.Tools = []runner.Tool{{Name: "read", Revision: "2"}} }, false},
+		"task file":    {func(s *ledger.Settings, _ *ledger.Arm) { s.Source = "other.jsonl" }, false},
+		"meter":        {func(s *ledger.Settings, _ *ledger.Arm) { s.MeterInput = true }, false},
+		"model":        {func(_ *ledger.Settings, a *ledger.Arm) { a.Model = "other" }, false},
+		"system":       {func(_ *ledger.Settings, a *ledger.Arm) { a.System = "Hurry." }, false},
+	} {
+		open := ledger.Settings{Source: "tasks.jsonl", Arms: []ledger.Arm{control}}
+		c.change(&open, &open.Arms[0])
+		capped := ledger.Settings{Source: "tasks.jsonl", Arms: []ledger.Arm{control}, Ceiling: 100, Reserve: 10}
+		r := measured(t, record(t, open, try("control", runner.Correct, 500)), record(t, capped, killed(try("control", runner.CutOff, 100))))
+		if strings.Contains(r.json, "ceiling_below_floor") != c.lends {
+			t.Errorf("%s: lends is %v", name, !c.lends)
+		}
+	}
+}

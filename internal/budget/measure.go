@@ -16,7 +16,7 @@ func measure(windows []*Window) *Report {
 	for i, w := range windows {
 		w.Number = i + 1
 		w.measure()
-		r.Simulated = r.Simulated || w.simulated()
+		r.Simulated = r.Simulated || w.simulated
 	}
 	known := gather(windows)
 	r.find(known)
@@ -76,10 +76,7 @@ func (w *Window) measure() {
 // higher ceiling only adds cost. A run that it would kill spends the ceiling
 // and closes nothing.
 func (w *Window) replay() []Replay {
-	attempts := w.Count
-	if w.origin != nil { // as in every accuracy, these are failures
-		attempts += w.origin.leftOut[failed] + w.origin.leftOut[timedOut]
-	}
+	attempts := w.Count + w.leftOut[failed] + w.leftOut[timedOut] // as in every accuracy, these are failures
 	runs := slices.SortedFunc(slices.Values(w.runs), func(a, b run) int { return cmp.Compare(a.tokens, b.tokens) })
 	var replays []Replay
 	var spent, closed, closers, closersBefore int
@@ -107,7 +104,7 @@ func (w *Window) replay() []Replay {
 // baseline is the arm named control or baseline, or else the first.
 func compare(windows []*Window) []Comparison {
 	comparisons := []Comparison{}
-	windows = slices.DeleteFunc(slices.Clone(windows), func(w *Window) bool { return w.origin != nil || w.Arm == "" })
+	windows = slices.DeleteFunc(slices.Clone(windows), func(w *Window) bool { return w.fromLedger || w.Arm == "" })
 	if len(windows) == 0 {
 		return comparisons
 	}

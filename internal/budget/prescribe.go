@@ -43,7 +43,7 @@ func (r *Report) prescribe(known workloads) {
 	p.Ceiling = p.NudgeAt + p.Reserve
 	p.Flags = fmt.Sprintf("--notice nudge --ceiling %d --reserve %d", p.Ceiling, p.Reserve)
 	mark, caveat := "The nudge is", ""
-	if p.noNudge = w.origin != nil && w.origin.noTools; p.noNudge {
+	if w.noTools {
 		p.Flags = fmt.Sprintf("--ceiling %d", p.Ceiling)
 		mark, caveat = "A nudge would be", " This work has no tools, and so no tool round for a nudge to follow."
 	}
@@ -57,23 +57,23 @@ func (r *Report) prescribe(known workloads) {
 	p.Message = fmt.Sprintf("%s 5%% above %s, the largest closer in window %d%s, where nothing was killed. The ceiling adds twice a wrap-up of %s, %s.",
 		mark, plain.Int(*w.LargestCloser), w.Number, arm, plain.Round(p.WrapUp), basis) + caveat
 	r.Prescription = p
-	r.doubt(w, known.of(w).loosest)
+	r.warnOfPrescription(w, known.of(w).largest)
 }
 
-// doubt warns of what weakens a prescription from w, given the window of the
+// warnOfPrescription names what weakens a prescription from w, given the window of the
 // same workload that has the largest closer.
-func (r *Report) doubt(w, loosest *Window) {
-	if *loosest.LargestCloser > r.Prescription.Ceiling {
+func (r *Report) warnOfPrescription(w, largest *Window) {
+	if *largest.LargestCloser > r.Prescription.Ceiling {
 		note(&r.Warnings, "larger_closer", w,
 			"Window %d has a closer at %s, which this ceiling would have killed. Unless the work has changed, measure again with no ceiling and no nudge.",
-			loosest.Number, plain.Int(*loosest.LargestCloser))
+			largest.Number, plain.Int(*largest.LargestCloser))
 	}
 	if w.Closers < fewClosers {
 		note(&r.Warnings, "few_closers", w,
 			"The prescription rests on %s; the next has a 1 in %d chance of being larger than any so far.",
 			plain.Count(w.Closers, "closer"), w.Closers+1)
 	}
-	if w.Nudged > 0 || w.origin != nil && w.origin.notice != "" && w.origin.notice != runner.Nudge {
+	if w.Nudged > 0 || w.notice != "" && w.notice != runner.Nudge {
 		note(&r.Warnings, "told_to_finish", w,
 			"Runs in window %d were nudged or given a notice, so left alone they may need more than the prescription allows.", w.Number)
 	}
@@ -84,7 +84,7 @@ func (r *Report) doubt(w, loosest *Window) {
 func (r *Report) anyWrapUp(w *Window) *Window {
 	var best *Window
 	for _, other := range r.Windows {
-		if other.Meter == w.Meter && other.simulated() == w.simulated() && other.wrapsUpBetter(best) {
+		if other.Meter == w.Meter && other.simulated == w.simulated && other.wrapsUpBetter(best) {
 			best = other
 		}
 	}
@@ -94,10 +94,8 @@ func (r *Report) anyWrapUp(w *Window) *Window {
 // assumeWrapUp stands in for a wrap-up that no window measured, and says how.
 func assumeWrapUp(w *Window) (tokens float64, basis string) {
 	const why = "assumed since no honoured nudge measured one: "
-	if w.origin != nil {
-		if turn := median(w.origin.lastTurns); turn != nil && *turn > 0 {
-			return *turn, why + "it is the closers' median last turn"
-		}
+	if turn := median(w.lastTurns); turn != nil && *turn > 0 {
+		return *turn, why + "it is the closers' median last turn"
 	}
 	if tenth := math.Ceil(*w.MedianCloser / 10); tenth > leastAssumedWrapUp {
 		return tenth, why + "it is a tenth of the median closer"
@@ -113,7 +111,7 @@ func nextRun(windows []*Window) *NextRun {
 			continue
 		}
 		last = w
-		if w.patchy() {
+		if w.tooManyLeftOut() {
 			next.Message = fmt.Sprintf("Window %d killed nothing, but left out too many attempts. Cure their cause, run again with no ceiling, and measure that.", w.Number)
 		} else {
 			next.Message = fmt.Sprintf("Window %d killed nothing, but closed nothing either. Run with no ceiling until some work is finished, and measure again.", w.Number)
@@ -121,12 +119,12 @@ func nextRun(windows []*Window) *NextRun {
 		break
 	}
 	switch {
-	case last.origin == nil:
-	case last.origin.pilot != "" && last.Censored:
+	case !last.fromLedger:
+	case last.pilot != "" && last.Censored:
 		next.Message = "This run began with an uncapped pilot, which shows what the work needs. Measure the two together."
-		next.Command = plain.Command("worthit", "budget", last.origin.pilot, last.origin.path)
-	case last.origin.rerun != nil:
-		next.Command = plain.Command(last.origin.rerun...)
+		next.Command = plain.Command("worthit", "budget", last.pilot, last.path)
+	case last.rerun != "":
+		next.Command = last.rerun
 	case last.Censored:
 		next.Message += " With --ceiling auto, a run begins with such a round, in a ledger of its own."
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"worthit/internal/ledger"
+	"worthit/internal/review"
 )
 
 // Measure reads ledgers and histories, the histories oldest first, and measures
@@ -18,7 +19,7 @@ func Measure(paths []string, notify func(string)) (*Report, error) {
 	if notify == nil {
 		notify = func(string) {}
 	}
-	in := &input{notify: notify, open: map[string]*stretch{}}
+	in := &input{notify: notify, open: map[string]*stretch{}, windowsOf: map[*ledger.Outline][]*Window{}}
 	var seen []os.FileInfo
 	for _, path := range paths {
 		if info, err := os.Stat(path); err == nil {
@@ -32,9 +33,12 @@ func Measure(paths []string, notify func(string)) (*Report, error) {
 			return nil, err
 		}
 	}
-	for _, s := range in.shardSets {
-		if missing := s.count - len(s.seen); missing > 0 {
-			notify(fmt.Sprintf("%s: the run has %d shards, and only %d were named", s.path, s.count, len(s.seen)))
+	if err := in.runs.Check(incidental...); err != nil {
+		return nil, err
+	}
+	for _, shards := range in.runs {
+		if count := shards[0].Settings.Shard.Count; count > len(shards) {
+			notify(fmt.Sprintf("%s: the run has %d shards, and only %d were named", shards[0].Path, count, len(shards)))
 		}
 	}
 	windows := slices.DeleteFunc(in.windows, func(w *Window) bool { return len(w.runs)+w.LeftOut == 0 })
@@ -50,17 +54,8 @@ type input struct {
 	windows   []*Window
 	place     int                 // of the latest run
 	open      map[string]*stretch // the histories' latest window for each arm
-	shardSets []*shardSet
-}
-
-func (in *input) read(path string) error {
-	reader, err := ledger.Open(path)
-	if err != nil {
-		// The history reader also explains a file that cannot be opened.
-		return in.readHistory(path)
-	}
-	defer reader.Close() //nolint:errcheck // only read from
-	return in.readLedger(reader)
+	runs      review.Runs
+	windowsOf map[*ledger.Outline][]*Window // by the first ledger of a run
 }
 
 func nothingToMeasure(path string, windows []*Window) error {
@@ -69,5 +64,5 @@ func nothingToMeasure(path string, windows []*Window) error {
 	}
 	return fmt.Errorf("%s: no attempt has both a known spend and a result (%s)\n"+
 		"hint: a budget is measured on graded attempts, from a server that reports usage",
-		windows[0].Source, windows[0].origin.leftOut)
+		windows[0].Source, windows[0].leftOut)
 }

@@ -59,7 +59,7 @@ type Window struct {
 
 	runs    []run
 	nudgeAt *float64 // where the nudge came, by the median, or else its setting
-	origin  *origin  // nil for a history
+	origin  `json:"-"`
 }
 
 // A run is one attempt of ours, or one row of a history.
@@ -98,8 +98,6 @@ type Prescription struct {
 	WrapUp        float64 `json:"wrap_up"`
 	WrapUpAssumed bool    `json:"wrap_up_assumed"`
 	Message       string  `json:"message"` // how it was worked out
-
-	noNudge bool // the work has no tools, so the flags set only the ceiling
 }
 
 // NextRun is the run to make before anything can be prescribed.

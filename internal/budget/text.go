@@ -58,7 +58,7 @@ func (t *text) shows(window int) bool {
 
 func (t *text) prescription() {
 	if p := t.Prescription; p != nil {
-		if p.noNudge {
+		if t.Windows[p.Window-1].noTools {
 			t.paragraph("Set the ceiling at %s tokens:", plain.Int(p.Ceiling))
 		} else {
 			t.paragraph("Nudge at %s tokens, and set the ceiling at %s:", plain.Int(p.NudgeAt), plain.Int(p.Ceiling))
@@ -195,7 +195,7 @@ func (t *text) replays() {
 		}
 		slices.SortFunc(picks, func(a, b Replay) int { return cmp.Compare(a.Ceiling, b.Ceiling) })
 		rows := [][]string{{"Ceiling", "Accuracy", "Tokens per close"}}
-		if w.origin == nil {
+		if !w.fromLedger {
 			rows[0][1] = "Closers"
 		}
 		for _, p := range slices.Compact(picks) {

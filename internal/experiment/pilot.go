@@ -14,6 +14,7 @@ import (
 
 	"worthit/internal/ledger"
 	"worthit/internal/plain"
+	"worthit/internal/review"
 	"worthit/runner"
 )
 
@@ -53,15 +54,10 @@ func (e *Experiment) pilot() (*Experiment, error) {
 	return p, nil
 }
 
-func (e *Experiment) measureCeiling(path string) (err error) {
-	reader, err := ledger.Open(path)
-	if err != nil {
-		return err
-	}
-	defer func() { err = cmp.Or(err, reader.Close()) }()
+func (e *Experiment) measureCeiling(path string) error {
 	pilot := &ledger.Pilot{Ledger: path}
 	spent, lastTurn := map[string]float64{}, map[string]float64{} // by task, so that the last record wins
-	_, err = reader.Scan(func(r ledger.Record) error {
+	scanned, err := review.Scan(path, func(r ledger.Record) error {
 		if r.Request != nil && r.Request.Status != runner.Rejected {
 			pilot.Requests = append(pilot.Requests, *r.Request)
 		}
@@ -83,7 +79,7 @@ func (e *Experiment) measureCeiling(path string) (err error) {
 		return fmt.Errorf("only %d of the pilot's %s came to an end, too few to measure a ceiling\nhint: resume to try the errors again, or give --ceiling N",
 			len(spent), plain.Count(len(e.plan.Tasks), "attempt"))
 	}
-	pilot.Killed = reader.Killed
+	pilot.Killed = scanned.Killed
 	for i := range pilot.Requests {
 		pilot.Requests[i].Reprice(e.spec.Prices, e.plan.Arms[0].Model)
 	}

@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -24,6 +22,7 @@ type Records struct {
 	Run analysis.Run
 
 	readers  []*ledger.Reader
+	shards   Shards        // those read to their end
 	rates    *prices.Table // win over the stored costs; may be nil
 	tasks    map[analysis.Ref]tasks.Task
 	verdicts map[analysis.Ref]verdict // those that regrading changed
@@ -43,43 +42,35 @@ func verdictOf(a *runner.Attempt) verdict {
 // it must. It has no settings if its first line is not whole.
 func Open(path string, rates *prices.Table) (*Records, *ledger.Torn, error) {
 	r := &Records{rates: rates}
-	torn, err := r.read(path)
+	l, err := r.read(path)
 	if err != nil {
 		return nil, nil, errors.Join(err, r.Close())
 	}
-	return r, torn, nil
+	return r, l.Torn, nil
 }
 
 // load reads one ledger, or the shards of one run.
-func load(paths []string, rates *prices.Table, notify func(string)) (_ *Records, err error) {
+func load(paths []string, rates *prices.Table, notify func(string)) (*Records, error) {
 	r := &Records{rates: rates}
-	defer func() {
+	for _, path := range paths {
+		l, err := r.read(path)
+		if err == nil && l.Settings == nil {
+			err = fmt.Errorf("%s holds no run: it ends before its first line does", path)
+		}
+		if err == nil {
+			err = r.shards.checkRepeats(l)
+		}
 		if err != nil {
-			err = errors.Join(err, r.Close())
+			return nil, errors.Join(err, r.Close())
 		}
-	}()
-	for i, path := range paths {
-		torn, err := r.read(path)
-		if err != nil {
-			return nil, err
-		}
-		if r.Run.Parts[i].Settings == nil {
-			return nil, fmt.Errorf("%s holds no run: it ends before its first line does", path)
-		}
-		if torn != nil {
-			notify(fmt.Sprintf("%s:%d: the last line is torn, and is set aside", path, torn.Line))
-		}
-	}
-	for _, part := range r.Run.Parts {
-		if first := r.Run.Parts[0]; part.Settings.Repeats != first.Settings.Repeats {
-			return nil, fmt.Errorf("%s has %d repeats and %s has %d\nhint: resume the shorter shard with the same --repeats",
-				first.Path, first.Settings.Repeats, part.Path, part.Settings.Repeats)
+		if l.Torn != nil {
+			notify(fmt.Sprintf("%s:%d: the last line is torn, and is set aside", path, l.Torn.Line))
 		}
 	}
 	return r, nil
 }
 
-func (r *Records) read(path string) (*ledger.Torn, error) {
+func (r *Records) read(path string) (*ledger.Outline, error) {
 	reader, err := ledger.Open(path)
 	if err != nil {
 		return nil, err
@@ -87,9 +78,9 @@ func (r *Records) read(path string) (*ledger.Torn, error) {
 	r.readers = append(r.readers, reader)
 	r.Run.Begin(path)
 	pilotKilled := false
-	torn, err := reader.Scan(func(record ledger.Record) error {
+	err = reader.Scan(func(record ledger.Record) error {
 		if s := record.Settings; s != nil {
-			if err := r.checkShard(s); err != nil {
+			if err := r.shards.checkShard(s); err != nil {
 				return err
 			}
 			pilotKilled = pilotKilled || s.Pilot != nil && s.Pilot.Killed
@@ -100,28 +91,8 @@ func (r *Records) read(path string) (*ledger.Torn, error) {
 	if reader.Killed || pilotKilled { // what was in flight makes the spend a lower bound
 		r.Run.Spend.Add(runner.Request{Status: runner.Lost})
 	}
-	return torn, err
-}
-
-// checkShard refuses a ledger that does not belong with those before it.
-func (r *Records) checkShard(s *ledger.Settings) error {
-	for i, other := range r.Run.Parts[:len(r.Run.Parts)-1] {
-		switch shard := other.Settings.Shard; {
-		case s.Shard.Count == 0 || shard.Count == 0:
-			return fmt.Errorf("this ledger and %s are not shards of one run\nhint: report them one at a time, or compare them with --baseline", other.Path)
-		case s.Shard.Count != shard.Count:
-			return fmt.Errorf("this is shard %v, of another split than %s, which is shard %v", s.Shard, other.Path, shard)
-		}
-		if i == 0 {
-			if differs := ledger.Differences(other.Settings, s); len(differs) > 0 {
-				return fmt.Errorf("this shard is of another experiment than %s:\n  %s", other.Path, strings.Join(differs, "\n  "))
-			}
-		}
-		if s.Shard == other.Settings.Shard {
-			return fmt.Errorf("shard %v is doubled: it is also in %s\nhint: give each shard once", s.Shard, other.Path)
-		}
-	}
-	return nil
+	r.shards = append(r.shards, &reader.Outline)
+	return &reader.Outline, err
 }
 
 func (r *Records) reprice(record ledger.Record) {
@@ -129,10 +100,8 @@ func (r *Records) reprice(record ledger.Record) {
 		return
 	}
 	model := func(arm string) string {
-		if s := r.Run.Settings(); s != nil {
-			if i := slices.IndexFunc(s.Arms, func(a ledger.Arm) bool { return a.Name == arm }); i >= 0 {
-				return s.Arms[i].Model
-			}
+		if s := r.Run.Settings(); s != nil && s.ArmIndex(arm) >= 0 {
+			return s.Arms[s.ArmIndex(arm)].Model
 		}
 		return ""
 	}
@@ -200,7 +169,7 @@ func (r *Records) attempt(ref analysis.Ref) (*runner.Attempt, error) {
 	return a, nil
 }
 
-// correct stands a task in for the stored one.
+// correct replaces a stored task with a corrected one.
 func (r *Records) correct(stored *analysis.Task, task tasks.Task) {
 	if r.tasks == nil {
 		r.tasks = map[analysis.Ref]tasks.Task{}
@@ -247,5 +216,5 @@ func (r *Records) Grade(parent context.Context, plan *runner.Plan, due func(*ana
 			})
 		}
 	}
-	return cmp.Or(group.Wait(), parent.Err()) // else what was skipped would pass for graded
+	return cmp.Or(group.Wait(), parent.Err()) // after a cancellation, some attempts were skipped
 }

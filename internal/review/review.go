@@ -1,6 +1,6 @@
-// Package review reads ledgers back into a summary. It joins shards, prices and
-// grades again, and compares with a baseline. It calls no model, changes no
-// file, and runs nothing that a ledger names.
+// Package review is the only reader of ledgers. It joins shards, prices and
+// grades again, compares with a baseline, and makes the summary. It calls no
+// model, changes no file, and runs nothing that a ledger names.
 package review
 
 import (

@@ -1,0 +1,92 @@
+package review
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"worthit/internal/ledger"
+)
+
+// Scan visits every record of one ledger in order, and keeps none. The outline
+// is nil if the file cannot be opened or does not start as a ledger does.
+func Scan(path string, visit func(ledger.Record) error) (*ledger.Outline, error) {
+	reader, err := ledger.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	return &reader.Outline, cmp.Or(reader.Scan(visit), reader.Close())
+}
+
+// Shards are the ledgers of one run. A run that was not split has one.
+type Shards []*ledger.Outline
+
+// checkShard refuses the settings of a ledger that does not belong with these.
+func (shards Shards) checkShard(s *ledger.Settings) error {
+	for i, other := range shards {
+		switch shard := other.Settings.Shard; {
+		case s.Shard.Count == 0 || shard.Count == 0:
+			return fmt.Errorf("this ledger and %s are not shards of one run\nhint: report them one at a time, or compare them with --baseline", other.Path)
+		case s.Shard.Count != shard.Count:
+			return fmt.Errorf("this is shard %v, of another split than %s, which is shard %v", s.Shard, other.Path, shard)
+		}
+		if i == 0 {
+			if differs := ledger.Differences(other.Settings, s); len(differs) > 0 {
+				return fmt.Errorf("this shard is of another experiment than %s:\n  %s", other.Path, strings.Join(differs, "\n  "))
+			}
+		}
+		if s.Shard == other.Settings.Shard {
+			return fmt.Errorf("shard %v is doubled: it is also in %s\nhint: give each shard once", s.Shard, other.Path)
+		}
+	}
+	return nil
+}
+
+// checkRepeats needs the whole of l to have been read, since resuming can add repeats.
+func (shards Shards) checkRepeats(l *ledger.Outline) error {
+	if first := shards[0]; l.Settings.Repeats != first.Settings.Repeats {
+		return fmt.Errorf("%s has %d repeats and %s has %d\nhint: resume the shorter shard with the same --repeats",
+			first.Path, first.Settings.Repeats, l.Path, l.Settings.Repeats)
+	}
+	return nil
+}
+
+// check refuses a ledger that a report would not join to these.
+func (shards Shards) check(l *ledger.Outline) error {
+	if err := shards.checkShard(l.Settings); err != nil {
+		return fmt.Errorf("%s: %w", l.Path, err)
+	}
+	return shards.checkRepeats(l)
+}
+
+// Runs are ledgers of any number of runs, sorted by run.
+type Runs []Shards
+
+// Add puts a ledger with the first run that it is a shard of, or else in a new
+// one, and returns that run.
+func (runs *Runs) Add(l *ledger.Outline) Shards {
+	i := slices.IndexFunc(*runs, func(shards Shards) bool { return shards.check(l) == nil })
+	if i < 0 {
+		i, *runs = len(*runs), append(*runs, nil)
+	}
+	(*runs)[i] = append((*runs)[i], l)
+	return (*runs)[i]
+}
+
+// Check refuses two runs that were evidently meant as one: they hold different
+// shards of one split, and differ only in repeats or in settings with these keys.
+func (runs Runs) Check(keys ...string) error {
+	for i, later := range runs {
+		for _, earlier := range runs[:i] {
+			a, b := earlier[0].Settings, later[0].Settings
+			overlap := slices.ContainsFunc(later, func(l *ledger.Outline) bool {
+				return slices.ContainsFunc(earlier, func(e *ledger.Outline) bool { return e.Settings.Shard == l.Settings.Shard })
+			})
+			if a.Shard.Count == b.Shard.Count && !overlap && len(ledger.Differences(a, b, keys...)) == 0 {
+				return earlier.check(later[0])
+			}
+		}
+	}
+	return nil
+}
