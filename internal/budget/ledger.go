@@ -148,7 +148,7 @@ func convert(record *runner.Attempt, meterInput bool) attempt {
 			a.lastTurn = request.Usage.Output
 		}
 	}
-	// Every arm records where it crossed the threshold, but only one was told.
+	// Every arm records where it crossed the threshold, but only the nudge arm is nudged there.
 	if record.Nudged {
 		a.nudgedAt = record.CrossedAt
 	}

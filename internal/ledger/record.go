@@ -29,7 +29,7 @@ type Settings struct {
 	Version   string    `json:"version"` // of the build that wrote the line
 	Started   time.Time `json:"started"`
 	Simulated bool      `json:"simulated"`
-	Flags     []string  `json:"flags,omitempty"` // that would start the experiment afresh, less --repeats
+	Flags     []string  `json:"flags,omitempty"` // to run the same experiment in a new ledger, less --repeats
 
 	Source  string `json:"source"` // the task file or embedded set
 	Tasks   int    `json:"tasks"`  // in the whole run, over all shards
@@ -107,12 +107,12 @@ type Pilot struct {
 	Killed   bool      `json:"killed,omitzero"` // at some time, so that Requests may lack some
 }
 
-// A Request is a line about one try. Requests alone count as spend, so that an
-// attempt that was abandoned or replaced stays paid for.
+// A Request is a line about one try. Spend is added up from requests alone, so
+// that it includes attempts that were abandoned or replaced.
 type Request struct {
 	runner.Key
 	runner.Request
-	HeldUSD float64 `json:"held_usd,omitzero"` // what the spend cap charged for it, having no usage to go by
+	HeldUSD float64 `json:"held_usd,omitzero"` // what the spend cap charged for it, when it reported no usage
 }
 
 // A Stop says why a run ended. A run that was killed has none.

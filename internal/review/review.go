@@ -33,7 +33,7 @@ type Options struct {
 	Notify func(string)
 }
 
-// A Result is a summary with the text behind it. Close it.
+// A Result is a summary, with its ledgers still open to read text from. Close it.
 type Result struct {
 	Summary      *analysis.Summary
 	run, earlier *Records
