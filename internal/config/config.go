@@ -4,7 +4,6 @@
 package config
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -16,6 +15,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"worthit/internal/table"
 	"worthit/internal/tools"
 )
 
@@ -65,8 +65,12 @@ func Load(path string) (*File, error) {
 type parser struct{ path string }
 
 func parse(path string, data []byte) (*File, error) {
+	text, err := table.Decode(path, string(data))
+	if err != nil {
+		return nil, err
+	}
 	p, f := parser{path}, &File{Dir: filepath.Dir(path)}
-	decoder := yaml.NewDecoder(bytes.NewReader(data))
+	decoder := yaml.NewDecoder(strings.NewReader(text))
 	var doc, second yaml.Node
 	if err := decoder.Decode(&doc); errors.Is(err, io.EOF) {
 		return nil, fmt.Errorf("%s: the file is empty", path)
@@ -246,7 +250,6 @@ var cures = [][2]string{
 	{"cannot start any token", "indent with spaces and not tabs, remove any ``` fence, and put quotes around text that starts with @, ` or %"},
 	{"mapping values are not allowed", "put quotes around text that holds a colon, and a plain space after each key's colon"},
 	{"unknown escape", "inside double quotes a backslash escapes; use single quotes for a pattern or a Windows path"},
-	{"UTF-8", "save the file as UTF-8"},
 	{"control characters", "save the file as UTF-8"},
 }
 

@@ -89,9 +89,6 @@ func TestEveryShapeGivesTheSameRows(t *testing.T) {
 		"cr":      func(s string) string { return strings.ReplaceAll(s, "\n", "\r") },
 		"utf16le": func(s string) string { return encode(t, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), s) },
 		"utf16be": func(s string) string { return encode(t, unicode.UTF16(unicode.BigEndian, unicode.UseBOM), s) },
-		"bare le": func(s string) string { return encode(t, unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM), s) },
-		"bare be": func(s string) string { return encode(t, unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM), s) },
-		"utf32":   func(s string) string { return encode(t, utf32.UTF32(utf32.LittleEndian, utf32.UseBOM), s) },
 		"gzip": func(s string) string {
 			var b bytes.Buffer
 			w := gzip.NewWriter(&b)
@@ -107,6 +104,21 @@ func TestEveryShapeGivesTheSameRows(t *testing.T) {
 				if diff := cmp.Diff(want, got.rows); got.err != nil || diff != "" {
 					t.Errorf("%s, %s, as %s: %v\n%s", shape, save, name, got.err, diff)
 				}
+			}
+		}
+	}
+}
+
+func TestOtherEncodingsAreRefused(t *testing.T) {
+	for _, enc := range []encoding.Encoding{
+		unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM), unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM),
+		utf32.UTF32(utf32.LittleEndian, utf32.UseBOM), utf32.UTF32(utf32.BigEndian, utf32.UseBOM),
+		utf32.UTF32(utf32.LittleEndian, utf32.IgnoreBOM), utf32.UTF32(utf32.BigEndian, utf32.IgnoreBOM),
+	} {
+		for _, text := range []string{"name,value\na,1", "name,value\n北京,café", `{"name": "a", "value": 1}`} {
+			err := read("f", encode(t, enc, text)).err
+			if err == nil || !strings.HasPrefix(err.Error(), "f:1: byte 0x00") || !strings.Contains(err.Error(), "hint: save it as UTF-8") {
+				t.Errorf("%q in %v: got %v", text, enc, err)
 			}
 		}
 	}
@@ -188,6 +200,7 @@ func TestErrorsNameLineAndCause(t *testing.T) {
 		{"name,value\na," + strings.Repeat("x", maxRowBytes), "f:2: this row is over the limit of 16 MiB"},
 		{encode(t, charmap.Windows1252, "name,value\na,1\ncafé,2"), "f:3: byte 0xE9 is not UTF-8: the file is in a legacy encoding"},
 		{encode(t, simplifiedchinese.GBK, "name,value\n北京,2"), "f:2: byte 0xB1 is not UTF-8"},
+		{"name,value\n" + strings.Repeat("北京,1\n", 500) + "\xe5\x8c", "f:502: byte 0xE5 is not UTF-8"},
 		{"\xff\xfea\x00b", "UTF-16 file ends in the middle of a character"},
 		{"PK\x03\x04rest", "f: this is a spreadsheet or an archive"},
 		{"version https://git-lfs.github.com/spec/v1\n", "Git LFS pointer"},

@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/encoding/unicode/utf32"
+	"golang.org/x/text/transform"
 )
 
 const byteOrderMark = "\ufeff"
@@ -27,20 +27,31 @@ func readText(name string, r io.Reader) (string, error) {
 	if what, cure := otherFormat(text); what != "" {
 		return "", fmt.Errorf("%s: this is %s\nhint: %s", name, what, cure)
 	}
-	if enc, unit := wideEncoding(text); enc != nil {
-		if len(text)%unit != 0 {
-			return "", fmt.Errorf("%s: this UTF-%d file ends in the middle of a character\nhint: save it again as UTF-8", name, 8*unit)
-		}
-		if text, err = enc.NewDecoder().String(text); err != nil {
-			return "", fileError(name, err)
-		}
+	text, err = Decode(name, text)
+	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n"), err
+}
+
+// Decode turns a file's bytes into text. They must be UTF-8, or UTF-16 behind a byte-order mark. Other encodings
+// cannot be told apart for sure, and a wrong guess would garble the text without a sign.
+func Decode(name, data string) (string, error) {
+	// Without its mark UTF-8 passes through unchanged, and so is not copied.
+	text, _, err := transform.String(unicode.BOMOverride(transform.Nop), strings.TrimLeft(data, byteOrderMark))
+	refuse := func(at int, cause string) (string, error) {
+		return "", fmt.Errorf("%s:%d: %s\nhint: save it as UTF-8 (\"CSV UTF-8\" in Excel), or convert it: iconv -f ENCODING -t UTF-8",
+			name, 1+strings.Count(text[:at], "\n"), cause)
 	}
-	text = strings.TrimLeft(text, byteOrderMark)
-	text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
-	if !utf8.ValidString(text) {
-		return "", legacyError(name, text)
+	switch zero := strings.IndexByte(text, 0); {
+	case err != nil:
+		return "", fileError(name, err)
+	case zero >= 0:
+		return refuse(zero, "byte 0x00 is not text: the file is in UTF-32, in UTF-16 with no byte-order mark, or damaged")
+	case !utf8.ValidString(text):
+		_, at, _ := transform.String(encoding.UTF8Validator, text) // it stops at the first bad byte
+		return refuse(at, fmt.Sprintf("byte 0x%02X is not UTF-8: the file is in a legacy encoding, such as Windows-1252, GBK or Shift-JIS", text[at]))
+	case strings.HasSuffix(text, "\ufffd") && !strings.HasSuffix(data, "\ufffd") && len(data)%2 == 1: // the decoder put it there
+		return refuse(len(text), "this UTF-16 file ends in the middle of a character")
 	}
-	return text, nil
+	return strings.TrimLeft(text, byteOrderMark), nil
 }
 
 func readAll(r io.Reader) (string, error) {
@@ -86,51 +97,4 @@ func otherFormat(data string) (what, cure string) {
 		return "a web page, not the data", "download the raw file"
 	}
 	return "", ""
-}
-
-// wideEncoding recognises UTF-16 and UTF-32, and returns the size of their code unit.
-func wideEncoding(data string) (enc encoding.Encoding, unit int) {
-	little := unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
-	big := unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
-	switch {
-	case strings.HasPrefix(data, "\xff\xfe\x00\x00"), strings.HasPrefix(data, "\x00\x00\xfe\xff"):
-		return utf32.UTF32(utf32.LittleEndian, utf32.UseBOM), 4
-	case strings.HasPrefix(data, "\xff\xfe"):
-		return little, 2
-	case strings.HasPrefix(data, "\xfe\xff"):
-		return big, 2
-	}
-
-	// With no mark, the ASCII characters give UTF-16 away: each has a zero byte, always on the same side.
-	sample := data[:min(len(data), 4096)]
-	var zeros [2]int
-	for i := range len(sample) {
-		if sample[i] == 0 {
-			zeros[i%2]++
-		}
-	}
-	switch most := max(zeros[0], zeros[1]); {
-	case most < 2 || most < 2*min(zeros[0], zeros[1]) || (most < len(sample)/4 && utf8.ValidString(data)):
-		return nil, 0
-	case zeros[1] > zeros[0]:
-		return little, 2
-	default:
-		return big, 2
-	}
-}
-
-// legacyError locates the first byte that is not UTF-8. Legacy encodings overlap too much to be told apart for
-// sure, and a wrong guess would garble every question without a sign.
-func legacyError(name, text string) error {
-	at := 0
-	for {
-		r, size := utf8.DecodeRuneInString(text[at:])
-		if r == utf8.RuneError && size <= 1 {
-			break
-		}
-		at += size
-	}
-	return fmt.Errorf("%s:%d: byte 0x%02X is not UTF-8: the file is in a legacy encoding, such as Windows-1252, GBK or Shift-JIS\n"+
-		`hint: save it as UTF-8 ("CSV UTF-8" in Excel), or convert it: iconv -f ENCODING -t UTF-8`,
-		name, 1+strings.Count(text[:at], "\n"), text[at])
 }
