@@ -1,11 +1,11 @@
 package tasks
 
 import (
-	"bytes"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"worthit/grading"
 	"worthit/internal/table"
@@ -78,7 +78,7 @@ func isObject(v table.Value) bool { return v.Kind == table.Object }
 // item is an object, or the text of a document; any other list is itself the one document.
 func jsonTruths(whole table.Value, items []table.Value) []string {
 	isDocument := func(v table.Value) bool {
-		return isObject(v) || (v.Kind == table.String && json.Valid([]byte(v.Text())))
+		return isObject(v) || v.Kind == table.String && jsontext.Value(v.Text()).IsValid(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 	}
 	if len(items) == 0 || slices.ContainsFunc(items, func(v table.Value) bool { return !isDocument(v) }) {
 		items = []table.Value{whole}
@@ -86,9 +86,8 @@ func jsonTruths(whole table.Value, items []table.Value) []string {
 	truths := make([]string, len(items))
 	for i, item := range items {
 		truths[i] = item.Text()
-		var compact bytes.Buffer
-		if item.Kind != table.String && json.Compact(&compact, []byte(item.Text())) == nil {
-			truths[i] = compact.String()
+		if document := jsontext.Value(item.Text()); item.Kind != table.String && document.Compact() == nil {
+			truths[i] = string(document)
 		}
 	}
 	return cleanAll(truths)

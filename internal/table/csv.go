@@ -3,6 +3,7 @@ package table
 import (
 	"slices"
 	"strings"
+	"sync"
 	"unicode/utf8"
 )
 
@@ -125,8 +126,9 @@ func trimBlank(cells []string) []string {
 
 func (f *file) parseCSV(l layout) {
 	s := splitter{text: f.text, pos: l.body, sep: l.sep}
-	sheet := newSheet(s)
-	for !f.givenUp() && s.next() {
+	rows := s
+	decimalComma := sync.OnceValue(func() bool { return hasDecimalComma(rows) }) // few files need the answer
+	for !f.tooManyErrors() && s.next() {
 		cells := trimBlank(s.cells)
 		switch {
 		case l.sep == '|' && strings.Trim(s.record(), "|-: ") == "":
@@ -141,7 +143,7 @@ func (f *file) parseCSV(l layout) {
 			f.remarkOnQuotes(&s, len(l.columns))
 			f.row.fields = f.row.fields[:0]
 			for i, name := range l.columns {
-				v := Value{Name: name, Kind: String, csv: sheet}
+				v := Value{Name: name, Kind: String, decimalComma: decimalComma}
 				if i < len(cells) {
 					v.text = cells[i]
 				}

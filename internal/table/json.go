@@ -3,12 +3,7 @@ package table
 import (
 	"slices"
 	"strings"
-
-	"github.com/tidwall/gjson"
 )
-
-// maxDepth bounds the recursion of the validator. It is also the depth at which jsontext, which words our errors, stops.
-const maxDepth = 10000
 
 // startsAsJSON tells a JSON file from a CSV file whose first cell is "[Draft]" or "{name}".
 func (f *file) startsAsJSON() bool {
@@ -59,15 +54,12 @@ func lineEnd(text string, pos int) int {
 // parseJSON reads a sequence of objects, however they are laid out over lines, and with or without brackets around.
 func (f *file) parseJSON() {
 	f.pos = f.skipFiller(f.pos)
-	if strings.HasPrefix(f.text[f.pos:], "{") {
-		if end := validEnd(f.text, f.pos); end >= 0 && f.skipFiller(end) == len(f.text) {
-			f.parseLoneObject(f.pos, end)
-			return
-		}
+	if strings.HasPrefix(f.text[f.pos:], "{") && f.parseLoneObject() {
+		return
 	}
 
 	bracket := -1 // the offset of the "[" that is open
-	for !f.givenUp() {
+	for !f.tooManyErrors() {
 		f.pos = f.skipFiller(f.pos)
 		switch {
 		case f.pos == len(f.text):
@@ -82,7 +74,7 @@ func (f *file) parseJSON() {
 			bracket = -1
 			f.pos++
 		default:
-			f.parseJSONRow()
+			f.pos = f.parseJSONRow(f.pos)
 		}
 	}
 }
@@ -95,15 +87,24 @@ func (f *file) opensRows() bool {
 	return next == len(f.text) || f.text[next] == '{' || f.text[next] == ']'
 }
 
-func (f *file) parseJSONRow() {
-	start := f.pos
-	if end := validEnd(f.text, start); end >= 0 {
-		f.pos = end
-		f.emitJSON(start, end)
-		return
+// parseJSONRow hands over the row at start, or reports what is wrong with it, and returns where to go on.
+func (f *file) parseJSONRow(start int) (end int) {
+	if c := f.text[start]; c != '{' && c != '[' {
+		f.failNotObject(start, lineEnd(f.text, start))
+		return f.nextRow(start)
 	}
-	f.pos = f.nextRow(start)
-	f.failSyntax(start, f.pos)
+	f.row.fields = f.row.fields[:0]
+	length, err := eachItem(f.text[start:], func(v Value, _, _ int) { f.row.fields = append(f.row.fields, v) })
+	switch end = start + length; {
+	case err != nil:
+		end = f.nextRow(start)
+		f.failSyntax(start, end)
+	case f.text[start] == '[':
+		f.failNotObject(start, end)
+	default:
+		f.emit(start, end)
+	}
+	return end
 }
 
 // nextRow finds where to go on after a broken row: the next line that opens an object and is indented no deeper.
@@ -118,119 +119,65 @@ func (f *file) nextRow(start int) int {
 	return len(f.text)
 }
 
-// emitJSON hands over text[start:end], which is valid JSON.
-func (f *file) emitJSON(start, end int) {
-	if f.text[start] != '{' {
-		f.failNotObject(start, end)
-		return
-	}
-	f.row.fields = Value{Kind: Object, text: f.text[start:end]}.appendItems(f.row.fields[:0])
-	f.emit(start, end)
-}
-
 func (f *file) failNotObject(start, end int) {
 	f.fail(start, "a row must be a JSON object, and this is %s\nhint: write each row as {\"field\": value, ...}", Quote(f.text[start:end]))
 }
 
 // parseLoneObject reads a file that is one object: a single row, a wrapper around a list of rows, or rows by name.
-func (f *file) parseLoneObject(start, end int) {
-	object := gjson.Result{Type: gjson.JSON, Raw: f.text[start:end], Index: start}
-	var lists, fitting []member
-	onlyObjects := true
-	for key, value := range object.ForEach {
-		onlyObjects = onlyObjects && value.IsObject()
-		if !value.IsArray() {
-			continue
+// It reports false, having read nothing, for any other file.
+func (f *file) parseLoneObject() bool {
+	start, onlyObjects := f.pos, true
+	var names []string
+	var lists, fitting []Value // the lists of objects, and those of them whose first object has the needed fields
+	var fittingAt, listAt int  // the offset of the last of each
+	length, err := eachItem(f.text[start:], func(v Value, from, _ int) {
+		names, onlyObjects = append(names, v.Name), onlyObjects && v.Kind == Object
+		if v.Kind != List {
+			return
 		}
-		if first := value.Get("0"); first.IsObject() {
-			lists = append(lists, member{key.Str, value})
-			if len(f.lacking(keysOf(first))) == 0 {
-				fitting = append(fitting, member{key.Str, value})
+		if rows := strings.TrimLeft(v.text[1:], " \t\n"); rows[0] == '{' {
+			lists, listAt = append(lists, v), start+from
+			if first := jsonValue("", rows).Items(); len(f.lacking(namesOf(first))) == 0 { // Items stops at the object's end
+				fitting, fittingAt = append(fitting, v), listAt
 			}
 		}
+	})
+	if err != nil || f.skipFiller(start+length) < len(f.text) {
+		return false
 	}
-	lacking := len(f.lacking(keysOf(object)))
+	lacking := len(f.lacking(names))
 	unlikeRow := lacking == len(f.Need)
 	if len(fitting) == 0 && unlikeRow {
-		fitting = lists
+		fitting, fittingAt = lists, listAt
 	}
 
 	switch {
 	case lacking == 0 && len(f.Need) > 0:
-		f.emitJSON(start, end)
+		f.parseJSONRow(start)
 	case len(fitting) > 1:
 		f.fail(start, "this object holds several lists of rows: %s\nhint: save the one that you mean in a file of its own", QuoteAll(namesOf(fitting)))
 	case len(fitting) == 1:
 		if len(lists) > 1 {
-			f.remark(f.lineAt(fitting[0].Index), "of the lists %s, only %s is read", QuoteAll(namesOf(lists)), Quote(fitting[0].name))
+			f.remark(f.lineAt(fittingAt), "of the lists %s, only %s is read", QuoteAll(namesOf(lists)), Quote(fitting[0].Name))
 		}
-		f.emitMembers(fitting[0].Result)
+		f.parseItems(fittingAt)
 	case onlyObjects && unlikeRow:
-		f.emitMembers(object)
+		f.parseItems(start)
 	default:
-		f.emitJSON(start, end)
+		f.parseJSONRow(start)
 	}
+	return true
 }
 
-type member struct {
-	name string
-	gjson.Result
-}
-
-func (f *file) emitMembers(container gjson.Result) {
-	for key, value := range container.ForEach {
-		f.row.Key = key.Str
-		f.emitJSON(value.Index, value.Index+len(value.Raw))
-		if f.givenUp() {
-			return
+// parseItems reads each item of the valid list or object at start as a row.
+func (f *file) parseItems(start int) {
+	_, _ = eachItem(f.text[start:], func(v Value, from, to int) {
+		switch f.row.Key = v.Name; {
+		case f.tooManyErrors():
+		case v.Kind == Object:
+			f.parseJSONRow(start + from)
+		default:
+			f.failNotObject(start+from, start+to)
 		}
-	}
-}
-
-func namesOf(members []member) []string {
-	names := make([]string, len(members))
-	for i, m := range members {
-		names[i] = m.name
-	}
-	return names
-}
-
-func keysOf(object gjson.Result) []string {
-	var keys []string
-	for key := range object.ForEach {
-		keys = append(keys, key.Str)
-	}
-	return keys
-}
-
-// validEnd returns the end of the valid JSON object or list that starts at text[start], or -1.
-func validEnd(text string, start int) int {
-	if text[start] != '{' && text[start] != '[' {
-		return -1
-	}
-	depth := 0
-	for i := start; i < len(text) && depth <= maxDepth; i++ {
-		switch text[i] {
-		case '"':
-			for i++; i < len(text) && text[i] != '"'; i++ {
-				if text[i] == '\n' {
-					return -1
-				}
-				if text[i] == '\\' {
-					i++
-				}
-			}
-		case '{', '[':
-			depth++
-		case '}', ']':
-			if depth--; depth > 0 {
-				continue
-			}
-			if gjson.Valid(text[start : i+1]) {
-				return i + 1
-			}
-			return -1
-		}
-	}
-	return -1
+	})
 }

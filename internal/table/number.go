@@ -21,22 +21,15 @@ var (
 	})
 )
 
-// A sheet is what the cells of one CSV file know of each other.
-type sheet struct {
-	// decimalComma reports whether any cell is a number with a decimal comma. Few files need the answer.
-	decimalComma func() bool
-}
-
-func newSheet(rows splitter) *sheet {
-	return &sheet{decimalComma: sync.OnceValue(func() bool {
-		number := regexp.MustCompile(`^[-+]?[\d.]+,\d+$`)
-		for rows.next() {
-			if slices.ContainsFunc(rows.cells, number.MatchString) {
-				return true
-			}
+// hasDecimalComma reports whether any cell in rows is a number with a decimal comma.
+func hasDecimalComma(rows splitter) bool {
+	number := regexp.MustCompile(`^[-+]?[\d.]+,\d+$`)
+	for rows.next() {
+		if slices.ContainsFunc(rows.cells, number.MatchString) {
+			return true
 		}
-		return false
-	})}
+	}
+	return false
 }
 
 // Float returns the value as a finite number. It takes what spreadsheets write: a dollar sign, grouped thousands, a
@@ -44,7 +37,7 @@ func newSheet(rows splitter) *sheet {
 // The error names the field.
 func (v Value) Float() (float64, error) {
 	text := v.digits()
-	if oneGroup().MatchString(text) && (strings.Contains(text, ",") || (v.Cell() && v.csv.decimalComma())) {
+	if oneGroup().MatchString(text) && (strings.Contains(text, ",") || (v.Cell() && v.decimalComma())) {
 		return 0, v.ambiguous(text)
 	}
 	return v.parseNumber(text)
@@ -107,11 +100,6 @@ func ungroup(text string) string {
 	if m == nil {
 		return text
 	}
-	thousands := strings.Map(func(r rune) rune {
-		if r < '0' || r > '9' {
-			return -1
-		}
-		return r
-	}, m[2]+m[4]+m[6])
-	return m[1] + thousands + m[3] + m[5] + m[7]
+	thousands := strings.FieldsFunc(m[2]+m[4]+m[6], func(r rune) bool { return r < '0' || r > '9' })
+	return m[1] + strings.Join(thousands, "") + m[3] + m[5] + m[7]
 }

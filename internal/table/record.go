@@ -34,14 +34,14 @@ func (s *splitter) next() bool {
 func (s *splitter) split() {
 	s.start, s.cells, s.unclosed = s.pos, s.cells[:0], false
 	end := lineEnd(s.text, s.pos)
-	mendable := true // tried once a record, which keeps the time linear
+	mayRepair := true // tried once a record, which keeps the time linear
 	for {
 		at := s.skipSpaces(s.pos)
 		cell, ok := "", false
 		if at < end && s.text[at] == '"' {
-			if cell, ok = s.quoted(at); !ok && mendable {
-				cell, ok = s.mended(at, end)
-				mendable = ok
+			if cell, ok = s.quoted(at); !ok && mayRepair {
+				cell, ok = s.misquoted(at, end)
+				mayRepair = ok
 			}
 		}
 		if !ok {
@@ -93,9 +93,9 @@ func (s *splitter) quoted(open int) (cell string, ok bool) {
 	}
 }
 
-// mended reads a quoted cell on one line whose own quotes were not doubled, as in "Who wrote "Emma", and when?", or
+// misquoted reads a quoted cell on one line whose own quotes were not doubled, as in "Who wrote "Emma", and when?", or
 // were escaped with a backslash. It leaves alone a cell that only starts with a quotation, as in "cat" or "dog".
-func (s *splitter) mended(open, end int) (cell string, ok bool) {
+func (s *splitter) misquoted(open, end int) (cell string, ok bool) {
 	inner := 0
 	for pos := open + 1; pos < end; pos++ {
 		if s.text[pos] != '"' || s.text[pos-1] == '\\' {

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -43,13 +44,7 @@ func (r *Row) Get(names ...string) Value {
 }
 
 // Names returns the names of the row's fields, as written.
-func (r *Row) Names() []string {
-	names := make([]string, len(r.fields))
-	for i, v := range r.fields {
-		names[i] = v.Name
-	}
-	return names
-}
+func (r *Row) Names() []string { return namesOf(r.fields) }
 
 // Remark passes a remark on this row to [Options.Notify], unless one with the same format was made for an earlier row.
 func (r *Row) Remark(format string, args ...any) { r.file.remark(r.Line, format, args...) }
@@ -86,12 +81,8 @@ func oneOf(name string, names []string) bool {
 
 // Quote fits text from a file into a message: in quotes, cut short, with no character that a terminal would act on.
 func Quote(text string) string {
-	const limit = 40
-	count := 0
-	for i := range text {
-		if count++; count > limit {
-			return strconv.Quote(text[:i] + "...")
-		}
+	if start := fmt.Sprintf("%.40s", text); start != text {
+		text = start + "..."
 	}
 	return strconv.Quote(text)
 }

@@ -3,18 +3,15 @@ package table
 import (
 	"errors"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// failSyntax reports why text[start:end] is not a row, in the words of what people do to JSON by hand.
+// failSyntax reports why text[start:end] is not valid JSON, with a hint for the usual typing mistakes.
 func (f *file) failSyntax(start, end int) {
 	text := strings.TrimRight(f.text[start:end], " \t\n")
-	if text == "" || (text[0] != '{' && text[0] != '[') {
-		f.failNotObject(start, lineEnd(f.text, start))
-		return
-	}
 	_, err := jsontext.NewDecoder(strings.NewReader(text),
 		jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)).ReadValue()
 	syntax, ok := errors.AsType[*jsontext.SyntacticError](err)
@@ -38,12 +35,7 @@ func (f *file) failSyntax(start, end int) {
 // syntaxCure names the usual cause of a syntax error between before and after.
 func syntaxCure(before, after string) string {
 	next := func(prefixes ...string) bool {
-		for _, prefix := range prefixes {
-			if strings.HasPrefix(after, prefix) {
-				return true
-			}
-		}
-		return false
+		return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(after, prefix) })
 	}
 	closes := func(text string) bool { return strings.IndexAny(strings.TrimLeft(text, " \t\n"), "}]") == 0 }
 	switch {

@@ -16,6 +16,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"worthit/internal/plain"
 )
 
 const (
@@ -181,17 +183,15 @@ func (f *file) fail(offset int, format string, args ...any) {
 	}
 }
 
-func (f *file) givenUp() bool { return f.bad >= maxErrors }
+func (f *file) tooManyErrors() bool { return f.bad >= maxErrors }
 
 func (f *file) err() error {
 	lines := f.messages
 	switch more := f.bad - shownErrors; {
-	case f.givenUp():
+	case f.tooManyErrors():
 		lines = append(lines, fmt.Sprintf("%s: and at least %d more bad rows", f.name, more))
-	case more == 1:
-		lines = append(lines, f.name+": and 1 more bad row")
-	case more > 1:
-		lines = append(lines, fmt.Sprintf("%s: and %d more bad rows", f.name, more))
+	case more > 0:
+		lines = append(lines, f.name+": and "+plain.Count(more, "more bad row"))
 	}
 	return errors.New(strings.Join(lines, "\n"))
 }

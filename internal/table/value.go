@@ -5,7 +5,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/tidwall/gjson"
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // A Kind is the type of a [Value].
@@ -28,27 +29,9 @@ type Value struct {
 	Name string
 	Kind Kind
 
-	csv  *sheet // nil for a value from JSON
 	text string
-}
-
-func jsonValue(name string, r gjson.Result) Value {
-	v := Value{Name: name, text: r.Raw}
-	switch {
-	case r.Type == gjson.String:
-		v.Kind, v.text = String, r.Str
-	case r.Type == gjson.Number:
-		v.Kind = Number
-	case r.IsBool():
-		v.Kind = Bool
-	case r.IsArray():
-		v.Kind = List
-	case r.IsObject():
-		v.Kind = Object
-	default:
-		v.Kind, v.text = Null, ""
-	}
-	return v
+	// decimalComma reports whether any cell of the CSV file has a decimal comma. It is nil for a value from JSON.
+	decimalComma func() bool
 }
 
 // Text returns a string's content, "" for a Missing or Null value, and for the rest their JSON as written: 1.50 and
@@ -59,24 +42,28 @@ func (v Value) Text() string { return v.text }
 func (v Value) Blank() bool { return strings.TrimSpace(v.text) == "" }
 
 // Cell reports whether the value comes from CSV, where a number and a string look alike.
-func (v Value) Cell() bool { return v.csv != nil }
+func (v Value) Cell() bool { return v.decimalComma != nil }
 
 // Items returns the items of a List or the members of an Object, and nil for other kinds.
-func (v Value) Items() []Value { return v.appendItems(nil) }
-
-func (v Value) appendItems(items []Value) []Value {
-	if v.Kind != List && v.Kind != Object {
-		return items
+func (v Value) Items() (items []Value) {
+	if v.Kind == List || v.Kind == Object {
+		_, _ = eachItem(v.text, func(item Value, _, _ int) { // the text is known to be valid
+			if v.Kind == List {
+				item.Name = v.Name
+			}
+			items = append(items, item)
+		})
 	}
-	gjson.Result{Type: gjson.JSON, Raw: v.text}.ForEach(func(key, item gjson.Result) bool {
-		name := v.Name
-		if v.Kind == Object {
-			name = key.Str
-		}
-		items = append(items, jsonValue(name, item))
-		return true
-	})
 	return items
+}
+
+// namesOf returns the Name of each of values.
+func namesOf(values []Value) []string {
+	names := make([]string, len(values))
+	for i, v := range values {
+		names[i] = v.Name
+	}
+	return names
 }
 
 // Get is [Row.Get] on the members of an Object. It returns a Missing value for other kinds.
@@ -115,8 +102,8 @@ func (v Value) Unpack() Value {
 	if !v.Cell() || text == "" || (text[0] != '[' && text[0] != '{') {
 		return v
 	}
-	if validEnd(text, 0) == len(text) {
-		return jsonValue(v.Name, gjson.Parse(text))
+	if length, err := eachItem(text, func(Value, int, int) {}); err == nil && length == len(text) {
+		return jsonValue(v.Name, text)
 	}
 	if list, ok := pythonList(text); ok {
 		return Value{Name: v.Name, Kind: List, text: list}
@@ -137,7 +124,9 @@ func pythonList(text string) (list string, ok bool) {
 	}
 	unescape := strings.NewReplacer(`\\`, `\`, `\'`, `'`, `\n`, "\n", `\t`, "\t")
 	for i, item := range items {
-		items[i] = string(gjson.AppendJSONString(nil, unescape.Replace(item[1:len(item)-1])))
+		items[i] = unescape.Replace(item[1 : len(item)-1])
 	}
-	return "[" + strings.Join(items, ",") + "]", true
+	// The list can become a task's truth, whose exact text a resumed run compares, so these escapes must stay.
+	data, err := json.Marshal(items, jsontext.EscapeForHTML(true), jsontext.EscapeForJS(true))
+	return string(data), err == nil
 }
