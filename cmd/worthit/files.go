@@ -7,6 +7,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/natefinch/atomic"
 )
 
 // sameFile reports whether two paths name one file, which need not exist yet.
@@ -40,6 +42,7 @@ func writable(path string) error {
 }
 
 // replaceFile writes a file whole or not at all, making its folder if need be.
+// It does not use atomic.WriteFile, which would make a new file readable by its owner alone.
 func replaceFile(path string, write func(io.Writer) error) error {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
@@ -52,7 +55,7 @@ func replaceFile(path string, write func(io.Writer) error) error {
 		return err
 	}
 	if err = errors.Join(write(temp), temp.Close()); err == nil {
-		err = os.Rename(temp.Name(), path)
+		err = atomic.ReplaceFile(temp.Name(), path)
 	}
 	if err != nil {
 		return errors.Join(err, os.Remove(temp.Name()))
