@@ -4,16 +4,16 @@ package main
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
-	"slices"
 	"strconv"
-	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/go-json-experiment/json"
+	"golang.org/x/sync/errgroup"
 )
 
 type message struct {
@@ -34,22 +34,22 @@ func bare(args []string) error {
 		return err
 	}
 	client := &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: concurrency}}
-	latencies, errs := make([]time.Duration, requests), make([]error, concurrency)
+	latencies := make([]float64, requests)
 	var next atomic.Int64
-	var workers sync.WaitGroup
-	for w := range concurrency {
-		workers.Go(func() {
-			for i := int(next.Add(1)) - 1; i < requests && errs[w] == nil; i = int(next.Add(1)) - 1 {
+	var workers errgroup.Group
+	for range concurrency {
+		workers.Go(func() (err error) {
+			for i := int(next.Add(1)) - 1; i < requests && err == nil; i = int(next.Add(1)) - 1 {
 				start := time.Now()
-				errs[w] = send(client, args[0], i)
-				latencies[i] = time.Since(start)
+				err = send(client, args[0], i)
+				latencies[i] = time.Since(start).Seconds() * 1000
 			}
+			return err
 		})
 	}
-	workers.Wait()
-	slices.Sort(latencies)
-	fmt.Println(latencies[requests/2].Seconds() * 1000)
-	return errors.Join(errs...)
+	err = workers.Wait()
+	fmt.Println(median(latencies))
+	return err
 }
 
 func send(client *http.Client, base string, i int) error {
@@ -73,5 +73,5 @@ func send(client *http.Client, base string, i int) error {
 		}
 	}
 	data, err := io.ReadAll(response.Body)
-	return errors.Join(err, response.Body.Close(), json.Unmarshal(data, &reply))
+	return errors.Join(err, response.Body.Close(), json.Unmarshal(data, &reply, anyCase))
 }

@@ -5,7 +5,6 @@ package main
 import (
 	"bufio"
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -17,12 +16,17 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"github.com/go-json-experiment/json"
 )
 
 const (
 	model  = "gpt-5.4-mini"
 	system = `Answer the question. End your reply with a last line that starts with "Answer:" and holds only your final answer.`
 )
+
+// anyCase spares the structs that replies and reports decode into their tags.
+var anyCase = json.MatchCaseInsensitiveNames(true)
 
 func question(i int) string {
 	return fmt.Sprintf("What is %d plus %d? Work it out carefully.", 42+i, -i)
@@ -130,18 +134,20 @@ func (b *bench) runAndRead(l load) (sample, error) {
 			Latency struct{ P50 float64 } `json:"latency_ms"`
 		}
 	}
-	err = json.Unmarshal(out, &report)
+	err = json.Unmarshal(out, &report, anyCase)
 	for _, arm := range report.Arms {
 		s.latency = max(s.latency, arm.Latency.P50)
 	}
 	return s, err
 }
 
-func median(samples []sample, of func(sample) float64) float64 {
-	var values []float64
+func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
+
+// medians returns the median of each figure.
+func medians(samples []sample) sample {
+	var cpu, wall, memory, latency []float64
 	for _, s := range samples {
-		values = append(values, of(s))
+		cpu, wall, memory, latency = append(cpu, s.cpu), append(wall, s.wall), append(memory, s.memory), append(latency, s.latency)
 	}
-	slices.Sort(values)
-	return values[len(values)/2]
+	return sample{median(cpu), median(wall), median(memory), median(latency)}
 }

@@ -3,16 +3,17 @@
 package main
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // onlyLoopback keeps promptfoo, which calls home even with telemetry off, from
@@ -72,12 +73,12 @@ func promptfooLatency(path string, want int) (_ float64, err error) {
 	}
 	defer func() { err = errors.Join(err, file.Close(), os.Remove(path)) }()
 	var latencies []float64
-	for decoder := json.NewDecoder(file); decoder.More(); {
+	for decoder := jsontext.NewDecoder(file); decoder.PeekKind() != 0; {
 		var result struct {
 			LatencyMS float64
 			Response  struct{ Output string }
 		}
-		if err := decoder.Decode(&result); err != nil {
+		if err := json.UnmarshalDecode(decoder, &result, anyCase); err != nil {
 			return 0, err
 		}
 		if result.Response.Output != "" {
@@ -87,6 +88,5 @@ func promptfooLatency(path string, want int) (_ float64, err error) {
 	if len(latencies) != want {
 		return 0, fmt.Errorf("promptfoo got %d replies, not %d", len(latencies), want)
 	}
-	slices.Sort(latencies)
-	return latencies[want/2], nil
+	return median(latencies), nil
 }

@@ -47,10 +47,7 @@ func (b *bench) scaleRow(l load, smaller []sample) ([]sample, error) {
 				return nil, err
 			}
 		}
-		row = append(row, sample{
-			wall:   median(tries, func(s sample) float64 { return s.wall }),
-			memory: median(tries, func(s sample) float64 { return s.memory }),
-		})
+		row = append(row, medians(tries))
 	}
 	ledger, err := os.Stat(filepath.Join(b.dir, "run.jsonl"))
 	if err != nil {
