@@ -1,11 +1,13 @@
 package demo
 
 import (
-	"encoding/json"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // Median reasoning tokens at medium effort: before a tool call, and before
@@ -175,23 +177,23 @@ func readArguments(file string) string { return `{"path":"` + file + `"}` } // p
 // arguments fills in a command's parameters: from "name=value" in the question,
 // or a member of an enum that it mentions. A required one that the question
 // leaves open gets the emptiest value of its type.
-func arguments(schema json.RawMessage, question string) string {
+func arguments(schema []byte, question string) string {
 	var s struct {
 		Properties map[string]struct {
-			Type json.RawMessage
-			Enum []json.RawMessage
+			Type jsontext.Value
+			Enum []jsontext.Value
 		}
 		Required []string
 	}
-	_ = json.Unmarshal(schema, &s) // what it cannot read it leaves out
-	args := map[string]json.RawMessage{}
+	_ = json.Unmarshal(schema, &s, jsonOptions) // what it cannot read it leaves out
+	args := map[string]jsontext.Value{}
 	for _, name := range s.Required {
-		args[name] = json.RawMessage(`""`)
+		args[name] = jsontext.Value(`""`)
 		p := s.Properties[name]
 		if len(p.Enum) > 0 {
 			args[name] = p.Enum[0]
 		} else if empty, ok := map[string]string{`"integer"`: "0", `"number"`: "0", `"boolean"`: "false", `"array"`: "[]", `"object"`: "{}"}[string(p.Type)]; ok {
-			args[name] = json.RawMessage(empty)
+			args[name] = jsontext.Value(empty)
 		}
 	}
 	for name, p := range s.Properties {
@@ -203,11 +205,11 @@ func arguments(schema json.RawMessage, question string) string {
 		if _, rest, ok := strings.Cut(question, name+"="); ok {
 			value, _, _ := strings.Cut(rest, " ")
 			value = strings.Trim(value, `"'.,;?)`)
-			if args[name] = json.RawMessage(value); string(p.Type) == `"string"` || !json.Valid(args[name]) {
-				args[name], _ = json.Marshal(value)
+			if args[name] = jsontext.Value(value); string(p.Type) == `"string"` || !args[name].IsValid(jsonOptions) {
+				args[name], _ = json.Marshal(value, jsonOptions)
 			}
 		}
 	}
-	text, _ := json.Marshal(args) // every value is valid
+	text, _ := json.Marshal(args, jsonOptions) // every value is valid
 	return string(text)
 }

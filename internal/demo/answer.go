@@ -1,13 +1,13 @@
 package demo
 
 import (
-	"bytes"
-	"encoding/json"
 	"regexp/syntax"
 	"slices"
 	"strings"
 	"time"
 	"unicode"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"worthit/grading"
 )
@@ -77,9 +77,8 @@ func (t *turn) truths() []string {
 				answer = example(pattern.Simplify())
 			}
 		case "json":
-			var compact bytes.Buffer
-			if json.Compact(&compact, []byte(answer)) == nil {
-				answer = compact.String()
+			if document := jsontext.Value(answer); document.Compact() == nil {
+				answer = string(document)
 			}
 		}
 		truths = append(truths, answer)

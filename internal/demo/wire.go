@@ -2,13 +2,15 @@ package demo
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"net/http"
 	"sort"
 	"strings"
 	"time"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 	"github.com/sashabaranov/go-openai"
 
 	"worthit/internal/tokens"
@@ -25,6 +27,9 @@ const (
 	cacheMinimum = 1024
 )
 
+// jsonOptions are the rules of encoding/json, for which the tags of go-openai's types are written.
+var jsonOptions = jsonv1.DefaultOptionsV1()
+
 type request struct {
 	Messages            []openai.ChatCompletionMessage `json:"messages"`
 	Tools               []tool                         `json:"tools"`
@@ -37,9 +42,9 @@ type request struct {
 
 type tool struct {
 	Function struct {
-		Name        string          `json:"name"`
-		Description string          `json:"description"`
-		Parameters  json.RawMessage `json:"parameters"`
+		Name        string         `json:"name"`
+		Description string         `json:"description"`
+		Parameters  jsontext.Value `json:"parameters"`
 	} `json:"function"`
 }
 
@@ -133,8 +138,7 @@ func (r *reply) send(w http.ResponseWriter) {
 	if r.tool != "" {
 		message.Content, message.ToolCalls = "", r.call(nil)
 	}
-	w.Header().Set("Content-Type", "application/json")
-	_ = json.NewEncoder(w).Encode(openai.ChatCompletionResponse{ // fails when the client has left
+	respond(w, http.StatusOK, openai.ChatCompletionResponse{
 		ID: replyID, Object: "chat.completion", Created: time.Now().Unix(), Model: model, Usage: r.usage(),
 		Choices: []openai.ChatCompletionChoice{{Message: message, FinishReason: r.finish()}},
 	})
@@ -155,7 +159,7 @@ func (r *reply) stream(w http.ResponseWriter, withUsage bool, after func(tokens 
 		data, _ := json.Marshal(openai.ChatCompletionStreamResponse{ // plain data
 			ID: replyID, Object: "chat.completion.chunk", Created: time.Now().Unix(), Model: model,
 			Choices: append([]choice{}, choices...), Usage: usage,
-		})
+		}, jsonOptions)
 		fmt.Fprintf(w, "data: %s\n\n", data)
 		_ = http.NewResponseController(w).Flush()
 	}
@@ -187,7 +191,11 @@ type apiError struct {
 // refuse answers as OpenAI does to a request that it will never take.
 func refuse(w http.ResponseWriter, e apiError) {
 	e.Type = "invalid_request_error"
+	respond(w, http.StatusBadRequest, map[string]apiError{"error": e})
+}
+
+func respond(w http.ResponseWriter, status int, body any) {
 	w.Header().Set("Content-Type", "application/json")
-	w.WriteHeader(http.StatusBadRequest)
-	_ = json.NewEncoder(w).Encode(map[string]apiError{"error": e})
+	w.WriteHeader(status)
+	_ = json.MarshalWrite(w, body, jsonOptions) // fails when the client has left
 }

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
-	"encoding/json"
+	stdjson "encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -14,6 +14,9 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"worthit/internal/proc"
 	"worthit/internal/provider"
@@ -28,12 +31,12 @@ const (
 // A Command declares one of the user's programs as a tool.
 type Command struct {
 	Name, Description string
-	Argv              []string        // run as it is, with no shell
-	Parameters        json.RawMessage // JSON schema of the arguments; empty for none
-	Timeout           time.Duration   // 0 is 30 seconds
-	MaxOutput         int             // bytes of output in one result; 0 is 16 KiB
-	Dir               string          // where it runs; "" is the current directory
-	KeyVars           []string        // variables that hold a key, beyond the usual ones
+	Argv              []string           // run as it is, with no shell
+	Parameters        stdjson.RawMessage // JSON schema of the arguments; empty for none
+	Timeout           time.Duration      // 0 is 30 seconds
+	MaxOutput         int                // bytes of output in one result; 0 is 16 KiB
+	Dir               string             // where it runs; "" is the current directory
+	KeyVars           []string           // variables that hold a key, beyond the usual ones
 
 	// These regular expressions serve the digest. Success must match a whole
 	// line, and Failure any part of one. Either may be empty.
@@ -59,7 +62,7 @@ func (c Command) Tool(digest bool, secrets []string) (runner.Tool, error) {
 	c.Timeout = cmp.Or(c.Timeout, defaultTimeout)
 	c.MaxOutput = cmp.Or(c.MaxOutput, maxResult)
 	if len(c.Parameters) == 0 || string(c.Parameters) == "null" {
-		c.Parameters = json.RawMessage(`{"type":"object","properties":{}}`)
+		c.Parameters = []byte(`{"type":"object","properties":{}}`)
 	}
 	keyVars := slices.Concat(provider.KeyVars(), c.KeyVars)
 	p := &program{Command: c, digest: digest, secrets: proc.FindSecrets(keyVars, secrets)}
@@ -99,7 +102,7 @@ func (p *program) prepare() (err error) {
 		return errors.New("timeout is negative\nhint: give a duration such as 30s")
 	case p.MaxOutput < 0 || p.MaxOutput > maxMaxOutput:
 		return fmt.Errorf("max_output is out of range\nhint: give 1 to %d bytes", maxMaxOutput)
-	case json.Unmarshal(p.Parameters, &schema) != nil || schema.Type != "object":
+	case json.Unmarshal(p.Parameters, &schema, lenient) != nil || schema.Type != "object":
 		return errors.New("parameters is not the JSON schema of an object\nhint: write {type: object, properties: {...}, required: [...]}")
 	}
 	p.required = schema.Required
@@ -117,7 +120,7 @@ func (p *program) prepare() (err error) {
 // call runs the program. Its failure is a result like any other, since the
 // model may well act on it.
 func (p *program) call(ctx context.Context, arguments string) (string, error) {
-	var given map[string]json.RawMessage
+	var given map[string]jsontext.Value
 	if err := decode(arguments, &given); err != nil {
 		return "", fmt.Errorf("%w; they must fit this schema: %s", err, p.Parameters)
 	}

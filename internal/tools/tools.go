@@ -8,11 +8,13 @@ package tools
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"worthit/runner"
 )
@@ -25,11 +27,14 @@ const (
 // errUsage marks a call that lacks a required argument.
 var errUsage = errors.New("a required argument is missing")
 
+// lenient accepts what models write: a name in another case or given twice, and broken characters.
+var lenient = json.JoinOptions(json.MatchCaseInsensitiveNames(true), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+
 // builtin makes a tool whose arguments decode into A. The example of a good
 // call is shown to a model that makes a bad one.
 func builtin[A any](name, description, schema, example string, call func(context.Context, A) (string, error)) runner.Tool {
 	return runner.Tool{
-		Name: name, Description: description, Parameters: json.RawMessage(schema),
+		Name: name, Description: description, Parameters: []byte(schema),
 		Call: func(ctx context.Context, arguments string) (string, error) {
 			var args A
 			if err := decode(arguments, &args); err != nil {
@@ -47,14 +52,14 @@ func builtin[A any](name, description, schema, example string, call func(context
 // decode reads a call's arguments. Some servers send "" for none.
 func decode[A any](arguments string, into *A) error {
 	arguments = cmp.Or(strings.TrimSpace(arguments), "{}")
-	err := json.Unmarshal([]byte(arguments), into)
-	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
-		return fmt.Errorf("argument %q has the wrong type", wrong.Field)
-	}
-	if err != nil || arguments[0] != '{' {
+	if arguments[0] != '{' || !jsontext.Value(arguments).IsValid(lenient) {
 		return errors.New("the arguments are not one JSON object")
 	}
-	return nil
+	err := json.Unmarshal([]byte(arguments), into, lenient)
+	if wrong, ok := errors.AsType[*json.SemanticError](err); ok {
+		return fmt.Errorf("argument %q has the wrong type", strings.ToLower(wrong.JSONPointer.LastToken()))
+	}
+	return err
 }
 
 // excerpt returns at most maxExcerpt bytes of a line, from a little before
