@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"strconv"
 	"sync/atomic"
 	"time"
 
@@ -25,12 +24,8 @@ type message struct {
 // and print the median latency in milliseconds. Its arguments are the server's
 // address, the number of requests and how many are in flight.
 func bare(args []string) error {
-	requests, err := strconv.Atoi(args[1])
-	if err != nil {
-		return err
-	}
-	concurrency, err := strconv.Atoi(args[2])
-	if err != nil {
+	var requests, concurrency int
+	if _, err := fmt.Sscan(args[1]+" "+args[2], &requests, &concurrency); err != nil {
 		return err
 	}
 	client := &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: concurrency}}
@@ -47,7 +42,7 @@ func bare(args []string) error {
 			return err
 		})
 	}
-	err = workers.Wait()
+	err := workers.Wait()
 	fmt.Println(median(latencies))
 	return err
 }

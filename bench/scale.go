@@ -15,13 +15,11 @@ func (b *bench) scale() error {
 	fmt.Printf("%-16s %-7s %-22s %-22s %-22s %s\n", "tasks x repeats", "ledger", "run", "report", "as JSON", "as HTML")
 	return b.withServer(0, func(url string) error {
 		for _, tenth := range []load{{url, 10_000, 5, 64}, {url, 50_000, 1, 64}} {
-			whole := tenth
-			whole.tasks *= 10
 			small, err := b.scaleRow(tenth, nil)
 			if err != nil {
 				return err
 			}
-			if _, err := b.scaleRow(whole, small); err != nil {
+			if _, err := b.scaleRow(load{url, 10 * tenth.tasks, tenth.repeats, tenth.concurrency}, small); err != nil {
 				return err
 			}
 		}

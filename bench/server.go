@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"io"
 	"math/rand/v2"
-	"net"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"strings"
 	"time"
@@ -21,17 +21,8 @@ func serve(args []string) error {
 	if err != nil {
 		return err
 	}
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return err
-	}
-	fmt.Printf("http://%s/v1\n", listener.Addr())
-	go func() {
-		_, _ = io.Copy(io.Discard, os.Stdin)
-		os.Exit(0)
-	}()
 	working := strings.Repeat(`Adding the two numbers digit by digit, with a carry.\n`, 19) // 1 KB
-	return http.Serve(listener, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body) // a broken request gets the answer of the other arm
 		reasoning, answer := 0, 42
 		if bytes.Contains(body, []byte(`"high"`)) {
@@ -47,4 +38,7 @@ func serve(args []string) error {
 			`"usage":{"prompt_tokens":60,"completion_tokens":%d,"total_tokens":%d,"completion_tokens_details":{"reasoning_tokens":%d}}}`,
 			working, answer, 250+reasoning, 310+reasoning, reasoning)
 	}))
+	fmt.Println(server.URL + "/v1")
+	_, err = io.Copy(io.Discard, os.Stdin)
+	return err
 }

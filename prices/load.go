@@ -19,6 +19,8 @@ var (
 	cachedNames = []string{"cached_input", "cached", "cache_read"}
 	writeNames  = []string{"cache_write", "cache_creation"}
 	outputNames = []string{"output", "output_price"}
+
+	tableOptions = table.Options{Need: [][]string{modelNames, inputNames, outputNames}, Hint: columnsHint}
 )
 
 const columnsHint = "a price file has the columns model,input,cached_input,output, in USD per million tokens"
@@ -26,14 +28,14 @@ const columnsHint = "a price file has the columns model,input,cached_input,outpu
 // Load reads a price file: CSV with the columns model, input, cached_input and output in USD per million tokens, or
 // LiteLLM's model_prices_and_context_window.json. The table holds only that file's rates, as they stand today (UTC).
 func Load(path string) (*Table, error) {
-	l := loader{name: path, day: today()}
-	return l.finish(table.ReadFile(path, l.options(), l.add))
+	l := newLoader(path, today())
+	return l.finish(table.ReadFile(path, tableOptions, l.add))
 }
 
 // read is Load for the rates in force on a given day.
 func read(name string, r io.Reader, day string) (*Table, error) {
-	l := loader{name: name, day: day}
-	return l.finish(table.Read(name, r, l.options(), l.add))
+	l := newLoader(name, day)
+	return l.finish(table.Read(name, r, tableOptions, l.add))
 }
 
 // A loader builds the table of one file. Days are YYYY-MM-DD, so they compare as text.
@@ -45,8 +47,8 @@ type loader struct {
 	liteLLM   bool
 }
 
-func (l *loader) options() table.Options {
-	return table.Options{Need: [][]string{modelNames, inputNames, outputNames}, Hint: columnsHint}
+func newLoader(name, day string) *loader {
+	return &loader{name: name, day: day, table: Table{index: map[string]int{}}, lines: map[[2]string]int{}, since: map[string]string{}}
 }
 
 func (l *loader) finish(err error) (*Table, error) {
@@ -76,9 +78,6 @@ func (l *loader) add(row *table.Row) error {
 		return err
 	}
 
-	if l.lines == nil {
-		l.lines, l.since = map[[2]string]int{}, map[string]string{}
-	}
 	name := strings.ToLower(rate.Model)
 	if line, seen := l.lines[[2]string{name, effective}]; seen {
 		return fmt.Errorf("%s already has a price, on line %d\nhint: keep one row, or give the newer one a day in a column named effective", table.Quote(rate.Model), line)

@@ -1,6 +1,7 @@
 package prices
 
 import (
+	"cmp"
 	_ "embed"
 	"regexp"
 	"slices"
@@ -90,20 +91,13 @@ func (t *Table) find(name string) (Rate, bool) {
 	return Rate{}, false
 }
 
-// vendorOf maps the names that gateways give a vendor to the one in our table.
-func vendorOf(prefix string) string {
-	switch prefix {
-	case "x-ai":
-		return "xai"
-	case "google", "models": // Gemini's own API says models/gemini-3.8-flash
-		return "gemini"
-	case "moonshotai":
-		return "moonshot"
-	case "qwen", "alibaba":
-		return "dashscope"
-	}
-	return prefix
+// vendorAliases maps the names that gateways give a vendor to the one in our table. Gemini's own API says
+// models/gemini-3.8-flash.
+var vendorAliases = map[string]string{
+	"x-ai": "xai", "google": "gemini", "models": "gemini", "moonshotai": "moonshot", "qwen": "dashscope", "alibaba": "dashscope",
 }
+
+func vendorOf(prefix string) string { return cmp.Or(vendorAliases[prefix], prefix) }
 
 // put adds a rate, in place of any other for its model.
 func (t *Table) put(r Rate) {
@@ -111,9 +105,6 @@ func (t *Table) put(r Rate) {
 	if i, ok := t.index[name]; ok {
 		t.rates[i] = r
 		return
-	}
-	if t.index == nil {
-		t.index = map[string]int{}
 	}
 	t.index[name] = len(t.rates)
 	t.rates = append(t.rates, r)

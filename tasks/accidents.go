@@ -52,12 +52,9 @@ func misspellsTolerance(name string) bool {
 }
 
 func remarkOnCharacters(row *table.Row, text string) {
-	for i := range len(text) {
-		// The usual cause is LaTeX in JSON, where \frac and \boxed start with a form feed and a backspace.
-		if c := text[i]; c < ' ' && c != '\n' && c != '\t' && c != '\r' {
-			row.Remark(`this task holds the control character %U, which is kept; in JSON, write a backslash as \\`, c)
-			break
-		}
+	// The usual cause is LaTeX in JSON, where \frac and \boxed start with a form feed and a backspace.
+	if i := strings.IndexFunc(text, func(r rune) bool { return r < ' ' && r != '\n' && r != '\t' && r != '\r' }); i >= 0 {
+		row.Remark(`this task holds the control character %U, which is kept; in JSON, write a backslash as \\`, text[i])
 	}
 	if strings.Contains(text, "\u00a0") {
 		row.Remark("this task holds no-break spaces (U+00A0), which are kept")

@@ -36,7 +36,7 @@ func (r *reader) readAnswer(row *table.Row, t *Task, reply string) (table.Value,
 	if len(t.Answer) == 0 {
 		return v, r.answer.absent(row, v, "answer")
 	}
-	r.answer.remarkOnRivals(row, v, rivalAnswerNames, "the truth is read from %s, not %s; to choose, use --answer-field")
+	r.answer.remarkOnUnread(row, v, otherAnswerNames, "the truth is read from %s, not %s; to choose, use --answer-field")
 	return v, grading.Check(grading.Case{Question: t.Question, Answer: t.Answer, Grader: t.Grader, Tolerance: t.Tolerance})
 }
 

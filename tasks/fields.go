@@ -23,8 +23,8 @@ var (
 	tagNames     = []string{"tags", "tag", "category", "subject", "标签"}
 
 	// A row that has one of these beside the field that was read may have been misread.
-	rivalQuestionNames = []string{"prompt", "input", "problem", "messages"}
-	rivalAnswerNames   = []string{"target", "ideal", "expected", "expected_answer", "correct_answer", "ground_truth"}
+	otherQuestionNames = []string{"prompt", "input", "problem", "messages"}
+	otherAnswerNames   = []string{"target", "ideal", "expected", "expected_answer", "correct_answer", "ground_truth"}
 )
 
 // A field says where in a row to find the question or the answer.
@@ -70,14 +70,14 @@ func (f field) absent(row *table.Row, v table.Value, role string) error {
 	return fmt.Errorf("no %s among the fields %s\nhint: call the field %q, or name it with --%[1]s-field", role, table.QuoteAll(row.Names()), role)
 }
 
-// remarkOnRivals says which field was read when the row has another that could have been meant.
-func (f field) remarkOnRivals(row *table.Row, read table.Value, rivals []string, format string) {
+// remarkOnUnread says which field was read when the row has another that could have been meant.
+func (f field) remarkOnUnread(row *table.Row, read table.Value, others []string, format string) {
 	if f.chosen() {
 		return
 	}
-	for _, name := range rivals {
-		if rival := row.Get(name); !rival.Blank() && rival.Text() != read.Text() {
-			row.Remark(format, table.Quote(read.Name), table.Quote(rival.Name))
+	for _, name := range others {
+		if other := row.Get(name); !other.Blank() && other.Text() != read.Text() {
+			row.Remark(format, table.Quote(read.Name), table.Quote(other.Name))
 			return
 		}
 	}

@@ -59,9 +59,9 @@ func readings(truth string, options []option, quoted bool) reading {
 	return found
 }
 
-// settlePicks rewrites each multiple-choice truth as its option's letter. One row rarely shows whether 2 is the second option,
-// the third, or the option "2", but a file does: the ways that fit every row are the file's.
-func (r *reader) settlePicks() error {
+// resolveChoices rewrites each multiple-choice truth as its option's letter. One row rarely shows whether 2 is the second option,
+// the third, or the option "2", but a file does: only the ways that fit every row are used.
+func (r *reader) resolveChoices() error {
 	var unfit [ways]bool
 	for _, p := range r.picks {
 		for _, truth := range p.truths {
@@ -71,7 +71,7 @@ func (r *reader) settlePicks() error {
 		}
 	}
 	if !slices.Contains(unfit[:], false) {
-		unfit = [ways]bool{} // the file mixes ways, so each row must speak for itself
+		unfit = [ways]bool{} // the file mixes ways, so each row is resolved alone
 	}
 
 	for _, p := range r.picks {

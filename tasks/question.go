@@ -22,7 +22,7 @@ func (r *reader) readQuestion(row *table.Row, t *Task) (reply string, err error)
 	if v.Blank() {
 		return "", r.question.absent(row, v, "question")
 	}
-	r.question.remarkOnRivals(row, v, rivalQuestionNames, "the question is read from %s, not %s; to choose, use --question-field")
+	r.question.remarkOnUnread(row, v, otherQuestionNames, "the question is read from %s, not %s; to choose, use --question-field")
 
 	if history := row.Get("history").Unpack(); history.Kind == table.List {
 		if t.History, err = readChat(history); err != nil {

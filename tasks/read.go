@@ -97,7 +97,7 @@ func (r *reader) add(row *table.Row) error {
 
 func (r *reader) finish(err error) ([]Task, error) {
 	if err == nil {
-		err = r.settlePicks()
+		err = r.resolveChoices()
 	}
 	if err != nil {
 		return nil, err
@@ -179,14 +179,11 @@ func trim(text string) string {
 
 // cleanAll cleans texts in place and drops the blank ones.
 func cleanAll(texts []string) []string {
-	kept := texts[:0]
-	for _, text := range texts {
-		if text = clean(text); text != "" {
-			kept = append(kept, text)
-		}
+	for i, text := range texts {
+		texts[i] = clean(text)
 	}
-	if len(kept) == 0 {
+	if texts = slices.DeleteFunc(texts, func(text string) bool { return text == "" }); len(texts) == 0 {
 		return nil
 	}
-	return kept
+	return texts
 }

@@ -69,7 +69,7 @@ func Cut(s string, n int) string {
 	if len(s) <= n {
 		return s
 	}
-	return s[:runeStart(s, n)] + "…"
+	return s[:RuneStart(s, n)] + "…"
 }
 
 // CutMiddle splits s into a head and a tail of at most n bytes together, in
@@ -78,16 +78,16 @@ func CutMiddle(s string, n int) (head, middle, tail string) {
 	if len(s) <= n {
 		return s, "", ""
 	}
-	from, to := runeStart(s, n/2), len(s)-n/2
+	from, to := RuneStart(s, n/2), len(s)-n/2
 	for to < len(s) && !utf8.RuneStart(s[to]) {
 		to++
 	}
 	return s[:from], s[from:to], s[to:]
 }
 
-// runeStart is the start of the character that s[i] belongs to.
-func runeStart(s string, i int) int {
-	for i > 0 && !utf8.RuneStart(s[i]) {
+// RuneStart moves i back to the start of the character that it points into.
+func RuneStart(s string, i int) int {
+	for n := 1; n < utf8.UTFMax && i > 0 && i < len(s) && !utf8.RuneStart(s[i]); n++ {
 		i--
 	}
 	return max(0, i)

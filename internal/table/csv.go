@@ -52,12 +52,7 @@ func (f *file) findHeader(separators []byte) (found layout, ok bool) {
 
 // guessColumns lays out a file in which no record names every needed field, or reports what is missing.
 func (f *file) guessColumns(separators []byte) (layout, bool) {
-	var best sample
-	for _, sep := range separators {
-		if s := f.sample(sep); best.rows == nil || s.score() > best.score() {
-			best = s
-		}
-	}
+	best := f.bestSample(separators)
 	if best.rows == nil {
 		return layout{}, false
 	}
@@ -97,20 +92,21 @@ func (s sample) score() int {
 	return len(s.rows)
 }
 
-func (f *file) sample(sep byte) sample {
-	var best sample
-	byWidth := map[int]sample{}
-	s := splitter{text: f.text, pos: f.pos, sep: sep}
-	for n := 0; n < sampleRecords && s.next(); n++ {
-		cells := trimBlank(s.cells)
-		same, ok := byWidth[len(cells)]
-		if !ok {
-			same = sample{sep: sep, start: s.start}
-		}
-		same.rows = append(same.rows, slices.Clone(cells))
-		byWidth[len(cells)] = same
-		if best.rows == nil || same.score() > best.score() {
-			best = same
+func (f *file) bestSample(separators []byte) (best sample) {
+	for _, sep := range separators {
+		byWidth := map[int]sample{}
+		s := splitter{text: f.text, pos: f.pos, sep: sep}
+		for n := 0; n < sampleRecords && s.next(); n++ {
+			cells := trimBlank(s.cells)
+			same, ok := byWidth[len(cells)]
+			if !ok {
+				same = sample{sep: sep, start: s.start}
+			}
+			same.rows = append(same.rows, slices.Clone(cells))
+			byWidth[len(cells)] = same
+			if best.rows == nil || same.score() > best.score() {
+				best = same
+			}
 		}
 	}
 	return best

@@ -21,11 +21,8 @@ type splitter struct {
 // next moves to the next record that is not blank, and reports whether there is one.
 func (s *splitter) next() bool {
 	for s.pos < len(s.text) {
-		s.split()
-		for _, cell := range s.cells {
-			if strings.TrimSpace(cell) != "" {
-				return true
-			}
+		if s.split(); len(trimBlank(s.cells)) > 0 {
+			return true
 		}
 	}
 	return false

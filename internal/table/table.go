@@ -69,7 +69,7 @@ func Read(name string, r io.Reader, o Options, each func(*Row) error) error {
 	if err != nil {
 		return err
 	}
-	f := &file{Options: o, name: name, text: text, each: each, line: 1}
+	f := &file{Options: o, name: name, text: text, each: each, line: 1, remarks: map[string]bool{}}
 	f.row.file = f
 	f.dropFence()
 	if strings.TrimSpace(f.text[f.pos:]) == "" {
@@ -200,9 +200,6 @@ func (f *file) err() error {
 func (f *file) remark(line int, format string, args ...any) {
 	if f.Notify == nil || f.remarks[format] {
 		return
-	}
-	if f.remarks == nil {
-		f.remarks = map[string]bool{}
 	}
 	f.remarks[format] = true
 	f.Notify(fmt.Sprintf("%s:%d: %s", f.name, line, fmt.Sprintf(format, args...)))

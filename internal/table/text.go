@@ -19,7 +19,9 @@ const byteOrderMark = "\ufeff"
 func readText(name string, r io.Reader) (string, error) {
 	text, err := readAll(r)
 	if err == nil && strings.HasPrefix(text, "\x1f\x8b") {
-		text, err = gunzip(text)
+		if r, err = gzip.NewReader(strings.NewReader(text)); err == nil {
+			text, err = readAll(r)
+		}
 	}
 	if err != nil {
 		return "", fileError(name, err)
@@ -73,14 +75,6 @@ func readAll(r io.Reader) (string, error) {
 		return "", fmt.Errorf("the file is over the limit of %d GiB", maxFileBytes>>30)
 	}
 	return b.String(), nil
-}
-
-func gunzip(data string) (string, error) {
-	r, err := gzip.NewReader(strings.NewReader(data))
-	if err != nil {
-		return "", err
-	}
-	return readAll(r)
 }
 
 // otherFormat names the files that are mistaken for a table.

@@ -9,6 +9,8 @@ import (
 
 	// The parent package would link the other vocabularies too.
 	"github.com/tiktoken-go/tokenizer/codec"
+
+	"worthit/internal/plain"
 )
 
 // maxPiece bounds what the tokenizer sees at once: its pattern backtracks, and
@@ -47,9 +49,5 @@ func pieceEnd(s string) int {
 			return i
 		}
 	}
-	end := maxPiece
-	for end > maxPiece-utf8.UTFMax && !utf8.RuneStart(s[end]) {
-		end--
-	}
-	return end
+	return plain.RuneStart(s, maxPiece)
 }
