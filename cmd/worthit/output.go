@@ -13,6 +13,7 @@ import (
 
 	"worthit/internal/analysis"
 	"worthit/internal/plain"
+	"worthit/internal/provider"
 	"worthit/internal/report"
 	"worthit/internal/review"
 	"worthit/prices"
@@ -87,7 +88,7 @@ func (o *output) check(inputs ...string) (err error) {
 // Files come first, so that a closed pipe cannot cost them.
 func (a *app) present(result *review.Result, o *output) error {
 	s := result.Summary
-	r := report.Report{Summary: s, Source: result, Misses: o.misses}
+	r := report.Report{Summary: s, Source: result, SwitchCure: provider.SwitchCure, Misses: o.misses}
 	var errs []error
 	for _, path := range o.saves {
 		format, _ := formatFor(path)
@@ -103,7 +104,7 @@ func (a *app) present(result *review.Result, o *output) error {
 		recap(a.stderr, s, isTerminal(a.stderr))
 	} else {
 		for _, w := range s.Warnings {
-			fmt.Fprintf(a.stderr, "warning: %s: %s\n", w.Code, plain.Line(w.Message))
+			fmt.Fprintf(a.stderr, "warning: %s: %s\n", w.Code, plain.Line(r.Message(w)))
 		}
 		for _, g := range s.Gates {
 			fmt.Fprintln(a.stderr, "gate:", report.GateLine(g))

@@ -63,11 +63,11 @@ func (s *Summary) measureArm(i int) {
 func (a *Arm) add(row *Row, repeat int) {
 	a.Attempts++
 	a.Outcomes[row.Outcome()]++
-	a.Correct += one(row.Correct())
-	a.ByRepeat[repeat-1] += one(row.Correct())
-	a.Submitted += one(row.Submitted())
-	a.PrefixMissing += one(row.PrefixMissing)
-	a.Thought += one(row.is(thought))
+	a.Correct += countIf(row.Correct())
+	a.ByRepeat[repeat-1] += countIf(row.Correct())
+	a.Submitted += countIf(row.Submitted())
+	a.PrefixMissing += countIf(row.PrefixMissing)
+	a.Thought += countIf(row.is(thought))
 	a.Requests += int(row.Turns + row.lost)
 	a.WithoutUsage += int(row.withoutUsage)
 	a.FailedTries += int(row.lost + row.rejected)
@@ -98,7 +98,7 @@ func (t *tally) add(row *Row) {
 	t.reasoningUnknown = t.reasoningUnknown || row.is(reasoningUnknown)
 	t.cacheSaving += float64(row.cacheSaving)
 	t.outputs = append(t.outputs, float64(row.Output))
-	t.firstInput, t.firsts = t.firstInput+int(row.firstInput), t.firsts+one(row.firstInput > 0)
+	t.firstInput, t.firsts = t.firstInput+int(row.firstInput), t.firsts+countIf(row.firstInput > 0)
 }
 
 // add does nothing on a nil Budget.
@@ -106,15 +106,15 @@ func (b *Budget) add(row *Row, t *tally) {
 	if b == nil {
 		return
 	}
-	if row.Turns > 0 && !row.is(unbacked) {
+	if row.Turns > 0 && !row.is(answeredWithoutUsage) {
 		t.spent = append(t.spent, float64(row.Spent))
 	}
 	finished := row.Submitted() || row.Outcome() == runner.NoAnswer
-	b.AtCeiling += one(row.is(atLimit))
-	b.Crossed += one(row.CrossedAt > 0)
-	b.Nudged += one(row.Nudged)
-	b.Honoured += one(row.Nudged && finished)
-	b.NeverNudged += one(row.is(atLimit) && !row.Nudged)
+	b.AtCeiling += countIf(row.is(atLimit))
+	b.Crossed += countIf(row.CrossedAt > 0)
+	b.Nudged += countIf(row.Nudged)
+	b.Honoured += countIf(row.Nudged && finished)
+	b.NeverNudged += countIf(row.is(atLimit) && !row.Nudged)
 	if row.CrossedAt > 0 && finished {
 		t.wrapUps = append(t.wrapUps, float64(row.Spent-row.CrossedAt))
 	}
@@ -159,7 +159,7 @@ func (s *Summary) markDominated() {
 	for _, a := range s.Arms {
 		cheapest := a
 		for _, b := range s.Arms {
-			if a.Cost != nil && costDoubt(b) == "" && *b.Cost < *cheapest.Cost && b.Correct >= a.Correct {
+			if a.Cost != nil && costDoubt(b) == 0 && *b.Cost < *cheapest.Cost && b.Correct >= a.Correct {
 				cheapest, a.DominatedBy = b, b.Name
 			}
 		}
@@ -180,7 +180,7 @@ func spreadOf(values []float64) *Spread {
 	}
 }
 
-func one(condition bool) int {
+func countIf(condition bool) int {
 	if condition {
 		return 1
 	}

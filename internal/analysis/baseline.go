@@ -3,9 +3,9 @@ package analysis
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"worthit/internal/ledger"
-	"worthit/internal/plain"
 	"worthit/runner"
 )
 
@@ -40,7 +40,7 @@ func armList(arms []ledger.Arm) string {
 	if len(arms) == 1 {
 		return "the arm " + names[0]
 	}
-	return "the arms " + plain.List(names)
+	return "the arms " + strings.Join(names[:len(names)-1], ", ") + " and " + names[len(names)-1]
 }
 
 // MatchTasks pairs each task of run with the earlier one that has the same
@@ -97,7 +97,6 @@ func Against(run, earlier *Run, o Options) (*Summary, error) {
 	})
 	s.Baseline.Matched = s.Run.Tasks
 	s.measure(pairs)
-	s.checkCopies()
 	s.checkBaseline(whole, before, matches)
 	s.gate(o.Rules, whole.Arms)
 	return s, nil
@@ -137,35 +136,36 @@ func merge(run, earlier *Run, columns []column) []*Task {
 }
 
 func (s *Summary) checkBaseline(whole, before *Summary, matches []int) {
+	if s.Run.FirstOnly {
+		s.warn(Warning{Code: "repeats_identical"})
+	}
 	if b := s.Baseline; 2*b.Matched < b.Tasks {
-		s.distrust("baseline_mismatch", "the baseline has a result with the same question and truth for only %s of %s; "+
-			"record a new baseline on today's tasks", plain.Int(b.Matched), plain.Count(b.Tasks, "task"))
+		s.warn(Warning{Code: "baseline_mismatch", Fatal: true, Count: b.Matched, Total: b.Tasks})
 	}
 	for _, w := range before.Warnings {
 		switch {
 		case w.Code == "incomplete": // what it lacks is simply not compared
-			s.warn("baseline_incomplete", "in the baseline, %s", w.Message)
+			s.warn(Warning{Code: "baseline_incomplete", Earlier: &w})
 		case w.Fatal && w.Code != "ungraded":
-			s.distrust("baseline_untrusted", "the baseline is not to be trusted: %s", w.Message)
+			s.warn(Warning{Code: "baseline_untrusted", Fatal: true, Earlier: &w})
 		case w.Code == "no_price" && !s.warned(w.Code):
-			s.warn(w.Code, "in the baseline, %s", w.Message)
+			s.warn(Warning{Code: "no_price", Earlier: &w})
 		}
 	}
 	ungraded := func(r *Row) bool { return r.Outcome() == runner.Ungraded && int(r.Ref.Part) >= len(s.Run.Ledgers) }
-	if n := s.rowsThat(ungraded); n > 0 {
-		s.distrust("baseline_untrusted", "today's grader failed on %s of the baseline; mend it and report again", plain.Count(n, "attempt"))
+	if n := s.CountAttempts(ungraded); n > 0 {
+		s.warn(Warning{Code: "baseline_untrusted", Fatal: true, Cause: GraderFailed, Count: n})
 	}
 	if whole.Simulated != before.Simulated {
-		s.distrust("baseline_untrusted", "one of the two runs is simulated and the other is not")
+		s.warn(Warning{Code: "baseline_untrusted", Fatal: true, Cause: OneSimulated})
 	}
 	for i, j := range matches {
 		if j < 0 {
-			s.warn("baseline_lacks_arm", "the baseline has no arm %s, so that arm is compared with nothing", whole.Arms[i].Name)
+			s.warn(Warning{Code: "baseline_lacks_arm", Arm: whole.Arms[i]})
 		}
 	}
 	if before.settings.Extended && !whole.settings.Extended {
-		s.warn("extended_after_look", "the baseline had repeats added after it had finished, so statistical gates are inconclusive; record a fresh one")
+		s.warn(Warning{Code: "extended_after_look", Cause: InBaseline})
 	}
-	s.warn("not_interleaved", "the two runs were not interleaved, so a change at the provider between them, "+
-		"in speed above all, looks like a change of yours")
+	s.warn(Warning{Code: "not_interleaved"})
 }

@@ -44,12 +44,12 @@ func (s *Summary) compare(base, arm, family int) *Comparison {
 	}
 	c.Difference = ratio(float64(passB-passA), float64(n))
 	shared := s.alpha / float64(family)
-	c.Interval, c.gateInterval = new(stat.Difference(pairs, s.alpha)), stat.Difference(pairs, shared)
+	c.Interval, c.GateInterval = new(stat.Difference(pairs, s.alpha)), stat.Difference(pairs, shared)
 	c.WideInterval, c.Detectable = new(stat.WideDifference(pairs, s.alpha)), new(stat.Detectable(pairs, shared))
 	if s.EarlyStop != nil {
 		// Only an anytime-valid interval survives having chosen when to stop.
-		c.gateInterval = s.tally(c).Interval(stopThreshold(family))
-		c.Interval, c.WideInterval = new(c.gateInterval), nil
+		c.GateInterval = s.tally(c).Interval(stopThreshold(family))
+		c.Interval, c.WideInterval = new(c.GateInterval), nil
 	}
 
 	tasks := float64(s.Run.PassTasks)
@@ -69,7 +69,7 @@ func (s *Summary) submissions(arm int) int {
 	n := 0
 	for _, t := range s.Tasks {
 		for row := range t.counted(arm) {
-			n += one(row.Submitted())
+			n += countIf(row.Submitted())
 			if s.Run.FirstOnly {
 				break
 			}
@@ -126,9 +126,9 @@ func (s *Summary) taskCosts(arm int) []float64 {
 func estimate(value float64) func(stat.Interval, bool) *Estimate {
 	return func(interval stat.Interval, ok bool) *Estimate {
 		// An interval of no width must not miss its value by a rounding error.
-		e := &Estimate{Value: tidy(value)}
+		e := &Estimate{Value: roundSum(value)}
 		if ok {
-			e.Interval = &stat.Interval{min(tidy(interval[0]), e.Value), max(tidy(interval[1]), e.Value)}
+			e.Interval = &stat.Interval{min(roundSum(interval[0]), e.Value), max(roundSum(interval[1]), e.Value)}
 		}
 		return e
 	}

@@ -1,10 +1,8 @@
 package analysis
 
 import (
-	"fmt"
+	"cmp"
 	"slices"
-
-	"worthit/internal/plain"
 )
 
 // A Result is how a rule came out.
@@ -19,12 +17,17 @@ const (
 
 // A Gate is one rule applied to one arm.
 type Gate struct {
-	Rule     string   `json:"rule"`
-	Arm      string   `json:"arm"`
-	Result   Result   `json:"result"`
-	Value    *float64 `json:"value"`    // in the rule's own unit; milliseconds for p95
-	Measured string   `json:"measured"` // the value in words
-	Note     string   `json:"note,omitempty"`
+	Rule   string   `json:"rule"`
+	Arm    string   `json:"arm"`
+	Result Result   `json:"result"`
+	Value  *float64 `json:"value"` // in the rule's own unit; milliseconds for p95
+
+	Kind       string      `json:"-"` // the rule's name
+	Limit      float64     `json:"-"`
+	Cause      Cause       `json:"-"`
+	Figures    *Arm        `json:"-"` // the arm that was measured, or whose cost is in doubt
+	Comparison *Comparison `json:"-"` // for a rule on a comparison
+	P          *float64    `json:"-"` // of the test behind the verdict; nil after an early stop
 }
 
 // Gated reports whether some rule came out as result.
@@ -35,137 +38,107 @@ func (s *Summary) Gated(result Result) bool {
 // gate applies the rules; those on a single arm measure arms.
 func (s *Summary) gate(rules []Rule, arms []*Arm) {
 	for _, r := range rules {
-		add := func(arm string, g Gate) {
-			g.Rule, g.Arm = r.text, arm
+		add := func(arm *Arm, c *Comparison, g Gate) {
+			g.Rule, g.Kind, g.Limit = r.text, r.kind.name, r.limit
+			g.Arm, g.Figures, g.Comparison = arm.Name, cmp.Or(g.Figures, arm), c
 			switch {
 			case !s.Trusted && g.Result != Fail:
-				g.Result, g.Note = Fail, "a run that is incomplete or not to be trusted never passes"
+				g.Result, g.Cause = Fail, Untrusted
 			case s.Trusted && r.kind.statistical && s.settings.Extended:
-				g.Result, g.Note = Inconclusive, "repeats were added after a look at the result"
+				g.Result, g.Cause = Inconclusive, Extended
 			}
 			s.Gates = append(s.Gates, g)
 		}
 		for _, arm := range arms {
 			if r.kind.arm != nil && r.covers(arm.Name) {
-				add(arm.Name, r.kind.arm(arm, r.limit))
+				add(arm, nil, r.kind.arm(arm, r.limit))
 			}
 		}
 		for _, c := range s.Comparisons {
 			switch {
 			case r.kind.comparison == nil || !r.covers(c.Arm):
 			case c.Difference == nil:
-				add(c.Arm, unknown("no block is complete"))
+				add(s.Arms[c.ArmIndex], c, unknown(NoBlock))
 			default:
-				add(c.Arm, r.kind.comparison(s, c, r.limit))
+				add(s.Arms[c.ArmIndex], c, r.kind.comparison(s, c, r.limit))
 			}
 		}
 	}
 }
 
-func unknown(why string) Gate { return Gate{Result: Fail, Measured: plain.Unknown, Note: why} }
+func unknown(cause Cause) Gate { return Gate{Result: Fail, Cause: cause} }
 
-func measured(value float64, words string, holds bool) Gate {
-	g := Gate{Result: Fail, Value: &value, Measured: words}
+func measured(value float64, holds bool) Gate {
 	if holds {
-		g.Result = Pass
+		return Gate{Result: Pass, Value: &value}
 	}
-	return g
+	return Gate{Result: Fail, Value: &value}
 }
 
-// atMost forgives the rounding of sums, so that a value on its limit passes.
+// atMost allows for the rounding of sums, so that a value on its limit passes.
 func atMost(value, limit float64) bool { return value <= limit*(1+1e-10) }
 
-// capped holds a value to a limit. It words the value with the exact verb where
-// rounding would show a failure as being on the limit.
-func capped(value, limit float64, format func(float64) string, exact string) Gate {
-	g := measured(value, format(value), atMost(value, limit))
-	if g.Result == Fail && g.Measured == format(limit) {
-		g.Measured = fmt.Sprintf(exact, value)
+func capped(value, limit float64) Gate { return measured(value, atMost(value, limit)) }
+
+func byVerdict(s *Summary, c *Comparison, holds bool) Gate {
+	g := measured(100**c.Difference, holds)
+	if s.EarlyStop == nil {
+		g.P = &cmp.Or(c.Adjusted, &c.PValues).Stratified
 	}
 	return g
-}
-
-func tested(s *Summary, c *Comparison, holds bool) Gate {
-	points, p := 100**c.Difference, c.Stratified
-	if c.Adjusted != nil {
-		p = c.Adjusted.Stratified
-	}
-	evidence := plain.PValue(p)
-	if s.EarlyStop != nil {
-		evidence = "stopped early"
-	}
-	return measured(points, fmt.Sprintf("%s points, %s", plain.Signed(points), evidence), holds)
 }
 
 func notWorse(s *Summary, c *Comparison, _ float64) Gate {
-	g := tested(s, c, !c.Is(Worse))
-	if g.Result == Pass {
-		g.Note = "a run of this size could miss a drop of up to " + plain.Points(*c.Detectable)
-	}
+	g := byVerdict(s, c, !c.Is(Worse))
+	g.Cause = CouldMissDrop.when(g.Result == Pass)
 	return g
 }
 
-func better(s *Summary, c *Comparison, _ float64) Gate { return tested(s, c, c.Is(Better)) }
+func better(s *Summary, c *Comparison, _ float64) Gate { return byVerdict(s, c, c.Is(Better)) }
 
 func within(_ *Summary, c *Comparison, margin float64) Gate {
-	points, lo, hi := 100**c.Difference, 100*c.gateInterval[0], 100*c.gateInterval[1]
-	g := measured(points, fmt.Sprintf("%s points (%s to %s)", plain.Signed(points), plain.Signed(lo), plain.Signed(hi)), lo > -margin)
-	if g.Result == Fail && hi >= -margin {
-		g.Result, g.Note = Inconclusive, "the interval reaches past the margin; add tasks or repeats in a fresh run"
+	g := measured(100**c.Difference, 100*c.GateInterval[0] > -margin)
+	if g.Result == Fail && 100*c.GateInterval[1] >= -margin {
+		g.Result, g.Cause = Inconclusive, PastMargin
 	}
 	return g
 }
 
 func accuracyAtLeast(a *Arm, percent float64) Gate {
 	if a.Accuracy == nil {
-		return unknown("no block is complete")
+		return unknown(NoBlock)
 	}
 	value := 100 * float64(a.Correct) / float64(a.Attempts)
-	words := plain.Percent(*a.Accuracy)
-	if value != percent && words == plain.Percent(percent/100) {
-		words = fmt.Sprintf("%.6g%%", value)
-	}
-	return measured(value, fmt.Sprintf("%s (%d/%d)", words, a.Correct, a.Attempts), atMost(percent, value))
+	return measured(value, atMost(percent, value))
 }
 
-// costDoubt says why an arm's cost cannot pass a rule, if it cannot.
-func costDoubt(a *Arm) string {
-	switch {
-	case a.Cost == nil:
-		return "the cost of " + a.Name + " is unknown"
-	case tooMany(a.spend.Unmetered, a.Requests):
-		return "over 5% of the requests of " + a.Name + " have no usage"
-	}
-	return ""
+// costDoubt is why an arm's cost cannot pass a rule, or zero if it can.
+func costDoubt(a *Arm) Cause {
+	return cmp.Or(CostUnknown.when(a.Cost == nil), UsageMissing.when(tooMany(a.spend.Unmetered, a.Requests)))
 }
 
 func costRatioAtMost(s *Summary, c *Comparison, limit float64) Gate {
-	for _, arm := range []int{c.BaselineIndex, c.ArmIndex} {
-		if doubt := costDoubt(s.Arms[arm]); doubt != "" {
-			return unknown(doubt)
+	for _, arm := range []*Arm{s.Arms[c.BaselineIndex], s.Arms[c.ArmIndex]} {
+		if doubt := costDoubt(arm); doubt != 0 {
+			return Gate{Result: Fail, Cause: doubt, Figures: arm}
 		}
 	}
 	if c.CostRatio == nil {
-		return unknown("the baseline cost nothing, so there is no ratio")
+		return unknown(FreeBaseline)
 	}
-	return capped(c.CostRatio.Value, limit, plain.Times, "%.6gx")
+	return capped(c.CostRatio.Value, limit)
 }
 
 func passCostAtMost(a *Arm, limit float64) Gate {
-	if doubt := costDoubt(a); doubt != "" {
+	if doubt := costDoubt(a); doubt != 0 {
 		return unknown(doubt)
 	}
-	g := capped(*a.PassCost, limit, plain.USD, "$%.6g")
-	g.Measured += " a pass"
-	if a.CostAtLeast {
-		g.Measured = "at least " + g.Measured
-	}
-	return g
+	return capped(*a.PassCost, limit)
 }
 
 func p95AtMost(a *Arm, limit float64) Gate {
 	if a.Latency == nil {
-		return unknown("no attempt was answered")
+		return unknown(NoAnswer)
 	}
-	return capped(a.Latency.P95, limit, plain.Millis, "%.9g ms")
+	return capped(a.Latency.P95, limit)
 }

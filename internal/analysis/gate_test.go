@@ -4,6 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tidwall/gjson"
+
 	"worthit/internal/analysis"
 	"worthit/internal/ledger"
 	"worthit/internal/testkit/fakerun"
@@ -82,8 +84,14 @@ func TestWhatNeverPasses(t *testing.T) {
 		"free baseline":         {good().Each("a", func(a *runner.Attempt) { a.Requests[0].CostUSD = new(0.0) }), "pass pass pass pass fail pass pass"},
 		"extended":              {extended, "inconclusive inconclusive inconclusive pass pass pass pass"},
 	} {
-		if got := results(c.run.Summary(t, everyRule...)); got != c.want {
+		s := c.run.Summary(t, everyRule...)
+		if got := results(s); got != c.want {
 			t.Errorf("%s: %s, want %s", name, got, c.want)
+		}
+		for i, worded := range gjson.Get(encode(t, s), "gates").Array() {
+			if worded.Get("measured").Str == "" || worded.Get("note").Exists() != (s.Gates[i].Cause != 0) {
+				t.Errorf("%s: a gate lacks its wording: %s", name, worded.Raw)
+			}
 		}
 	}
 }

@@ -1,25 +1,33 @@
 package analysis_test
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/go-json-experiment/json"
 	"github.com/tidwall/gjson"
 
 	"worthit/internal/analysis"
+	"worthit/internal/report"
 	"worthit/internal/testkit/fakerun"
 )
 
 func encode(t testing.TB, s *analysis.Summary) string {
 	t.Helper()
-	text, err := json.Marshal(s, json.Deterministic(true))
-	if err != nil {
+	var b bytes.Buffer
+	format := report.Formats[slices.IndexFunc(report.Formats, func(f report.Format) bool { return f.Name == "json" })]
+	if err := format.Write(&b, reportOf(s)); err != nil {
 		t.Fatal(err)
 	}
-	return string(text)
+	return gjson.GetBytes(b.Bytes(), "@ugly").Raw
 }
+
+func reportOf(s *analysis.Summary) report.Report {
+	return report.Report{Summary: s, SwitchCure: func(string) string { return "the cure" }}
+}
+
+func firstMessage(s *analysis.Summary) string { return reportOf(s).Message(s.Warnings[0]) }
 
 // expect checks the JSON form of a summary against lines of a gjson path, a
 // space and a value. Numbers, also in lists, need agree only to a millionth.

@@ -26,7 +26,7 @@ func (w *Watch) Add(effort string, a *runner.Attempt) {
 	}
 	if row := NewRow(a); row.Turns > 0 {
 		w.replies[a.Arm]++
-		w.thought[a.Arm] += one(a.Thought)
+		w.thought[a.Arm] += countIf(a.Thought)
 	}
 }
 

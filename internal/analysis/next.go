@@ -2,11 +2,9 @@ package analysis
 
 import (
 	"math"
-	"strconv"
 
 	"worthit/internal/analysis/stat"
 	"worthit/internal/ledger"
-	"worthit/internal/plain"
 )
 
 // Next says what to run when a comparison detected nothing.
@@ -27,11 +25,11 @@ type Plan struct {
 	Repeats    int      `json:"repeats"`
 	CostUSD    *float64 `json:"cost_usd"`
 	Seconds    *float64 `json:"seconds"` // at this run's concurrency and --rpm
-	Command    string   `json:"command"`
+	MaxCostUSD *float64 `json:"-"`       // the cap to give it, in whole cents
 }
 
 func (s *Summary) advise() {
-	// More of a run whose ceiling missed the mark teaches nothing; its warning has the cure.
+	// Repeating a run whose ceiling cut nobody, or nearly all, shows nothing new: the ceiling must change first.
 	if !s.Trusted || s.Run.Shard != "" || s.EarlyStop != nil || s.warned("ceiling_cut_nearly_all", "ceiling_cut_nobody") {
 		return
 	}
@@ -78,17 +76,14 @@ func (s *Summary) plan(difference float64, repeats int) Plan {
 		Seconds: scale(millis, float64(repeats*s.Run.Tasks), 1000*float64(s.Run.Concurrency)),
 	}
 	if rpm := s.settings.RPM; rpm > 0 && p.Seconds != nil {
-		*p.Seconds = max(*p.Seconds, tidy(60*requests*float64(repeats*s.Run.Tasks)/rpm))
+		*p.Seconds = max(*p.Seconds, roundSum(60*requests*float64(repeats*s.Run.Tasks)/rpm))
 	}
 	if s.Run.CeilingMeasured { // a fresh run measures it again
 		p.CostUSD = sum(p.CostUSD, s.Run.PilotUSD)
 	}
-	args := append([]string{"worthit", "run"}, s.settings.Flags...)
-	args = append(args, "--repeats", strconv.Itoa(repeats))
 	if p.CostUSD != nil && *p.CostUSD > 0 && !s.Simulated && s.settings.Capped {
-		// Whoever capped this run wants the next one capped, with room to finish.
-		args = append(args, "--max-cost", strconv.FormatFloat(math.Ceil(tidy(150**p.CostUSD))/100, 'f', 2, 64))
+		// This run had a cap, so the next gets one too: half as much again as it should cost.
+		p.MaxCostUSD = new(math.Ceil(roundSum(150**p.CostUSD)) / 100)
 	}
-	p.Command = plain.Command(args...)
 	return p
 }

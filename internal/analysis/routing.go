@@ -68,7 +68,7 @@ func (s *Summary) route(c *Comparison) *Routing {
 			if gain.total > heldOut {
 				row = &block[dear]
 			}
-			correct, cost = correct+one(row.Correct()), cost+row.cost
+			correct, cost = correct+countIf(row.Correct()), cost+row.cost
 			routed, unrouted = routed+burden(row), unrouted+burden(&block[dear])
 		}
 	}
@@ -77,7 +77,7 @@ func (s *Summary) route(c *Comparison) *Routing {
 		r.PassCost = scale(&cost, float64(s.Run.PassTasks), float64(s.Run.Blocks))
 	}
 	if unrouted > 0 {
-		r.Saving = tidy(1 - routed/unrouted)
+		r.Saving = roundSum(1 - routed/unrouted)
 	}
 	for _, tag := range slices.Sorted(maps.Keys(gains)) {
 		if gains[tag].total > 0 {
@@ -118,7 +118,7 @@ func (s *Summary) gainsByTag(cheap, dear int) map[string]*tagGain {
 		}
 		for repeat, block := range t.Blocks() {
 			if block[0].Counted {
-				d := one(block[dear].Correct()) - one(block[cheap].Correct())
+				d := countIf(block[dear].Correct()) - countIf(block[cheap].Correct())
 				gain.total += d
 				gain.byRepeat[repeat-1] += d
 			}

@@ -49,7 +49,7 @@ const (
 	overCap
 	unpriced
 	reasoningUnknown
-	unbacked // answered without usage
+	answeredWithoutUsage
 )
 
 func (r *Row) is(m mark) bool { return r.marks&m != 0 }
@@ -65,8 +65,8 @@ var copySeed = maphash.MakeSeed()
 // NewRow takes the figures from an attempt.
 func NewRow(a *runner.Attempt) Row {
 	row := Row{
-		LatencyMS: a.LatencyMS, firstTokenMS: float32(a.FirstTokenMS), block: narrow(a.Block),
-		Spent: narrow(a.Spent), CrossedAt: narrow(a.CrossedAt), Nudged: a.Nudged,
+		LatencyMS: a.LatencyMS, firstTokenMS: float32(a.FirstTokenMS), block: clampInt32(a.Block),
+		Spent: clampInt32(a.Spent), CrossedAt: clampInt32(a.CrossedAt), Nudged: a.Nudged,
 	}
 	row.markIf(a.Thought, thought)
 	row.markIf(a.AtLimit, atLimit)
@@ -89,7 +89,7 @@ func (r *Row) addRequest(q runner.Request) {
 		return
 	case runner.Answered:
 		r.Turns++
-		r.markIf(q.Usage == nil, unbacked)
+		r.markIf(q.Usage == nil, answeredWithoutUsage)
 	default:
 		r.lost++
 	}
@@ -102,19 +102,19 @@ func (r *Row) addRequest(q runner.Request) {
 		return
 	}
 	if q.Turn == 1 {
-		r.firstInput = narrow(u.Input)
+		r.firstInput = clampInt32(u.Input)
 	}
-	r.Input, r.Cached = narrow(int(r.Input)+u.Input), narrow(int(r.Cached)+u.Cached)
-	r.Output = narrow(int(r.Output) + u.Output)
+	r.Input, r.Cached = clampInt32(int(r.Input)+u.Input), clampInt32(int(r.Cached)+u.Cached)
+	r.Output = clampInt32(int(r.Output) + u.Output)
 	if u.Reasoning != nil {
-		r.reasoning = narrow(int(r.reasoning) + *u.Reasoning)
+		r.reasoning = clampInt32(int(r.reasoning) + *u.Reasoning)
 	}
 	r.markIf(u.Reasoning == nil, reasoningUnknown)
 	r.cacheSaving += float32(q.CacheSavingUSD)
 	r.markIf(q.OverCap, overCap)
 }
 
-func narrow(n int) int32 { return int32(max(0, min(n, math.MaxInt32))) }
+func clampInt32(n int) int32 { return int32(max(0, min(n, math.MaxInt32))) }
 
 // Grade takes over the verdict of an attempt, as after grading it again.
 func (r *Row) Grade(a *runner.Attempt) {
@@ -123,6 +123,12 @@ func (r *Row) Grade(a *runner.Attempt) {
 
 // Outcome is empty for an attempt that never ran.
 func (r *Row) Outcome() runner.Outcome { return outcomes[r.outcome] }
+
+// Ran reports whether the attempt was made.
+func (r *Row) Ran() bool { return r.outcome != 0 }
+
+// Missed reports whether the attempt was made and did not pass.
+func (r *Row) Missed() bool { return r.Ran() && !r.Correct() }
 
 // Correct reports whether the attempt passed.
 func (r *Row) Correct() bool { return r.Outcome() == runner.Correct }
@@ -152,11 +158,11 @@ func (r *Row) Reasoning() *int {
 }
 
 func (r *Row) spend() Spend {
-	return Spend{USD: r.cost, Priced: int(r.priced), Unpriced: one(r.is(unpriced)), Unmetered: int(r.unmetered)}
+	return Spend{USD: r.cost, Priced: int(r.priced), Unpriced: countIf(r.is(unpriced)), Unmetered: int(r.unmetered)}
 }
 
 // settled reports whether the attempt has a result that statistics may use.
-func (r *Row) settled() bool { return r.Outcome() != "" && r.Outcome() != runner.Ungraded }
+func (r *Row) settled() bool { return r.Ran() && r.Outcome() != runner.Ungraded }
 
 // timed reports whether the latency says anything about the model. That of an
 // attempt which ended in errors is only the part that got through.
@@ -166,3 +172,11 @@ func (r *Row) timed() bool {
 
 // copies reports whether r repeats first's reply, and ended as that did.
 func (r *Row) copies(first *Row) bool { return r.copyID == first.copyID && r.outcome == first.outcome }
+
+// Count is the number of rows that match.
+func Count(rows []Row, match func(*Row) bool) (n int) {
+	for i := range rows {
+		n += countIf(match(&rows[i]))
+	}
+	return n
+}

@@ -127,7 +127,7 @@ func (r *Run) addTask(part *Part, t tasks.Task, ref Ref) error {
 	} else {
 		r.tags[key] = t.Tags
 	}
-	task := &carve(&r.spareTasks, 1, part.Settings.Tasks-len(r.Tasks))[0]
+	task := &takeFrom(&r.spareTasks, 1, part.Settings.Tasks-len(r.Tasks))[0]
 	task.ID, task.Ref = t.ID, ref
 	task.Rows = r.newRows(part)[:0] // set aside now, so that they lie in the order that they are read in
 	task.Describe(t)
@@ -185,12 +185,12 @@ func (r *Run) addAttempt(part *Part, a *runner.Attempt, ref Ref) error {
 
 func (r *Run) newRows(part *Part) []Row {
 	n := part.Settings.Repeats * len(part.Settings.Arms)
-	return carve(&r.spareRows, n, n*part.Settings.Tasks)
+	return takeFrom(&r.spareRows, n, n*part.Settings.Tasks)
 }
 
 // carve takes n values from spare, which it refills for up to expected more.
 // The collector gets through a few large allocations faster than a million small ones.
-func carve[T any](spare *[]T, n, expected int) []T {
+func takeFrom[T any](spare *[]T, n, expected int) []T {
 	if len(*spare) < n {
 		*spare = make([]T, n*max(1, min(expected, 4096)/n))
 	}
@@ -272,11 +272,11 @@ func (s Spend) Total() (usd *float64, atLeast bool) {
 	if s.Unpriced > 0 || s.Priced == 0 && s.Unmetered > 0 {
 		return nil, false
 	}
-	return new(tidy(s.USD)), s.Unmetered > 0
+	return new(roundSum(s.USD)), s.Unmetered > 0
 }
 
 // tidy drops the last digits of a sum, which depend on the order of its terms.
-func tidy(x float64) float64 {
+func roundSum(x float64) float64 {
 	x, _ = strconv.ParseFloat(strconv.FormatFloat(x, 'g', 12, 64), 64) // it reads what it wrote
 	return x
 }

@@ -60,7 +60,7 @@ func (r *Run) summary(o Options) *Summary {
 	s.markDominated()
 	s.check(r)
 	if s.Run.PilotOnly = o.Pilot; o.Pilot {
-		s.distrust("pilot_only", "this is the pilot round alone; the experiment did not begin")
+		s.warn(Warning{Code: "pilot_only", Fatal: true})
 	}
 	s.advise()
 	s.creditEarlyStop()
@@ -74,7 +74,7 @@ func (r *Run) outline(arms []ledger.Arm, tasks []*Task) *Summary {
 		Format: reportFormat, Simulated: set.Simulated, Tasks: tasks, settings: &set, alpha: alpha,
 		Run: Facts{
 			Started: set.Started, Source: set.Source, Repeats: set.Repeats, Seed: set.Seed,
-			Concurrency: set.Concurrency, Meter: "output", CeilingMeasured: set.Pilot != nil,
+			Concurrency: set.Concurrency, Meter: "output", CeilingMeasured: set.Pilot != nil, Flags: set.Flags,
 		},
 	}
 	for _, part := range r.Parts {
@@ -150,12 +150,12 @@ func (s *Summary) measure(pairs [][2]int) {
 func (s *Summary) repeatsAreCopies() bool {
 	copies := 0
 	for arm := range s.Arms {
-		strays := 0
+		differing := 0
 		for _, t := range s.Tasks {
 			var first, reply *Row
 			for row := range t.counted(arm) {
 				first = cmp.Or(first, row)
-				strays += one(row.Outcome() != first.Outcome())
+				differing += countIf(row.Outcome() != first.Outcome())
 				switch {
 				case row.Turns == 0:
 				case reply == nil:
@@ -167,7 +167,7 @@ func (s *Summary) repeatsAreCopies() bool {
 				}
 			}
 		}
-		if tooMany(strays, s.Run.Blocks) {
+		if tooMany(differing, s.Run.Blocks) {
 			return false
 		}
 	}
@@ -194,7 +194,7 @@ func (s *Summary) creditEarlyStop() {
 	if s.EarlyStop == nil {
 		return
 	}
-	planned, made := s.settings.Tasks*s.settings.Repeats*len(s.Arms), s.rowsThat(func(r *Row) bool { return r.Outcome() != "" })
+	planned, made := s.settings.Tasks*s.settings.Repeats*len(s.Arms), s.CountAttempts((*Row).Ran)
 	s.EarlyStop.SavedAttempts, s.EarlyStop.SavedShare = planned-made, float64(planned-made)/float64(planned)
 	s.EarlyStop.SavedUSD = scale(s.roundCost(), float64(planned-made), float64(s.Run.PassTasks*len(s.Arms)))
 }
@@ -208,13 +208,10 @@ func (s *Summary) roundCost() *float64 {
 	return cost
 }
 
-// rowsThat counts the attempts that match, analysed or not.
-func (s *Summary) rowsThat(match func(*Row) bool) int {
-	n := 0
+// CountAttempts counts the attempts that match, analysed or not.
+func (s *Summary) CountAttempts(match func(*Row) bool) (n int) {
 	for _, t := range s.Tasks {
-		for i := range t.Rows {
-			n += one(match(&t.Rows[i]))
-		}
+		n += Count(t.Rows, match)
 	}
 	return n
 }
@@ -224,7 +221,7 @@ func sum(a, b *float64) *float64 {
 	if a == nil || b == nil {
 		return nil
 	}
-	return new(tidy(*a + *b))
+	return new(roundSum(*a + *b))
 }
 
 // scale is x·by/over, or nil when x is unknown or over is zero.
@@ -233,7 +230,7 @@ func scale(x *float64, by, over float64) *float64 {
 		return nil
 	}
 	if x = ratio(*x*by, over); x != nil {
-		*x = tidy(*x)
+		*x = roundSum(*x)
 	}
 	return x
 }

@@ -62,6 +62,7 @@ type Facts struct {
 
 	PilotUSD  *float64 `json:"pilot_cost_usd"` // within the spend
 	PilotOnly bool     `json:"-"`              // the experiment never began
+	Flags     []string `json:"-"`              // of `worthit run`, for a fresh run of the same experiment
 }
 
 // An Arm is the figures of one arm's analysed attempts.
@@ -178,7 +179,7 @@ type Comparison struct {
 	Next    *Next    `json:"next"`
 	Routing *Routing `json:"routing"`
 
-	gateInterval stat.Interval  // at a level shared among the comparisons
+	GateInterval stat.Interval  `json:"-"` // at a level shared among the comparisons
 	proven       map[*Task]bool // whose own difference survives Holm's correction
 }
 
@@ -194,13 +195,6 @@ type PValues struct {
 type Estimate struct {
 	Value    float64        `json:"value"`
 	Interval *stat.Interval `json:"interval"`
-}
-
-// A Warning gives an observation, its consequence and a remedy.
-type Warning struct {
-	Code    string `json:"code"`
-	Message string `json:"message"`
-	Fatal   bool   `json:"fatal"` // it makes the run untrustworthy
 }
 
 // EarlyStop is what the anytime-valid test saved by ending the run.

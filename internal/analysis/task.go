@@ -67,7 +67,7 @@ func (t *Task) Correct(arm int) int {
 func (t *Task) Input(arm int) *float64 {
 	var total, n float64
 	for row := range t.counted(arm) {
-		total, n = total+float64(row.Input), n+float64(one(row.hasUsage()))
+		total, n = total+float64(row.Input), n+float64(countIf(row.hasUsage()))
 	}
 	return ratio(total, n)
 }

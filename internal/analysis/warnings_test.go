@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -17,8 +18,8 @@ import (
 func codes(t *testing.T, s *analysis.Summary) string {
 	var words []string
 	for _, w := range s.Warnings {
-		if strings.Contains(w.Message, "%!") {
-			t.Errorf("a broken message: %s", w.Message)
+		if message := reportOf(s).Message(w); message == "" || strings.Contains(message, "%!") {
+			t.Errorf("%s has a broken message: %q", w.Code, message)
 		}
 		words = append(words, w.Code+map[bool]string{true: "!"}[w.Fatal])
 	}
@@ -85,39 +86,63 @@ func TestWarnings(t *testing.T) {
 	}
 }
 
-func TestTheManualListsEveryWarning(t *testing.T) {
-	read := func(path string) string {
-		text, err := os.ReadFile(path)
-		if err != nil {
-			t.Fatal(err)
-		}
-		return string(text)
-	}
+// raisedCodes finds the code of every warning that the package's source raises.
+func raisedCodes(t *testing.T) (codes []string) {
 	files, _ := filepath.Glob("*.go") // the pattern is sound
-	manual, raised, found := read("../../docs/report.md"), regexp.MustCompile(`(?:warn\(|distrust\(|flag\(i, )"(\w+)"`), 0
-	for _, file := range files {
-		for _, match := range raised.FindAllStringSubmatch(read(file), -1) {
-			if found++; !strings.Contains(manual, "| `"+match[1]+"` |") {
-				t.Errorf("docs/report.md lacks %s", match[1])
+	for _, file := range slices.DeleteFunc(files, func(name string) bool { return strings.HasSuffix(name, "_test.go") }) {
+		for _, match := range regexp.MustCompile(`\bWarning\{\s*(?:Code: +"(\w+)")?`).FindAllStringSubmatch(read(t, file), -1) {
+			if match[1] == "" {
+				t.Errorf("%s has a Warning that does not start with its code, in quotes", file)
 			}
+			codes = append(codes, match[1])
 		}
 	}
-	if found == 0 {
+	if len(codes) == 0 {
 		t.Error("no warning was found in the source")
+	}
+	return codes
+}
+
+func read(t *testing.T, path string) string {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
+}
+
+func TestTheManualListsEveryWarning(t *testing.T) {
+	manual := read(t, "../../docs/report.md")
+	for _, code := range raisedCodes(t) {
+		if !strings.Contains(manual, "| `"+code+"` |") {
+			t.Errorf("docs/report.md lacks %s", code)
+		}
+	}
+}
+
+func TestEveryWarningHasAWording(t *testing.T) {
+	run := fakerun.Of("+ +")
+	run.Settings.Ceiling = 600
+	s := run.Summary(t)
+	for _, code := range raisedCodes(t) {
+		w := analysis.Warning{Code: code, Arm: s.Arms[0], Other: s.Arms[1], Earlier: &analysis.Warning{Code: "incomplete"}}
+		if reportOf(s).Message(w) == "" {
+			t.Errorf("report.Message has no wording for %s", code)
+		}
 	}
 }
 
 func TestAMeasuredCeilingIsNotToldToBeMeasured(t *testing.T) {
 	run := fakerun.Of("+ +")
 	run.Settings.Ceiling, run.Settings.Pilot, run.Settings.Arms[1].Notice.Mode = 600, &ledger.Pilot{}, runner.Upfront
-	if got := run.Summary(t).Warnings[0].Message; !strings.HasSuffix(got, "give a --ceiling below 600") {
+	if got := firstMessage(run.Summary(t)); !strings.HasSuffix(got, "give a --ceiling below 600") {
 		t.Error(got)
 	}
 }
 
 func TestAGradersFaultIsNamed(t *testing.T) {
 	run := fakerun.Of("+ u").Each("b", func(a *runner.Attempt) { a.Reason = "exit status 1" })
-	if got := run.Summary(t).Warnings[0].Message; !strings.Contains(got, "1 attempt (exit status 1);") {
+	if got := firstMessage(run.Summary(t)); !strings.Contains(got, "1 attempt (exit status 1);") {
 		t.Error(got)
 	}
 }
@@ -126,7 +151,7 @@ func TestAProvidersCutIsNotCuredByAHigherCeiling(t *testing.T) {
 	run := fakerun.Of("+ c")
 	for ceiling, cure := range map[int]string{0: "set a higher one with --ceiling", 600: "check the server's"} {
 		run.Settings.Ceiling = ceiling
-		if got := run.Summary(t).Warnings[0].Message; !strings.Contains(got, cure) {
+		if got := firstMessage(run.Summary(t)); !strings.Contains(got, cure) {
 			t.Errorf("under a ceiling of %d the warning is %q, which lacks %q", ceiling, got, cure)
 		}
 	}

@@ -32,7 +32,7 @@ func writeCSV(w *bufio.Writer, r Report) error {
 		for repeat, block := range entry.Blocks() {
 			for arm := range block {
 				row := &block[arm]
-				if row.Outcome() == "" {
+				if !row.Ran() {
 					continue
 				}
 				a, err := r.Source.Attempt(row.Ref)

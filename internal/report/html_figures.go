@@ -104,7 +104,7 @@ func differenceFigure(s *analysis.Summary) figure {
 		Caption: fmt.Sprintf("In points, with the %s. Right of zero is better.", level(s)),
 	}
 	for _, c := range s.Comparisons {
-		row := armStrip(s, c.ArmIndex, fmt.Sprintf("%s points (%s)", plain.Signed(100**c.Difference), span(*c.Interval, 100)))
+		row := armStrip(s, c.ArmIndex, points(100**c.Difference, span(*c.Interval, 100)))
 		row.Name += " against " + pageName(c.Baseline)
 		row.Range, row.Dot = &extent{x.at(c.Interval[0]), x.at(c.Interval[1])}, new(x.at(*c.Difference))
 		f.Strips = append(f.Strips, row)

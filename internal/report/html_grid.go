@@ -65,30 +65,18 @@ type listing struct {
 }
 
 func newGrid(r Report, room int) (*grid, error) {
-	g := &grid{Report: r, room: room}
+	g := &grid{Report: r, room: room, attempts: r.Summary.CountAttempts((*analysis.Row).Ran)}
 	for i, a := range r.Summary.Arms {
 		g.data.Arms = append(g.data.Arms, gridArm{pageName(a.Name), armColour(i)})
 	}
 	for _, outcome := range gridOutcomes {
 		g.data.Outcomes = append(g.data.Outcomes, cmp.Or(outcomeWords(outcome), "not run"))
 	}
-	for _, t := range r.Summary.Tasks {
-		g.attempts += attemptsRun(t.Rows)
-	}
 	listed, err := g.list(byInterest(r.Summary))
 	if err != nil {
 		return nil, err
 	}
 	return g, g.quote(listed)
-}
-
-func attemptsRun(rows []analysis.Row) (n int) {
-	for i := range rows {
-		if rows[i].Outcome() != "" {
-			n++
-		}
-	}
-	return n
 }
 
 // byInterest orders the indexes of the tasks. Those that were hurt, helped and
@@ -103,7 +91,7 @@ func byInterest(s *analysis.Summary) []int {
 		for _, c := range s.Comparisons {
 			loss, gain = max(loss, -t.Gain(c)), max(gain, t.Gain(c))
 		}
-		switch n := missesIn(t.Rows); {
+		switch n := analysis.Count(t.Rows, (*analysis.Row).Missed); {
 		case loss > 0:
 			hurt = append(hurt, entry{i, loss})
 		case gain > 0:
@@ -127,15 +115,6 @@ func byInterest(s *analysis.Summary) []int {
 		}
 	}
 	return append(order, rest...)
-}
-
-func missesIn(rows []analysis.Row) (n int) {
-	for i := range rows {
-		if rows[i].Outcome() != "" && !rows[i].Correct() {
-			n++
-		}
-	}
-	return n
 }
 
 // list gives tasks a row, in order, until they fill half the room. The rows
@@ -181,7 +160,7 @@ func (g *grid) list(order []int) ([]listing, error) {
 }
 
 func newGridRow(s *analysis.Summary, t *analysis.Task) gridRow {
-	row := gridRow{Cells: make([][]int, len(s.Arms)), Attempts: attemptsRun(t.Rows)}
+	row := gridRow{Cells: make([][]int, len(s.Arms)), Attempts: analysis.Count(t.Rows, (*analysis.Row).Ran)}
 	for _, tag := range t.Tags[:min(len(t.Tags), gridTags)] {
 		row.Tags = append(row.Tags, plain.Line(shorten(tag, gridName)))
 	}

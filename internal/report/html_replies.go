@@ -62,7 +62,7 @@ func (g *grid) candidates(listed []listing) []candidate {
 	for rank, t := range listed {
 		var split, missed, clean []int
 		for repeat, block := range t.Blocks() {
-			switch ran, n := attemptsRun(block), missesIn(block); {
+			switch ran, n := analysis.Count(block, (*analysis.Row).Ran), analysis.Count(block, (*analysis.Row).Missed); {
 			case ran == 0:
 			case n == 0:
 				clean = append(clean, repeat)
@@ -114,7 +114,7 @@ func (g *grid) quote(listed []listing) error {
 			continue
 		}
 		g.data.Tasks, g.data.Blocks, asked[c.rank] = append(g.data.Tasks, task...), append(g.data.Blocks, block), true
-		g.room, g.kept, g.shortened = g.room-len(encoded), g.kept+attemptsRun(rows), g.shortened+q.shortened
+		g.room, g.kept, g.shortened = g.room-len(encoded), g.kept+analysis.Count(rows, (*analysis.Row).Ran), g.shortened+q.shortened
 	}
 	slices.SortFunc(g.data.Blocks, func(a, b blockText) int { return cmp.Or(a.Task-b.Task, a.Repeat-b.Repeat) })
 	return nil
@@ -177,7 +177,7 @@ func (q *quoter) block(task, repeat int, rows []analysis.Row) (blockText, error)
 
 func (q *quoter) attempt(row *analysis.Row) (attemptText, error) {
 	text := attemptText{Outcome: slices.Index(gridOutcomes, row.Outcome())}
-	if row.Outcome() == "" {
+	if !row.Ran() {
 		return text, nil
 	}
 	a, err := q.Attempt(row.Ref)

@@ -1,12 +1,15 @@
 package report
 
 import (
+	"bufio"
 	"fmt"
 	"io"
 	"unicode"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"worthit/internal/analysis"
 )
 
 // WriteJSON writes v indented, with lists never null and map keys in order.
@@ -14,6 +17,36 @@ func WriteJSON[T any](w io.Writer, v T) error { return writeJSON(w, v, jsontext.
 
 // WriteJSONLine writes v as one line.
 func WriteJSONLine[T any](w io.Writer, v T) error { return writeJSON(w, v, jsontext.Multiline(false)) }
+
+// The JSON report is the summary, with words added to these three of its parts.
+type (
+	wordedWarning struct {
+		Code    string `json:"code"`
+		Message string `json:"message"`
+		Fatal   bool   `json:"fatal"`
+	}
+	wordedGate struct {
+		analysis.Gate
+		Measured string `json:"measured"`
+		Note     string `json:"note,omitempty"`
+	}
+	wordedPlan struct {
+		analysis.Plan
+		Command string `json:"command"`
+	}
+)
+
+func writeJSONReport(w *bufio.Writer, r Report) error {
+	return writeJSON(w, r.Summary, json.JoinOptions(jsontext.WithIndent("  "), json.WithMarshalers(json.JoinMarshalers(
+		encodeAs(func(w analysis.Warning) wordedWarning { return wordedWarning{w.Code, r.Message(w), w.Fatal} }),
+		encodeAs(func(g analysis.Gate) wordedGate { return wordedGate{g, gateValue(g), gateNote(g)} }),
+		encodeAs(func(p analysis.Plan) wordedPlan { return wordedPlan{p, nextCommand(r.Summary, p)} }),
+	))))
+}
+
+func encodeAs[From, To any](convert func(From) To) *json.Marshalers {
+	return json.MarshalToFunc(func(enc *jsontext.Encoder, v *From) error { return json.MarshalEncode(enc, convert(*v)) })
+}
 
 func writeJSON[T any](w io.Writer, v T, layout json.Options) error {
 	if err := json.MarshalWrite(inertJSON{w}, v, layout, json.Deterministic(true), jsontext.AllowInvalidUTF8(true)); err != nil {

@@ -43,7 +43,7 @@ func writeJUnit(w *bufio.Writer, r Report) error {
 		suite.Out += plain.Line(f.headline+" "+f.detail) + "\n"
 	}
 	for _, warning := range s.Warnings {
-		suite.Out += plain.Line(warning.Code+": "+warning.Message) + "\n"
+		suite.Out += plain.Line(warning.Code+": "+r.Message(warning)) + "\n"
 	}
 	add := func(name, class, words string, result analysis.Result) {
 		c := junitCase{Name: plain.Line(name), Class: plain.Line(class), Out: plain.Line(words)}

@@ -209,3 +209,11 @@ func dollars(usd *float64, atLeast bool) string {
 }
 
 func outOf(n, total int) string { return plain.Int(n) + "/" + plain.Int(total) }
+
+func countOf(n, total int, noun string) string {
+	return plain.Int(n) + " of " + plain.Count(total, noun)
+}
+
+func points(difference float64, interval string) string {
+	return plain.Signed(difference) + " points (" + interval + ")"
+}

@@ -24,10 +24,11 @@ type Source interface {
 
 // A Report is a summary to be rendered.
 type Report struct {
-	Summary *analysis.Summary
-	Source  Source
-	Colour  bool // text only
-	Misses  bool // text only: list every attempt that did not pass, in place of the figures
+	Summary    *analysis.Summary
+	Source     Source
+	SwitchCure func(provider string) string // what to try when that provider ignores the thinking switch
+	Colour     bool                         // text only
+	Misses     bool                         // text only: list every attempt that did not pass, in place of the figures
 }
 
 // A Format is one way to render a report.
@@ -39,7 +40,7 @@ type Format struct {
 // Formats lists every format. The first is the default.
 var Formats = []Format{
 	{"text", ".txt", writeText},
-	{"json", ".json", func(w *bufio.Writer, r Report) error { return WriteJSON(w, r.Summary) }},
+	{"json", ".json", writeJSONReport},
 	{"markdown", ".md", writeMarkdown},
 	{"html", ".html", writeHTML},
 	{"junit", ".xml", writeJUnit},

@@ -8,6 +8,7 @@ import (
 
 	"worthit/internal/analysis"
 	"worthit/internal/ledger"
+	"worthit/internal/provider"
 	"worthit/internal/report"
 	"worthit/internal/testkit/fakerun"
 	"worthit/runner"
@@ -24,7 +25,7 @@ func render(t testing.TB, format string, r report.Report) string {
 }
 
 func of(t testing.TB, run *fakerun.Run, rules ...string) report.Report {
-	return report.Report{Summary: run.Summary(t, rules...), Source: run}
+	return report.Report{Summary: run.Summary(t, rules...), Source: run, SwitchCure: provider.SwitchCure}
 }
 
 func times(n int, results ...string) []string { return slices.Repeat(results, n) }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"worthit/internal/analysis"
+	"worthit/internal/cmdline"
 	"worthit/internal/plain"
 )
 
@@ -18,7 +19,7 @@ const listed = 20
 // sections is the body of the report, with only what applies to this run.
 func sections(r Report) []section {
 	s := r.Summary
-	all := openingSections(s)
+	all := openingSections(r)
 	if s.Run.Blocks > 0 && !s.Run.PilotOnly {
 		all = append(all, armsSection(s))
 		for _, c := range s.Comparisons {
@@ -30,35 +31,8 @@ func sections(r Report) []section {
 }
 
 // openingSections come before the figures or the misses.
-func openingSections(s *analysis.Summary) []section {
-	return slices.DeleteFunc([]section{gatesSection(s), warningsSection(s), regradeSection(s)}, section.empty)
-}
-
-// GateLine is a gate's rule, measured value and result.
-func GateLine(g analysis.Gate) string {
-	line := fmt.Sprintf("%s %s for %s: %s", strings.ToUpper(string(g.Result)), plain.Clip(g.Rule, 60), name(g.Arm), g.Measured)
-	if g.Note != "" {
-		line += "; " + plain.Clip(g.Note, 200)
-	}
-	return line
-}
-
-func gatesSection(s *analysis.Summary) section {
-	sec := section{title: "Gates", vital: true}
-	tones := map[analysis.Result]tone{analysis.Pass: good, analysis.Fail: bad, analysis.Inconclusive: caution}
-	for _, g := range s.Gates {
-		sec.parts = append(sec.parts, paragraph(GateLine(g), tones[g.Result]))
-	}
-	return sec
-}
-
-func warningsSection(s *analysis.Summary) section {
-	sec := section{title: "Warnings", vital: true}
-	tones := map[bool]tone{true: bad, false: caution}
-	for _, w := range s.Warnings {
-		sec.parts = append(sec.parts, paragraph(w.Code+": "+plain.Clip(w.Message, 800), tones[w.Fatal]))
-	}
-	return sec
+func openingSections(r Report) []section {
+	return slices.DeleteFunc([]section{gatesSection(r.Summary), warningsSection(r), regradeSection(r.Summary)}, section.empty)
 }
 
 func regradeSection(s *analysis.Summary) section {
@@ -83,7 +57,7 @@ func regradeSection(s *analysis.Summary) section {
 }
 
 func testsSection(s *analysis.Summary, c *analysis.Comparison) section {
-	rows := [][]string{nil, {"difference", fmt.Sprintf("%s points (%s %s)", plain.Signed(100**c.Difference), level(s), span(*c.Interval, 100))}}
+	rows := [][]string{nil, {"difference", points(100**c.Difference, level(s)+" "+span(*c.Interval, 100))}}
 	test := func(label string, p func(analysis.PValues) float64, remark string) {
 		text := plain.PValue(p(c.PValues))
 		if c.Adjusted != nil {
@@ -154,13 +128,22 @@ func nextSection(s *analysis.Summary) section {
 		time := plain.Maybe(p.Seconds, func(s float64) string { return plain.Millis(1000 * s) })
 		say("To detect %.0f points on these tasks, run %s in a fresh ledger (cost %s, time %s):",
 			100*p.Difference, plain.Count(p.Repeats, "repeat"), plain.Maybe(p.CostUSD, plain.USD), time)
-		sec.parts = append(sec.parts, part{command: p.Command})
+		sec.parts = append(sec.parts, part{command: nextCommand(s, p)})
 	}
 	if next.MoreTasks {
 		say("To detect 10 points on tasks like these, no number of repeats is enough and more tasks would help: about %s in all.",
 			plain.Int(*next.TasksNeeded))
 	}
 	return sec
+}
+
+// nextCommand is the command that carries out a plan.
+func nextCommand(s *analysis.Summary, p analysis.Plan) string {
+	flags := cmdline.Flags(s.Run.Flags).With("--repeats", fmt.Sprint(p.Repeats))
+	if p.MaxCostUSD != nil {
+		flags = flags.With("--max-cost", fmt.Sprintf("%.2f", *p.MaxCostUSD))
+	}
+	return flags.String()
 }
 
 // largest picks the tasks to list: all of a short run's in their own order, or

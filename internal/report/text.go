@@ -34,7 +34,7 @@ func writeText(w *bufio.Writer, r Report) error {
 	}
 	t.paint(plain.Wrap(about(s), "", ""), toneCodes[quiet])
 	if r.Misses { // they take the place of the figures
-		for _, sec := range openingSections(s) {
+		for _, sec := range openingSections(r) {
 			t.section(sec)
 		}
 		return t.misses(r)
@@ -127,7 +127,7 @@ func (t terminal) misses(r Report) error {
 		headed := false
 		for repeat, block := range entry.Blocks() {
 			for arm := range block {
-				if block[arm].Outcome() == "" || block[arm].Correct() {
+				if !block[arm].Missed() {
 					continue
 				}
 				if !headed {

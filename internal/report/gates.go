@@ -1,0 +1,84 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"worthit/internal/analysis"
+	"worthit/internal/plain"
+)
+
+// GateLine is a gate's rule, measured value and result.
+func GateLine(g analysis.Gate) string {
+	line := fmt.Sprintf("%s %s for %s: %s", strings.ToUpper(string(g.Result)), plain.Clip(g.Rule, 60), name(g.Arm), gateValue(g))
+	if note := gateNote(g); note != "" {
+		line += "; " + plain.Clip(note, 200)
+	}
+	return line
+}
+
+func gatesSection(s *analysis.Summary) section {
+	sec := section{title: "Gates", vital: true}
+	tones := map[analysis.Result]tone{analysis.Pass: good, analysis.Fail: bad, analysis.Inconclusive: caution}
+	for _, g := range s.Gates {
+		sec.parts = append(sec.parts, paragraph(GateLine(g), tones[g.Result]))
+	}
+	return sec
+}
+
+// gateValue words what a gate measured.
+func gateValue(g analysis.Gate) string {
+	if g.Value == nil {
+		return plain.Unknown
+	}
+	value, arm := *g.Value, g.Figures
+	// A value over its limit gets more digits where rounding would show it on the limit.
+	capped := func(format func(float64) string, exact string) string {
+		if g.Result == analysis.Fail && g.Cause != analysis.Untrusted && format(value) == format(g.Limit) {
+			return fmt.Sprintf(exact, value)
+		}
+		return format(value)
+	}
+	switch g.Kind {
+	case "not-worse", "better":
+		if g.P == nil {
+			return plain.Signed(value) + " points, stopped early"
+		}
+		return plain.Signed(value) + " points, " + plain.PValue(*g.P)
+	case "within":
+		return points(value, span(g.Comparison.GateInterval, 100))
+	case "accuracy":
+		words := plain.Percent(*arm.Accuracy)
+		if value != g.Limit && words == plain.Percent(g.Limit/100) {
+			words = fmt.Sprintf("%.6g%%", value)
+		}
+		return fmt.Sprintf("%s (%d/%d)", words, arm.Correct, arm.Attempts)
+	case "cost-ratio":
+		return capped(plain.Times, "%.6gx")
+	case "pass-cost":
+		if arm.CostAtLeast {
+			return "at least " + capped(plain.USD, "$%.6g") + " a pass"
+		}
+		return capped(plain.USD, "$%.6g") + " a pass"
+	case "p95":
+		return capped(plain.Millis, "%.9g ms")
+	}
+	return ""
+}
+
+// gateNote words a gate's cause, and is empty if it has none.
+func gateNote(g analysis.Gate) string {
+	if g.Cause == analysis.CouldMissDrop {
+		return "a run of this size could miss a drop of up to " + plain.Points(*g.Comparison.Detectable)
+	}
+	return map[analysis.Cause]string{
+		analysis.Untrusted:    "a run that is incomplete or not to be trusted never passes",
+		analysis.Extended:     "repeats were added after a look at the result",
+		analysis.NoBlock:      "no block is complete",
+		analysis.NoAnswer:     "no attempt was answered",
+		analysis.PastMargin:   "the interval reaches past the margin; add tasks or repeats in a fresh run",
+		analysis.CostUnknown:  "the cost of " + g.Figures.Name + " is unknown",
+		analysis.UsageMissing: "over 5% of the requests of " + g.Figures.Name + " have no usage",
+		analysis.FreeBaseline: "the baseline cost nothing, so there is no ratio",
+	}[g.Cause]
+}

@@ -1,0 +1,143 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+
+	"worthit/internal/analysis"
+	"worthit/internal/plain"
+	"worthit/runner"
+)
+
+// Message words a warning, for every format: what was seen, what follows from
+// it, and what to do.
+func (r Report) Message(w analysis.Warning) string {
+	attempts, names := plain.Count(w.Count, "attempt"), plain.List(w.Names)
+	switch w.Code {
+	case "thinking_not_off":
+		return fmt.Sprintf("arm %s has thinking off, yet its replies show reasoning, so the server ignored the switch; %s%s",
+			w.Arm.Name, r.SwitchCure(w.Arm.Provider), armCheckHint(w))
+	case "thinking_not_on":
+		return fmt.Sprintf("arm %s has thinking on, yet no reply shows reasoning and it wrote no more than %s "+
+			"(%s tokens an attempt against %s); check that the model can think, and that --provider names this server%s",
+			w.Arm.Name, w.Other.Name, plain.Round(*w.Arm.MeanOutput), plain.Round(*w.Other.MeanOutput), armCheckHint(w))
+	case "shard_missing":
+		return "no ledger was given for shard " + names + "; name every shard's ledger"
+	case "ungraded":
+		return "the grader failed on " + attempts + aside(w.Detail) + "; the replies are kept, and --resume grades them with no new call"
+	case "incomplete":
+		return "the figures leave out " + countOf(w.Count, w.Total, "block") + whyIncomplete(w)
+	case "pilot_only":
+		return "this is the pilot round alone; the experiment did not begin"
+	case "many_errors":
+		return fmt.Sprintf("arm %s had %s and %s in %s, which count as failures; --resume tries the errors again, "+
+			"and a fresh run with a longer --timeout avoids the timeouts", w.Arm.Name, plain.Count(w.Arm.Outcomes[runner.Error], "error"),
+			plain.Count(w.Arm.Outcomes[runner.Timeout], "timeout"), plain.Count(w.Arm.Attempts, "attempt"))
+	case "cut_off":
+		cure := "set a higher one with --ceiling"
+		if w.Arm.Budget != nil {
+			cure = "that came short of --ceiling, so check the server's output and context limits"
+		}
+		return fmt.Sprintf("the provider's own token limit cut off %s of arm %s, which lowers its score; %s", attempts, w.Arm.Name, cure)
+	case "never_nudged":
+		cure := "raise --reserve or lower --ceiling"
+		if w.Cause == analysis.NearlyAllCut {
+			cure = "raise --ceiling"
+		} else if w.Arm.Budget.AtCeiling > 0 {
+			cure = "one turn can leap from outside the reserve past the ceiling, so raise --reserve"
+		}
+		return "no attempt of arm " + w.Arm.Name + " ended a tool round within --reserve of the ceiling, so it was told nothing; " + cure
+	case "ceiling_ignored":
+		return "the server went past the token cap that it was sent in " + attempts + ", and billed for it; " +
+			"check that --provider names this server, since each reads the cap under its own name"
+	case "ceiling_cut_nobody":
+		cure := "lower --ceiling, or use --ceiling auto"
+		if w.Cause == analysis.MeasuredCeiling {
+			cure = fmt.Sprintf("give a --ceiling below %d", w.Count)
+		}
+		return "the ceiling cut nobody, so a notice had nothing to prevent; " + cure
+	case "ceiling_cut_nearly_all":
+		return "the ceiling cut " + countOf(w.Count, w.Total, "attempt") + ", so hardly any could show what it can do; raise --ceiling"
+	case "usage_missing":
+		if w.Fatal {
+			return "the server reported no usage in " + attempts + ", so the ceiling could not be counted and the experiment is invalid"
+		}
+		return countOf(w.Count, w.Total, "request") + " came back without usage, so the true tokens and cost may be higher"
+	case "repeats_identical":
+		return "every repeat is a copy of the first, as from a response cache or temperature 0, " +
+			"so tests and intervals use the first repeat alone; add tasks, not repeats"
+	case "extended_after_look":
+		if w.Cause == analysis.InBaseline {
+			return "the baseline had repeats added after it had finished, so statistical gates are inconclusive; record a fresh one"
+		}
+		return "repeats were added after the run had finished. That is a second look at the data, " +
+			"so p-values are too small and statistical gates are inconclusive; confirm in a fresh ledger"
+	case "no_price":
+		if w.Earlier != nil {
+			return "in the baseline, " + r.Message(*w.Earlier)
+		}
+		return "there is no rate for " + names + ", so its cost is unknown; give one with --prices FILE, on run or report"
+	case "list_price":
+		return "the cost of " + names + " is its vendor's list price, and this endpoint may charge otherwise; override it with --prices FILE"
+	case "model_changed":
+		return "the server answered for " + w.Detail + " as " + names + ", so the arms may not have met the same model; name a dated snapshot with --model"
+	case "lowest_effort":
+		return fmt.Sprintf(`%s cannot stop thinking on this provider: %s is its lowest effort, which is not "off"`, w.Arm.Model, w.Arm.Name)
+	case "baseline_mismatch":
+		return "the baseline has a result with the same question and truth for only " + countOf(w.Count, w.Total, "task") +
+			"; record a new baseline on today's tasks"
+	case "baseline_incomplete":
+		return "in the baseline, " + r.Message(*w.Earlier)
+	case "baseline_untrusted":
+		switch w.Cause {
+		case analysis.GraderFailed:
+			return "today's grader failed on " + attempts + " of the baseline; mend it and report again"
+		case analysis.OneSimulated:
+			return "one of the two runs is simulated and the other is not"
+		}
+		return "the baseline is not to be trusted: " + r.Message(*w.Earlier)
+	case "baseline_lacks_arm":
+		return "the baseline has no arm " + w.Arm.Name + ", so that arm is compared with nothing"
+	case "not_interleaved":
+		return "the two runs were not interleaved, so a change at the provider between them, in speed above all, looks like a change of yours"
+	}
+	return ""
+}
+
+func armCheckHint(w analysis.Warning) string {
+	if w.Fatal {
+		return "; --no-arm-check goes on regardless"
+	}
+	return ""
+}
+
+// aside puts what a grader or a server said in brackets, if it said anything.
+func aside(text string) string {
+	if text == "" {
+		return ""
+	}
+	return " (" + plain.Clip(text, 300) + ")"
+}
+
+func whyIncomplete(w analysis.Warning) string {
+	if w.Part == nil {
+		return ""
+	}
+	why := " (" + w.Part.Path + " ends with no stop line: its run was killed or is still going)"
+	if stop := w.Part.Stop; stop != nil {
+		why = aside(cmp.Or(stop.Message, string(stop.Reason)))
+	}
+	if w.Count < w.Total {
+		why += ". Slow blocks are the likeliest to be missing, so the figures may flatter the slower arm"
+	}
+	return why
+}
+
+func warningsSection(r Report) section {
+	sec := section{title: "Warnings", vital: true}
+	tones := map[bool]tone{true: bad, false: caution}
+	for _, w := range r.Summary.Warnings {
+		sec.parts = append(sec.parts, paragraph(w.Code+": "+plain.Clip(r.Message(w), 800), tones[w.Fatal]))
+	}
+	return sec
+}
