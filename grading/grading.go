@@ -1,10 +1,13 @@
 // Package grading decides whether a model's reply gives the true answer.
 //
 // A short answer is graded in three steps. The text that the reply offers as
-// its answer is extracted. It is normalised, which removes what only dresses it:
+// its answer is extracted. It is normalised, which removes its formatting:
 // Markdown, LaTeX layout, full-width forms. It is then compared as the kind of
 // thing that the truth is (a number, a formula, an option letter, a yes or no, a
 // date or plain text). Hedges, denials and whatever is in doubt are rejected.
+//
+// Of the packages under internal, each imports only those after it:
+// structured, extract, compare, number and lex.
 //
 // Grading takes time linear in the length of the reply, and all functions are
 // safe for concurrent use.
@@ -15,7 +18,11 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode/utf8"
+
+	"worthit/grading/internal/compare"
+	"worthit/grading/internal/extract"
+	"worthit/grading/internal/structured"
+	"worthit/internal/plain"
 )
 
 // Case is one reply to grade, with what is known of its task.
@@ -59,30 +66,28 @@ const maxExtracted = 200
 
 // Grade grades one reply. A Case that Check refuses is never Correct.
 func Grade(c Case) Verdict {
-	reply := visible(c.Reply)
-	q := &question{text: c.Question}
-	m, err := c.method(q)
+	reply := extract.Visible(c.Reply)
+	r, prefixed, err := c.grade(reply)
 	if err != nil {
 		cause, _, _ := strings.Cut(err.Error(), "\n")
 		return Verdict{Reason: cause}
 	}
-	var v Verdict
-	if m.long != nil {
-		v = gradeLong(c, reply, m.long)
-	} else {
-		v = gradeShort(c, reply, m.truths, q)
-	}
 	switch {
 	case strings.TrimSpace(reply) == "" && len(reply) < len(c.Reply):
-		return Verdict{NoAnswer: true, PrefixMissing: true, Reason: "nothing outside the think block"}
+		r = compare.NoAnswer("", "nothing outside the think block")
 	case strings.TrimSpace(reply) == "":
-		return Verdict{NoAnswer: true, PrefixMissing: true, Reason: "empty reply"}
-	case c.StrictPrefix && v.PrefixMissing:
-		return Verdict{NoAnswer: true, PrefixMissing: true, Reason: "no prefix"}
+		r = compare.NoAnswer("", "empty reply")
+	case c.StrictPrefix && !prefixed:
+		r = compare.NoAnswer("", "no prefix")
 	}
-	// The copy keeps a stored verdict from holding on to the whole reply.
-	v.Extracted = strings.Clone(strings.ToValidUTF8(clip(v.Extracted, maxExtracted), "\uFFFD"))
-	return v
+	return Verdict{
+		Correct:  r.Match == compare.Equal,
+		NoAnswer: r.Match == compare.Absent && (!prefixed || r.Text == ""),
+		// The copy keeps a stored verdict from holding on to the whole reply.
+		Extracted:     strings.Clone(strings.ToValidUTF8(plain.Cut(r.Text, maxExtracted), "\uFFFD")),
+		Reason:        r.Reason,
+		PrefixMissing: !prefixed,
+	}
 }
 
 // Check reports whether Grader is known and Answer and Tolerance suit it.
@@ -91,7 +96,7 @@ func Check(c Case) error {
 	if c.Grader == "" && c.Tolerance == "" {
 		return checkAnswers(c.Answer) // any text will do, so it need not be read
 	}
-	_, err := c.method(&question{text: c.Question})
+	_, _, err := c.grade("")
 	return err
 }
 
@@ -102,51 +107,30 @@ func checkAnswers(answers []string) error {
 	return nil
 }
 
-// A method is a Case's way of grading, ready for use. One field is set.
-type method struct {
-	truths []truth
-	long   longGrader
-}
+var graderNames = []string{"exact", "contains", "regex", "set", "json", "tolerance"}
 
-func (c Case) method(q *question) (m method, err error) {
-	if err := checkAnswers(c.Answer); err != nil {
-		return m, err
-	}
-	name := c.Grader
-	if name == "" && c.Tolerance != "" {
-		name = "tolerance"
-	}
-	switch name {
-	case "":
-		m.truths = readTruths(c.Answer, q)
-	case "tolerance":
-		m.truths, err = tolerantTruths(c, q)
-	case "exact":
-		m.long = exactGrader(c.Answer)
-	case "contains":
-		m.long = containsGrader(c.Answer)
-	case "regex":
-		m.long, err = regexGrader(c.Answer)
-	case "set":
-		m.long, err = setGrader(c.Answer)
-	case "json":
-		m.long, err = jsonGrader(c.Answer)
+// grade hands the visible reply to the case's grader.
+func (c Case) grade(reply string) (r compare.Result, prefixed bool, err error) {
+	var truths compare.Truths
+	switch err = checkAnswers(c.Answer); {
+	case err != nil:
+	case c.Grader == "" && c.Tolerance == "":
+		truths = compare.Read(c.Answer, c.Question)
+	case c.Grader == "" || c.Grader == "tolerance":
+		truths, err = compare.ReadWithTolerance(c.Answer, c.Question, c.Tolerance)
+	case !slices.Contains(graderNames, c.Grader):
+		hint := "use exact, contains, regex, set, json or tolerance, or leave it out for a short answer"
+		if name, ok := plain.Nearest(c.Grader, graderNames); ok {
+			hint = fmt.Sprintf("did you mean %q?", name)
+		}
+		err = fmt.Errorf("unknown grader %q\nhint: %s", plain.Cut(c.Grader, 40), hint)
+	case c.Tolerance != "":
+		err = fmt.Errorf("grader %q takes no tolerance\nhint: remove either the grader or the tolerance", c.Grader)
 	default:
-		return m, fmt.Errorf("unknown grader %q\nhint: %s", clip(name, 40), methodHint(name))
+		return structured.Grade(c.Grader, c.Answer, reply, c.Prefix)
 	}
-	if c.Tolerance != "" && name != "tolerance" {
-		return m, fmt.Errorf("grader %q takes no tolerance\nhint: remove either the grader or the tolerance", name)
+	if err == nil {
+		r, prefixed = extract.Short(reply, c.Prefix, truths)
 	}
-	return m, err
-}
-
-// clip cuts s to at most n bytes and an ellipsis, between characters.
-func clip(s string, n int) string {
-	if len(s) <= n {
-		return s
-	}
-	for n > 0 && !utf8.RuneStart(s[n]) {
-		n--
-	}
-	return s[:n] + "…"
+	return r, prefixed, err
 }

@@ -3,6 +3,8 @@ package grading
 import (
 	"strings"
 	"testing"
+
+	"worthit/grading/internal/lex"
 )
 
 func TestVerdict(t *testing.T) {
@@ -38,12 +40,12 @@ func TestVerdict(t *testing.T) {
 }
 
 func TestLongAnswerMustBeWhole(t *testing.T) {
-	long := strings.Repeat("7", 3*maxAnswer)
+	long := strings.Repeat("7", 3*lex.MaxAnswer)
 	v := Grade(Case{Reply: "Answer: " + long, Answer: []string{long}})
 	if !v.Correct || len(v.Extracted) > maxExtracted+len("…") {
 		t.Errorf("correct = %v, with %d bytes extracted", v.Correct, len(v.Extracted))
 	}
-	if correct("Answer: "+long, long[:maxAnswer]) {
+	if correct("Answer: "+long, long[:lex.MaxAnswer]) {
 		t.Error("the start of a long answer passes for the whole")
 	}
 }

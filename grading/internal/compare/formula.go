@@ -1,0 +1,226 @@
+package compare
+
+import (
+	"slices"
+	"strings"
+
+	"worthit/grading/internal/lex"
+	"worthit/grading/internal/number"
+)
+
+// A formulaTruth is an expression, an equation or inequality, or a tuple,
+// interval, set or list of them.
+type formulaTruth struct {
+	text     string
+	question *question
+}
+
+func newFormulaTruth(s string, q *question) (truth, bool) {
+	if len(s) > lex.MaxAnswer || number.HasWord(s) && !strings.Contains(s, `\`) {
+		return nil, false
+	}
+	t := &formulaTruth{s, q}
+	if strings.ContainsAny(s, `\^=<>≤≥√π∞±∪`) || lex.DigitsAt(s) > 0 && lex.ByteAt(s, lex.DigitsAt(s)) == '_' {
+		return t, lex.HasDigit(s) || strings.ContainsFunc(s, number.IsVariable) || strings.Contains(s, "∞")
+	}
+	if lex.Nesting(s[0]) > 0 && strings.Contains(s, ",") && strings.ContainsFunc(s, lex.InWord) || lex.HasDigit(s) && strings.Contains(s, ",") {
+		return t, true
+	}
+	// Without an operator, "12ab" is a code, and not the same as "12ba".
+	_, ok := number.ReadExpression(s)
+	n := lex.DigitsAt(s)
+	code := n > 0 && lex.ByteAt(s, n) == '-' && lex.IsDigit(lex.ByteAt(s, n+1)) && !strings.ContainsFunc(s, number.IsVariable) || s[0] == '0' || s != strings.ToLower(s) && !strings.Contains(s, " ")
+	return t, ok && !code && (strings.ContainsAny(s, "+*(") || lex.HasDigit(s) && (strings.ContainsAny(s, "-/") || n == len(s)-1) || strings.Contains(s, " - "))
+}
+
+func (t *formulaTruth) kind() string { return "formula" }
+
+func (t *formulaTruth) whole(s string) match {
+	s = strings.ReplaceAll(s, "infinity", "∞")
+	if digits, _, based := strings.Cut(t.text, "_"); spelling(s) == spelling(t.text) || based && s == digits && lex.DigitsAt(s) > 0 {
+		return Equal // a number's base may be left out, like a unit
+	}
+	unordered := func() bool {
+		return lex.ContainsAny(t.text, "±", " or ", "或", "=") ||
+			t.question.says("all ", "solve", "solution", "root", "zeros", "values", "any order", "解", "根", "所有") &&
+				!t.question.says("sort", "increasing", "decreasing", "ascending", "descending", "in order", "to greatest", "to largest", "respectively", "排")
+	}
+	want, got := items(t.text), items(s)
+	// The braces of a set are optional.
+	if brackets, members := group(t.text); brackets == "{}" && len(got) > 1 {
+		return matchIf(sameItems(members, got, 0, true))
+	}
+	// So are the brackets of a list that is too long to be an interval.
+	if brackets, members := group(t.text); brackets == "[]" && len(members) > 2 {
+		want = members
+	}
+	if brackets, members := group(s); brackets == "{}" && len(want) > 1 || brackets == "[]" && len(want) > 2 {
+		got = members
+	} else if len(got) == 1 && len(want) > 1 && strings.Trim(s, "0123456789 ") == "" {
+		got = strings.Fields(s)
+	}
+	if sameItems(want, got, 0, len(want) > 1 && unordered()) {
+		return matchIf(!t.question.holdsExpression(s))
+	}
+	remarks := slices.ContainsFunc(lex.Clauses(s), func(c lex.Clause) bool { return c.Start > 0 && c.Link != lex.Continues })
+	if remarks || number.HasWord(s) || !lex.HasDigit(s) && !strings.ContainsFunc(s, number.IsVariable) {
+		return Absent
+	}
+	return Differs
+}
+
+func (t *formulaTruth) within(s string) match {
+	if value, ok := afterCopula(s); ok {
+		s = value
+	}
+	for range lex.MaxClauses {
+		// Drop the words that lead up to the formula.
+		if m := t.whole(s); m != Absent {
+			return m
+		}
+		ws := lex.Words(s[:min(len(s), 64)])
+		if len(ws) == 0 || !number.HasWord(s[:ws[0].End]+" x") || ws[0].Is(lex.Bound) {
+			break
+		}
+		s = strings.TrimLeft(s[ws[0].End:], ", ")
+	}
+	if lex.HasDigit(s) {
+		return Differs
+	}
+	return Absent
+}
+
+// spelling removes the spaces and the braces that LaTeX does not need.
+func spelling(s string) string {
+	s = lex.Squeeze(s)
+	var b strings.Builder
+	for i := 0; i < len(s); i++ {
+		if s[i] == '{' && lex.ByteAt(s, i+2) == '}' && strings.IndexByte("^_", lex.ByteAt(s, i-1)) >= 0 {
+			b.WriteByte(s[i+1])
+			i += 2
+		} else {
+			b.WriteByte(s[i])
+		}
+	}
+	return b.String()
+}
+
+// items splits a list, and writes out both values of a ±.
+func items(s string) (list []string) {
+	for _, item := range lex.SplitTop(s, ", and ", ", or ", ",", ";", " and ", " or ", "或", "和") {
+		if strings.Count(item, "±") == 1 {
+			list = append(list, strings.Replace(item, "±", "+", 1), strings.Replace(item, "±", "-", 1))
+		} else {
+			list = append(list, item)
+		}
+	}
+	return list
+}
+
+// maxNesting bounds the depth of tuples, and maxUnordered the size of a set
+// whose members are compared by value.
+const maxNesting, maxUnordered = 3, 16
+
+func sameItems(want, got []string, depth int, anyOrder bool) bool {
+	if len(want) != len(got) || depth > maxNesting {
+		return false
+	}
+	got = slices.Clone(got)
+	for _, w := range want {
+		candidates := got[:1]
+		if anyOrder {
+			candidates = got
+		}
+		i := slices.Index(candidates, w)
+		if i < 0 && len(candidates) <= maxUnordered {
+			i = slices.IndexFunc(candidates, func(g string) bool { return sameItem(w, g, depth) })
+		}
+		if i < 0 {
+			return false
+		}
+		got = slices.Delete(got, i, i+1)
+	}
+	return true
+}
+
+func sameItem(want, got string, depth int) bool {
+	if want == "" || got == "" {
+		return false
+	}
+	if infinity := func(s string) string { return strings.TrimPrefix(spelling(s), "+") }; infinity(want) == infinity(got) {
+		return true
+	}
+	wantSides, wantSigns := relation(want)
+	gotSides, gotSigns := relation(got)
+	switch {
+	case wantSigns != "" && gotSigns != "":
+		return sameRelation(wantSides, gotSides, wantSigns, gotSigns, depth)
+	case wantSigns == "=" || wantSigns == "∈":
+		return isName(wantSides[0]) && sameItem(wantSides[1], got, depth)
+	case gotSigns != "":
+		return strings.Trim(gotSigns, "=∈≈") == "" && !lex.HasClass(got, lex.Negation|lex.Explanation) &&
+			(sameItem(want, gotSides[len(gotSides)-1], depth) || strings.HasSuffix(gotSigns, "≈") && sameItem(want, gotSides[len(gotSides)-2], depth))
+	}
+	if parts := lex.SplitTop(want, "∪"); len(parts) > 1 {
+		return sameItems(parts, lex.SplitTop(got, "∪", "U"), depth+1, true)
+	}
+	if open, members := group(want); len(members) > 1 {
+		gotOpen, gotMembers := group(got)
+		return open == gotOpen && sameItems(members, gotMembers, depth+1, open == "{}")
+	}
+	a, okA := number.ReadExpression(want)
+	b, okB := number.ReadExpression(got)
+	if okA && !okB {
+		b, okB = number.ReadExpression(number.WithoutUnit(got))
+	}
+	return okA && okB && slices.EqualFunc(a, b, number.Value.Equals)
+}
+
+// group returns the brackets and members of a tuple, interval or set.
+func group(s string) (brackets string, members []string) {
+	if s == "" || lex.Closing(s) != len(s)-1 {
+		return "", nil
+	}
+	return s[:1] + s[len(s)-1:], items(s[1 : len(s)-1])
+}
+
+// relation splits an equation or inequality into its sides and signs.
+func relation(s string) (sides []string, signs string) {
+	s = strings.ReplaceAll(strings.ReplaceAll(s, "<=", "≤"), ">=", "≥")
+	depth := 0
+	for i, r := range s {
+		if depth = max(0, depth+lex.Nesting(s[i])); depth == 0 && strings.ContainsRune("=<>≤≥≠∈≈", r) {
+			signs += string(r)
+		}
+	}
+	return lex.SplitTop(s, "=", "<", ">", "≤", "≥", "≠", "∈", "≈"), signs
+}
+
+func isName(s string) bool {
+	return number.IsVariable(lex.FirstRune(s)) && !strings.ContainsAny(s, "+-*/^ ") && lex.LettersAt(s) < 2
+}
+
+var mirrorSigns = strings.NewReplacer("<", ">", ">", "<", "≤", "≥", "≥", "≤")
+
+// sameRelation accepts the same sides, read in either direction, and for an
+// equation also any multiple of it.
+func sameRelation(want, got []string, wantSigns, gotSigns string, depth int) bool {
+	if wantSigns == gotSigns && sameItems(want, got, depth+1, false) {
+		return true
+	}
+	mirrored := []rune(mirrorSigns.Replace(gotSigns))
+	slices.Reverse(mirrored)
+	slices.Reverse(got)
+	if wantSigns == string(mirrored) && sameItems(want, got, depth+1, false) {
+		return true
+	}
+	if wantSigns != "=" || strings.Trim(gotSigns, "=") != "" {
+		return false
+	}
+	a, okA := number.ReadExpression("(" + want[0] + ")-(" + want[1] + ")")
+	b, okB := number.ReadExpression("(" + got[0] + ")-(" + got[len(got)-1] + ")")
+	if _, rest, constant := number.Evaluate(want[1], 0); !okA || !okB || constant && rest == "" && isName(want[0]) && !isName(got[0]) && !isName(got[len(got)-1]) {
+		return false // 2x = 10 has yet to be solved
+	}
+	return number.Proportional(a, b)
+}

@@ -1,0 +1,152 @@
+package compare
+
+import (
+	"strings"
+
+	"worthit/grading/internal/lex"
+	"worthit/grading/internal/number"
+)
+
+func matchIf(same bool) match {
+	if same {
+		return Equal
+	}
+	return Differs
+}
+
+const hedged = "offers more than one answer"
+
+// A truth is an accepted answer, read as one kind of thing.
+type truth interface {
+	// kind names that kind, for reasons.
+	kind() string
+	// whole compares text that is a value and nothing more.
+	whole(text string) match
+	// within compares the value that a sentence states.
+	within(sentence string) match
+}
+
+// A line is a normalised answer line under comparison.
+type line struct {
+	Truths
+	text    string
+	clauses []lex.Clause
+	marked  bool // the reply called it the answer
+}
+
+// best returns the best result over all truths.
+func (ts Truths) best(text string, marked bool) (best Result) {
+	l := line{ts, text, lex.Clauses(text), marked}
+	if len(l.clauses) == 0 {
+		l.clauses = []lex.Clause{{End: len(text)}}
+	}
+	for i, t := range l.truths {
+		f := l.compare(t)
+		if i == 0 || f.Match > best.Match {
+			best = f
+		}
+		if f.Match == Equal {
+			break
+		}
+	}
+	return best
+}
+
+// compare reads the line as a value with remarks after it, or else as prose.
+func (l line) compare(t truth) Result {
+	if c, ok := t.(*choiceTruth); ok {
+		if f := c.labelled(l.text); f.Match != Absent {
+			return f
+		}
+	}
+	for n := len(l.clauses); n > 0; n = min(n-1, lex.MaxClauses) {
+		end := l.clauses[n-1].End
+		if n == len(l.clauses) {
+			end = len(l.text)
+		}
+		if n < len(l.clauses) && strings.HasSuffix(l.text[:end], "?") {
+			continue // a question is not an answer
+		}
+		switch t.whole(lex.Unwrap(l.text[:end])) {
+		case Equal:
+			if doubt := l.doubt(t, l.clauses[n:]); doubt != "" {
+				return Reject(l.text, doubt)
+			}
+			return Accept(l.text, "same "+t.kind())
+		case Differs:
+			if l.marked || n == len(l.clauses) {
+				return Reject(l.text, "different "+t.kind())
+			}
+		}
+	}
+	return l.prose(t)
+}
+
+// doubt returns why the clauses after a right value make the answer wrong, or "".
+func (l line) doubt(t truth, rest []lex.Clause) string {
+	for i, c := range rest[:min(len(rest), lex.MaxClauses)] {
+		text := strings.Trim(c.Of(l.text), "()")
+		ws := lex.Words(text)
+		if len(ws) == 0 {
+			continue
+		}
+		adjoins := i == 0 || i == 1 && rest[0].Link == lex.Aside
+		// "30 if it is April, otherwise 31" offers its rival after the condition.
+		offered := (adjoins || i == 1 && rest[0].Link == lex.Explains && ws[0].Text == "otherwise") && ws[0].Is(lex.Alternative)
+		switch {
+		case lex.ContainsAny(text, "also possible", "also acceptable", "also correct") && l.isRival(t, lex.FirstField(strings.TrimPrefix(text, "but ")), true),
+			i < 2 && c.Link != lex.Explains && l.isConditional(t, text, rest[i+1:]):
+			return hedged
+		case offered || c.Link != lex.Explains && lex.AnyIs(ws, lex.Guess):
+			if l.suggestsRival(t, text, ws, offered) {
+				return hedged
+			}
+		case adjoins && ws[len(ws)-1].Is(lex.Negation) && len(ws) < 4 && !lex.HasClass(text, lex.Explanation) && t.kind() != yesNoKind:
+			return "denies its own answer"
+		case i == 0 && c.Link == lex.Aside && lex.DigitsAt(text) == len(text) && t.whole(text) == Differs:
+			return hedged
+		case adjoins && (c.Link == lex.Continues || c.Link == lex.Resumes) && l.isListed(t, text):
+			return "lists more than one answer"
+		}
+	}
+	return ""
+}
+
+// suggestsRival reports whether another answer follows the "or" or "maybe" that opens a clause.
+func (l line) suggestsRival(t truth, text string, ws []lex.Word, offered bool) bool {
+	for len(ws) > 0 && ws[0].Is(lex.Alternative|lex.Guess|lex.Contrast|lex.Function) && ws[0].Text != "a" {
+		ws = ws[1:]
+	}
+	return len(ws) > 0 && l.isRival(t, text[lex.WordStart(text, ws[0]):], offered || len(ws) < 3)
+}
+
+// isConditional reports whether a clause gives another answer for another
+// case, as in "10 (11 if zero counts)".
+func (l line) isConditional(t truth, text string, rest []lex.Clause) bool {
+	value, _, conditional := strings.Cut(text, " if ")
+	return (conditional || len(rest) > 0 && lex.HasPrefixFold(rest[0].Of(l.text), "if ")) && t.whole(value) == Differs
+}
+
+// isRival reports whether text offers another answer. Text of no known kind
+// counts only if surely is set, which says that it was meant as an answer.
+func (l line) isRival(t truth, text string, surely bool) bool {
+	for _, accepted := range l.truths {
+		if accepted.whole(text) == Equal {
+			return false
+		}
+	}
+	if _, ok := t.(*numberTruth); ok && number.Restates(l.text, text) {
+		return false
+	}
+	m := t.within(text)
+	return m == Differs && (surely || t.kind() != textKind) || m == Absent && surely
+}
+
+// isListed reports whether text, after a comma, is a further item.
+func (l line) isListed(t truth, text string) bool {
+	text, _ = lex.CutAny(text, "and ", "和")
+	if tt, ok := t.(*textTruth); ok {
+		return !tt.describedBy(text) && l.isRival(t, text, true)
+	}
+	return t.whole(text) == Differs && l.isRival(t, text, true)
+}

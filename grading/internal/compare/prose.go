@@ -1,0 +1,164 @@
+package compare
+
+import (
+	"slices"
+	"strings"
+
+	"worthit/grading/internal/lex"
+)
+
+// prose compares what the line's deciding sentence states.
+func (l line) prose(t truth) Result {
+	found := NoAnswer(l.text, "no "+t.kind()+" in the answer")
+	for _, s := range l.deciding(t) {
+		text := l.text[s[0].Start:s[len(s)-1].End]
+		if value, ok := afterCopula(text); ok && len(s) == 1 && lex.HasPrefixFold(value, "not ") && t.whole(value) == Equal {
+			return Accept(l.text, "same "+t.kind()+", in a sentence") // "not guilty"
+		}
+		if lex.Declines(text) {
+			return NoAnswer(l.text, Declined)
+		}
+		if t.kind() == textKind && l.namesFirst(s) {
+			s = s[:1]
+		}
+		stated := asserted(l.text, s, l.question)
+		m := Absent
+		if stated != "" && !strings.HasSuffix(text, "?") {
+			m = t.within(stated)
+		}
+		switch {
+		case m == Equal:
+			if doubt := l.doubt(t, l.guessesAfter(s)); doubt != "" {
+				return Reject(l.text, doubt)
+			}
+			return Accept(l.text, "same "+t.kind()+", in a sentence")
+		case m == Differs:
+			return Reject(l.text, "different "+t.kind())
+		case denies(text, l.question):
+			found.Reason = "only denies an answer"
+		}
+	}
+	return found
+}
+
+// deciding returns the few sentences that may hold the answer, best first: the
+// last conclusion, the clause that best restates the question, and then the
+// first sentences after a prefix or the last ones without.
+func (l line) deciding(t truth) [][]lex.Clause {
+	all := lex.Sentences(l.text, l.clauses)
+	if len(l.clauses) == 1 {
+		return all
+	}
+	var best [][]lex.Clause
+	for _, s := range slices.Backward(all[1:]) {
+		if s[0].Link == lex.Concludes {
+			best = append(best, s)
+			break
+		}
+	}
+	if !l.marked {
+		var restating []lex.Clause
+		most := 0
+		for _, s := range all {
+			for i, c := range s {
+				if i > 0 && c.Link != lex.Contrasts {
+					continue
+				}
+				if n := l.question.restatedIn(c.Of(l.text)); n > 0 && n >= most {
+					restating, most = s[i:], n
+				}
+			}
+		}
+		if restating != nil && (t.kind() == textKind || most > 1) {
+			best = append(best, restating)
+		}
+		if t.kind() != textKind {
+			slices.Reverse(all)
+		}
+	}
+	return append(best, all[:min(len(all), 3)]...)
+}
+
+// namesFirst reports whether a sentence gives a name and then only describes
+// it: "Marlowe, a rival of Shakespeare".
+func (l line) namesFirst(sentence []lex.Clause) bool {
+	if len(sentence) < 2 || sentence[1].Link != lex.Continues && sentence[1].Link != lex.Defines {
+		return false
+	}
+	describes := lex.StartsWith(sentence[1].Of(l.text), "a", "an", "who") && sentence[1].Link == lex.Continues || l.marked && sentence[1].Link == lex.Defines
+	return (describes || l.marked && !lex.HasClass(l.text[sentence[1].Start:sentence[len(sentence)-1].End], lex.Copula)) &&
+		!slices.ContainsFunc(lex.Words(sentence[0].Of(l.text)), func(w lex.Word) bool { return !w.Capital || w.Class != 0 || l.question.has(w.Text) })
+}
+
+// guessesAfter returns the clauses that hedge a sentence from outside what it
+// asserts: "It is 12, but it could be 13."
+func (l line) guessesAfter(sentence []lex.Clause) (guesses []lex.Clause) {
+	for _, c := range l.clauses {
+		if c.Start > sentence[0].Start && (c.Link == lex.Contrasts || c.Start > sentence[len(sentence)-1].Start) && lex.HasClass(c.Of(l.text), lex.Guess) {
+			guesses = append(guesses, c)
+		}
+	}
+	return guesses
+}
+
+// afterCopula returns what follows the last "is" or colon of a sentence.
+func afterCopula(sentence string) (value string, ok bool) {
+	ws := lex.Words(sentence)
+	for i := len(ws) - 1; i >= 0; i-- {
+		if gap := sentence[ws[i].End:]; ws[i].Is(lex.Copula) || strings.HasPrefix(gap, ": ") {
+			if lex.HasClass(sentence[:ws[i].Start], lex.Alternative) {
+				break
+			}
+			return lex.Unwrap(strings.TrimLeft(gap, ": ")), true
+		}
+	}
+	return "", false
+}
+
+// asserted returns what a sentence states as true: its text without
+// explanations, concessions and denied clauses. Asides are kept only where
+// they name an option, or a rival.
+func asserted(s string, sentence []lex.Clause, q *question) string {
+	var b strings.Builder
+	explaining, skipped := false, false
+	for i, c := range sentence {
+		text := c.Of(s)
+		switch c.Link {
+		case lex.Explains:
+			// "Since it is odd, x" and "y, which is odd, is x" go on with the statement.
+			explaining = i > 0 && !lex.HasPrefixFold(text, "which")
+		case lex.Contrasts:
+			explaining = b.Len() > 0
+		}
+		remark := c.Link == lex.Aside && len(text) > len("(A)") && !lex.HasClass(text, lex.Alternative|lex.Guess)
+		if explaining || remark || c.Link == lex.Explains || denies(text, q) || c.Link == lex.Offers && skipped {
+			skipped = true
+			continue
+		}
+		switch {
+		case b.Len() == 0:
+		case skipped && c.Link != lex.Resumes:
+			b.WriteString(", ")
+		default:
+			b.WriteString(s[sentence[i-1].End:c.Start])
+		}
+		b.WriteString(s[c.Start:c.End])
+		skipped = false
+	}
+	return strings.TrimSpace(b.String())
+}
+
+// denies reports whether a clause holds a negation that is not just the
+// question's own ("which will not be used").
+func denies(clause string, q *question) bool {
+	ws := lex.Words(clause)
+	for i, w := range ws {
+		if !w.Is(lex.Negation) && w.Text != "≠" {
+			continue
+		}
+		if i+1 == len(ws) || !q.says(strings.ToLower(clause[w.Start:ws[i+1].End])) {
+			return true
+		}
+	}
+	return lex.ContainsAny(clause, "nything but", "!=", "might think")
+}

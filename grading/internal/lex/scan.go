@@ -1,0 +1,174 @@
+package lex
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// IsDigit reports whether c is an ASCII digit.
+func IsDigit(c byte) bool { return '0' <= c && c <= '9' }
+
+// IsLetter reports whether c is an ASCII letter.
+func IsLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }
+
+// IsAlnum reports whether c is an ASCII letter or digit.
+func IsAlnum(c byte) bool { return IsDigit(c) || IsLetter(c) }
+
+// Unspaced reports whether r is of a script that puts no space between words.
+func Unspaced(r rune) bool {
+	return r >= 0x2E80 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana)
+}
+
+// FirstRune returns the first character of s.
+func FirstRune(s string) rune {
+	r, _ := utf8.DecodeRuneInString(s)
+	return r
+}
+
+// LastRune returns the last character of s.
+func LastRune(s string) rune {
+	r, _ := utf8.DecodeLastRuneInString(s)
+	return r
+}
+
+// ByteAt returns s[i], or 0 outside s.
+func ByteAt(s string, i int) byte {
+	if i < 0 || i >= len(s) {
+		return 0
+	}
+	return s[i]
+}
+
+// DigitsAt counts the digits that s starts with.
+func DigitsAt(s string) (n int) {
+	for n < len(s) && IsDigit(s[n]) {
+		n++
+	}
+	return n
+}
+
+// LettersAt counts the ASCII letters that s starts with.
+func LettersAt(s string) (n int) {
+	for n < len(s) && IsLetter(s[n]) {
+		n++
+	}
+	return n
+}
+
+// HasDigit reports whether s holds an ASCII digit.
+func HasDigit(s string) bool { return strings.ContainsAny(s, "0123456789") }
+
+// HasPrefixFold is strings.HasPrefix in any case.
+func HasPrefixFold(s, prefix string) bool {
+	return len(s) >= len(prefix) && strings.EqualFold(s[:len(prefix)], prefix)
+}
+
+// WholeWord reports whether s[start:end] begins and ends between words.
+func WholeWord(s string, start, end int) bool {
+	joined := func(i int) bool { return IsLetter(ByteAt(s, i-1)) && IsLetter(ByteAt(s, i)) }
+	return !joined(start) && !joined(end)
+}
+
+// CutAny removes the first of the prefixes that s starts with, in any case,
+// unless that would split a word.
+func CutAny(s string, prefixes ...string) (rest string, ok bool) {
+	for _, p := range prefixes {
+		if s != "" && s[0]|0x20 == p[0]|0x20 && HasPrefixFold(s, p) && WholeWord(s, 0, len(p)) {
+			return s[len(p):], true
+		}
+	}
+	return s, false
+}
+
+// StartsWith reports whether CutAny would remove one of the prefixes.
+func StartsWith(s string, prefixes ...string) bool {
+	_, ok := CutAny(s, prefixes...)
+	return ok
+}
+
+// OneOf reports whether word is in a list of words with spaces between.
+func OneOf(word, list string) bool {
+	for w := range strings.FieldsSeq(list) {
+		if w == word {
+			return true
+		}
+	}
+	return false
+}
+
+// ContainsAny reports whether s holds any of the parts.
+func ContainsAny(s string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(p string) bool { return strings.Contains(s, p) })
+}
+
+// LowerASCII is strings.ToLower for callers that need offsets to stay put.
+func LowerASCII(s string) string {
+	b := []byte(s)
+	for i, c := range b {
+		if IsLetter(c) {
+			b[i] |= 0x20
+		}
+	}
+	return string(b)
+}
+
+// Nesting is 1 for an opening bracket and -1 for a closing one. Any kind
+// closes any other, as in the interval [0, 1).
+func Nesting(c byte) int {
+	switch c {
+	case '(', '[', '{':
+		return 1
+	case ')', ']', '}':
+		return -1
+	}
+	return 0
+}
+
+// Closing returns the index of the bracket that closes s[0], or -1.
+func Closing(s string) int {
+	depth := 0
+	for i := range len(s) {
+		if depth += Nesting(s[i]); depth <= 0 {
+			if i == 0 {
+				break
+			}
+			return i
+		}
+	}
+	return -1
+}
+
+// SplitTop splits s at the separators that stand outside brackets, and trims
+// the parts.
+func SplitTop(s string, separators ...string) (parts []string) {
+	depth, from := 0, 0
+	for i := 0; i < len(s); i++ {
+		if depth = max(0, depth+Nesting(s[i])); depth > 0 {
+			continue
+		}
+		for _, sep := range separators {
+			if s[i] == sep[0] && strings.HasPrefix(s[i:], sep) {
+				parts = append(parts, strings.TrimSpace(s[from:i]))
+				from = i + len(sep)
+				i = from - 1
+				break
+			}
+		}
+	}
+	return append(parts, strings.TrimSpace(s[from:]))
+}
+
+// MaxAnswer bounds the text that is read as a short answer, and with it all
+// the work after extraction. A longer answer has to equal the truth as it is.
+const MaxAnswer = 2048
+
+// Squeeze removes spaces.
+func Squeeze(s string) string { return strings.ReplaceAll(s, " ", "") }
+
+// FirstField returns s up to its first space.
+func FirstField(s string) string {
+	first, _, _ := strings.Cut(s, " ")
+	return first
+}

@@ -1,0 +1,158 @@
+// Package number reads numbers and computes with them exactly: digits, English
+// and Chinese numerals, arithmetic, units, and the numbers in a sentence.
+package number
+
+import (
+	"math"
+	"math/big"
+	"math/cmplx"
+)
+
+// A Value is a number: exact while it is rational, and approximate otherwise.
+type Value struct {
+	exact  *big.Rat
+	approx complex128 // set when exact is nil; NaN when there is no such number
+}
+
+// maxBits bounds an exact value, at about 4,900 digits.
+const maxBits = 1 << 14
+
+func exactly(r *big.Rat) Value {
+	if r.Num().BitLen()+r.Denom().BitLen() > maxBits {
+		return undefined()
+	}
+	return Value{exact: r}
+}
+
+// Integer returns the exact value n.
+func Integer(n int64) Value { return Value{exact: new(big.Rat).SetInt64(n)} }
+func undefined() Value      { return Value{approx: cmplx.NaN()} }
+
+// Complex returns v as a floating-point number.
+func (v Value) Complex() complex128 {
+	if v.exact == nil {
+		return v.approx
+	}
+	f, _ := v.exact.Float64()
+	return complex(f, 0)
+}
+
+// Defined reports whether v is a finite number.
+func (v Value) Defined() bool {
+	return v.exact != nil || !cmplx.IsNaN(v.approx) && !cmplx.IsInf(v.approx)
+}
+
+// Equals is exact for rationals, and otherwise allows for rounding error only.
+func (v Value) Equals(w Value) bool {
+	if v.exact != nil && w.exact != nil {
+		return v.exact.Cmp(w.exact) == 0
+	}
+	a, b := v.Complex(), w.Complex()
+	return !cmplx.IsInf(a) && !cmplx.IsInf(b) && cmplx.Abs(a-b) <= 1e-13*max(cmplx.Abs(a), cmplx.Abs(b))
+}
+
+func (v Value) plus(w Value) Value {
+	if v.exact != nil && w.exact != nil {
+		return exactly(new(big.Rat).Add(v.exact, w.exact))
+	}
+	return Value{approx: v.Complex() + w.Complex()}
+}
+
+func (v Value) negated() Value {
+	if v.exact != nil {
+		return Value{exact: new(big.Rat).Neg(v.exact)}
+	}
+	return Value{approx: 0 - v.approx} // unary minus would put -0 across a branch cut
+}
+
+// Times returns v × w.
+func (v Value) Times(w Value) Value {
+	if v.exact != nil && w.exact != nil {
+		return exactly(new(big.Rat).Mul(v.exact, w.exact))
+	}
+	return Value{approx: v.Complex() * w.Complex()}
+}
+
+// Over returns v / w.
+func (v Value) Over(w Value) Value {
+	if v.exact != nil && w.exact != nil && w.exact.Sign() != 0 {
+		return exactly(new(big.Rat).Quo(v.exact, w.exact))
+	}
+	if w.Complex() == 0 {
+		return undefined()
+	}
+	return Value{approx: v.Complex() / w.Complex()}
+}
+
+// Small returns v if it is an integer of at most limit in size.
+func (v Value) Small(limit int64) (int64, bool) {
+	if v.exact == nil || !v.exact.IsInt() || !v.exact.Num().IsInt64() {
+		return 0, false
+	}
+	n := v.exact.Num().Int64()
+	return n, -limit <= n && n <= limit
+}
+
+func (v Value) power(w Value) Value {
+	if !v.Defined() || !w.Defined() {
+		return undefined()
+	}
+	if v.exact != nil && w.exact != nil && w.exact.IsInt() {
+		size := int64(max(v.exact.Num().BitLen(), v.exact.Denom().BitLen()))
+		n, ok := w.Small(maxBits / size)
+		if !ok {
+			return undefined()
+		}
+		e := big.NewInt(max(n, -n))
+		p := exactly(new(big.Rat).SetFrac(new(big.Int).Exp(v.exact.Num(), e, nil), new(big.Int).Exp(v.exact.Denom(), e, nil)))
+		if n < 0 {
+			return Integer(1).Over(p)
+		}
+		return p
+	}
+	base, exponent := v.Complex(), w.Complex()
+	if p := cmplx.Pow(base, exponent); p != 0 || base == 0 { // an underflow is not zero
+		return Value{approx: p}
+	}
+	return undefined()
+}
+
+func (v Value) root(n Value) Value {
+	if k, ok := n.Small(99); ok && k%2 == 1 && imag(v.Complex()) == 0 && real(v.Complex()) < 0 {
+		return v.negated().root(n).negated()
+	}
+	return v.power(Integer(1).Over(n))
+}
+
+func (v Value) factorial() Value {
+	n, ok := v.Small(200)
+	if !ok || n < 0 {
+		return undefined()
+	}
+	return exactly(new(big.Rat).SetInt(new(big.Int).MulRange(1, n)))
+}
+
+// Abs returns |v|.
+func (v Value) Abs() Value {
+	if v.exact != nil {
+		return Value{exact: new(big.Rat).Abs(v.exact)}
+	}
+	return Value{approx: complex(cmplx.Abs(v.approx), 0)}
+}
+
+// Within reports whether v is no further than margin from w.
+func (v Value) Within(margin, w Value) bool {
+	gap := v.plus(w.negated()).Abs()
+	if gap.exact != nil && margin.exact != nil {
+		return gap.exact.Cmp(margin.exact) <= 0
+	}
+	d := real(gap.Complex())
+	return !math.IsInf(d, 0) && d <= real(margin.Complex())
+}
+
+// Proportional reports whether the values of one expression are a multiple of another's.
+func Proportional(a, b []Value) bool {
+	ratio := a[0].Over(b[0])
+	margin := ratio.Abs().Times(Value{approx: 1e-10})
+	return ratio.Complex() != 0 && a[1].Over(b[1]).Within(margin, ratio) && a[2].Over(b[2]).Within(margin, ratio)
+}

@@ -1,0 +1,133 @@
+// Package structured holds the graders that a task names. They read an answer
+// of any number of lines: exact, contains, regex, set and json.
+package structured
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"worthit/grading/internal/compare"
+	"worthit/grading/internal/extract"
+	"worthit/grading/internal/lex"
+	"worthit/internal/plain"
+)
+
+// A check is one grader's comparison of a block with the accepted answers.
+type check func(extract.Block) compare.Result
+
+var graders = map[string]struct {
+	newCheck func(answers []string) (check, error)
+	fields   extract.FieldRule
+}{
+	"exact":    {exactCheck, extract.FieldIsAnswer},
+	"contains": {containsCheck, extract.FieldIsPrefix},
+	"regex":    {regexCheck, extract.FieldIsPrefix},
+	"set":      {setCheck, extract.FieldIsAnswer},
+	"json":     {jsonCheck, extract.FieldIsData},
+}
+
+// Grade grades a visible reply with the grader of a known name. It fails on
+// answers that do not suit the grader.
+func Grade(name string, answers []string, reply, prefix string) (r compare.Result, prefixed bool, err error) {
+	check, err := graders[name].newCheck(answers)
+	b := extract.Long(reply, prefix, graders[name].fields)
+	if err != nil || b.Text == "" {
+		return compare.NoAnswer("", "nothing after the prefix"), b.Prefixed, err
+	}
+	return check(b), b.Prefixed, nil
+}
+
+// undecorated removes Markdown emphasis or code marks around the whole of s.
+func undecorated(s string) string {
+	for _, mark := range [...]string{"**", "`"} {
+		if len(s) > 2*len(mark) && strings.HasPrefix(s, mark) && strings.HasSuffix(s, mark) {
+			s = s[len(mark) : len(s)-len(mark)]
+		}
+	}
+	return s
+}
+
+// anyReading accepts a block if one of its readings passes a test.
+func anyReading(test func(string) bool, accepted, rejected string) check {
+	return func(b extract.Block) compare.Result {
+		readings := b.Readings()
+		for _, s := range readings {
+			if test(s) || undecorated(s) != s && test(undecorated(s)) {
+				return compare.Accept(s, accepted)
+			}
+		}
+		return compare.Reject(readings[len(readings)-1], rejected)
+	}
+}
+
+func exactCheck(answers []string) (check, error) {
+	return anyReading(func(s string) bool {
+		return s != "" && slices.ContainsFunc(answers, func(a string) bool { return s == strings.TrimSpace(strings.ReplaceAll(a, "\r\n", "\n")) })
+	}, "exactly the truth", "not exactly the truth"), nil
+}
+
+func regexCheck(answers []string) (check, error) {
+	var patterns []*regexp.Regexp
+	for _, a := range answers {
+		re, err := regexp.Compile(a)
+		if err != nil {
+			return nil, fmt.Errorf("answer %q is not a regular expression: %s\nhint: the syntax is RE2, with no look-around or back-references",
+				plain.Cut(a, 40), plain.Cut(strings.TrimPrefix(err.Error(), "error parsing regexp: "), 80))
+		}
+		if a != "" {
+			patterns = append(patterns, re)
+		}
+	}
+	return anyReading(func(s string) bool {
+		return slices.ContainsFunc(patterns, func(re *regexp.Regexp) bool { return re.MatchString(s) })
+	}, "matches the pattern", "does not match the pattern"), nil
+}
+
+func containsCheck(answers []string) (check, error) {
+	return func(b extract.Block) compare.Result {
+		text := searchable(b.Text)
+		for _, a := range answers {
+			if want := searchable(a); want != "" && containsWhole(text, want) {
+				return compare.Accept(b.Text, "contains the truth")
+			}
+		}
+		return compare.Reject(b.Text, "does not contain the truth")
+	}, nil
+}
+
+// searchable folds case, character width, bold marks and runs of white space.
+func searchable(s string) string {
+	var b strings.Builder
+	for f := range strings.FieldsSeq(strings.ToLower(strings.ReplaceAll(lex.FoldForms(s), "**", ""))) {
+		if b.Len() > 0 {
+			b.WriteByte(' ')
+		}
+		b.WriteString(f)
+	}
+	return b.String()
+}
+
+// containsWhole is strings.Contains, except that 42 is not in 142, -42 or 42.5,
+// and "valid" is not in "invalid".
+func containsWhole(s, part string) bool {
+	// continued reports whether a number goes on at s[i], in one direction.
+	continued := func(i, step int) bool {
+		c := lex.ByteAt(s, i)
+		return lex.IsDigit(c) || (c == '.' || c == ',' && lex.DigitsAt(s[i+1:min(i+5, len(s))]) == 3) && lex.IsDigit(lex.ByteAt(s, i+step))
+	}
+	for from := 0; ; {
+		i := strings.Index(s[from:], part)
+		if i < 0 {
+			return false
+		}
+		start, end := from+i, from+i+len(part)
+		inNumber := lex.IsDigit(part[0]) && continued(start-1, -1) || lex.IsDigit(part[len(part)-1]) && continued(end, 1)
+		signed := lex.IsDigit(part[0]) && lex.ByteAt(s, start-1) == '-' && !lex.IsAlnum(lex.ByteAt(s, start-2))
+		if !inNumber && !signed && lex.WholeWord(s, start, start) {
+			return true
+		}
+		from = start + max(1, lex.DigitsAt(s[start:]))
+	}
+}

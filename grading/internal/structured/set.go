@@ -1,0 +1,130 @@
+package structured
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"worthit/grading/internal/compare"
+	"worthit/grading/internal/extract"
+	"worthit/grading/internal/lex"
+	"worthit/internal/plain"
+)
+
+// setCheck accepts the members of all the answers, in any order.
+func setCheck(answers []string) (check, error) {
+	var want []string
+	for _, a := range answers {
+		want = append(want, members(a)...)
+	}
+	if len(want) == 0 {
+		return nil, errors.New("the set has no members\nhint: write them as \"a, b, c\" or as a list")
+	}
+	return func(b extract.Block) compare.Result {
+		text := listIn(b)
+		switch fault := setFault(want, members(text)); {
+		case fault == "":
+			return compare.Accept(text, "same set")
+		case lex.Declines(text):
+			return compare.NoAnswer(text, compare.Declined)
+		default:
+			return compare.Reject(text, fault)
+		}
+	}, nil
+}
+
+// listIn returns the list that a block offers: its bulleted or numbered lines,
+// or else its answer line or paragraph, without any words that lead in.
+func listIn(b extract.Block) string {
+	b.Text = b.Near(b.Text)
+	if line, _ := lex.NextLine(b.Text); b.Prefixed && !b.Below && len(members(line)) > 1 && !strings.HasSuffix(line, ",") && !strings.HasSuffix(line, ":") {
+		b.Text = line
+	}
+	var list []string
+	ended := false
+	for line := range strings.Lines(b.Text) {
+		line = lex.TrimLine(line)
+		_, bulleted := lex.CutBullet(line, true)
+		switch {
+		case bulleted && ended && b.Prefixed:
+		case bulleted && ended:
+			list, ended = []string{line}, false
+		case bulleted:
+			list = append(list, line)
+		case lex.IsFiller(line), lex.IsSignOff(line):
+		case len(list) > 0, b.Prefixed && !strings.HasSuffix(line, ":") && !strings.HasSuffix(line, "："):
+			ended = true
+		}
+	}
+	if len(list) > 0 && (b.Prefixed || !ended) {
+		return strings.Join(list, "\n")
+	}
+	readings := b.Readings()
+	text := readings[1]
+	if line := readings[len(readings)-1]; len(readings) > 2 && len(members(line)) > 1 && !strings.HasSuffix(line, ",") || lex.IsSignOff(text) {
+		text = line
+	}
+	for _, lead := range [...]string{" are ", " is ", ":\n", ": ", "：", "是"} {
+		if before, after, ok := strings.Cut(text, lead); ok && !b.Prefixed || ok && lead == " are " && !strings.Contains(before, ",") {
+			return strings.TrimSpace(after)
+		}
+	}
+	return text
+}
+
+// members splits a list into its distinct items, normalised. A comma between
+// digits groups thousands only where the list has other separators, or in
+// a round number.
+func members(list string) (distinct []string) {
+	list = strings.TrimRight(strings.TrimSpace(list), ".。")
+	if !strings.Contains(list, "\n") {
+		list = lex.Normalise(plain.Cut(list, 16*lex.MaxAnswer))
+	}
+	if list != "" && lex.Closing(list) == len(list)-1 {
+		list = list[1 : len(list)-1]
+	}
+	separators := []string{", and ", ", ", ";", " and ", " & ", "和"}
+	if !lex.ContainsAny(list, ", ", ";", "\n", ",000") {
+		separators = append(separators, ",")
+	}
+	seen := map[string]bool{}
+	for line := range strings.Lines(list) {
+		line, _ = lex.CutBullet(strings.TrimSpace(line), true)
+		for _, item := range lex.SplitTop(lex.Normalise(plain.Cut(line, 16*lex.MaxAnswer)), separators...) {
+			if item = lex.Unwrap(plain.Cut(item, lex.MaxAnswer)); item != "" && !seen[item] {
+				seen[item] = true
+				distinct = append(distinct, item)
+			}
+		}
+	}
+	return distinct
+}
+
+// setFault says how got differs from want, or returns "". Members are compared
+// as short answers, so 0.5 is 1/2.
+func setFault(want, got []string) string {
+	if len(got) > 2*len(want)+8 {
+		return fmt.Sprintf("%d members instead of %d", len(got), len(want))
+	}
+	used := make([]bool, len(got))
+	for _, w := range want {
+		same, found := compare.SameAs(w), false
+		for i, g := range got {
+			if used[i] && found {
+				continue
+			}
+			bare, remark, _ := strings.Cut(g, " (")
+			if same(g) || remark != "" && !lex.HasClass(remark, lex.Alternative|lex.Negation|lex.Guess) && same(bare) {
+				used[i], found = true, true
+			}
+		}
+		if !found {
+			return fmt.Sprintf("missing %q", plain.Cut(w, 40))
+		}
+	}
+	if i := slices.Index(used, false); i >= 0 {
+		return fmt.Sprintf("extra %q", plain.Cut(got[i], 40))
+	}
+	return ""
+}
