@@ -51,7 +51,8 @@ type Case struct {
 type Verdict struct {
 	Correct bool
 	// NoAnswer means that nothing follows the prefix, or that there is no
-	// prefix and the last line offers nothing of the truth's kind.
+	// prefix and the last line offers nothing of the truth's kind or only
+	// copies the question.
 	NoAnswer bool
 	// Extracted is the text that was graded, cut to about 200 bytes.
 	Extracted string

@@ -3,6 +3,7 @@ package compare
 import (
 	"slices"
 	"strings"
+	"unicode"
 
 	"worthit/grading/internal/lex"
 )
@@ -64,7 +65,7 @@ func (l line) deciding(t truth) [][]lex.Clause {
 				if i > 0 && c.Link != lex.Contrasts {
 					continue
 				}
-				if n := l.question.restatedIn(c.Of(l.text)); n > 0 && n >= most {
+				if n := l.question.restatedIn(c.Of(l.text)); n > 0 && n >= most && !l.onlyDescribes(t, all[0], s) {
 					restating, most = s[i:], n
 				}
 			}
@@ -77,6 +78,33 @@ func (l line) deciding(t truth) [][]lex.Clause {
 		}
 	}
 	return append(best, all[:min(len(all), 3)]...)
+}
+
+// onlyDescribes reports whether a later sentence says more about the subject of
+// the first, and offers no name where the truth is one. "The novel is set in
+// winter" does so after "The famous novel Emma is by Jane Austen".
+func (l line) onlyDescribes(t truth, first, later []lex.Clause) bool {
+	name, ok := t.(*textTruth)
+	if !ok || !unicode.IsUpper(lex.FirstRune(name.text)) {
+		return false
+	}
+	ws := lex.Words(l.text[later[0].Start:later[len(later)-1].End])
+	full, short := subject(lex.Words(first[0].Of(l.text))), subject(ws)
+	if len(short) >= len(full) || len(ws) < len(short)+5 || lex.AnyIs(ws, lex.Negation|lex.Contrast) {
+		return false
+	}
+	for i, w := range ws {
+		adjective := i > 0 && i+1 < len(ws) && ws[i-1].Is(lex.Determiner) && !ws[i+1].Capital && ws[i+1].Class == 0 // "a Gothic style"
+		if i < len(short) && !slices.ContainsFunc(full, func(f lex.Word) bool { return f.Text == w.Text }) || i >= len(short) && w.Capital && !adjective {
+			return false
+		}
+	}
+	return true
+}
+
+// subject returns the words before the first "is", or none if there is no such verb.
+func subject(ws []lex.Word) []lex.Word {
+	return ws[:max(0, slices.IndexFunc(ws, func(w lex.Word) bool { return w.Is(lex.Copula) }))]
 }
 
 // namesFirst reports whether a sentence gives a name and then only describes

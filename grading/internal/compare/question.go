@@ -63,18 +63,14 @@ func (q *question) has(w string) bool {
 // restatedIn counts the question's words before the verb of a clause such as
 // "the capital is Oslo". It is 0 if there are other words, or no such verb.
 func (q *question) restatedIn(clause string) (n int) {
-	for _, w := range lex.Words(clause) {
-		switch {
-		case w.Is(lex.Copula):
-			return n
-		case w.Is(lex.Function):
-		case q.has(w.Text):
-			n++
-		default:
-			return 0
+	for _, w := range subject(lex.Words(clause)) {
+		if !w.Is(lex.Function) {
+			if n++; !q.has(w.Text) {
+				return 0
+			}
 		}
 	}
-	return 0
+	return n
 }
 
 // asksWhichIs reports whether a sentence makes the comparison that the question

@@ -113,6 +113,13 @@ func (ts Truths) IsText() bool { return ts.truths[0].kind() == textKind }
 // IsValue reports whether normalised text is just a value of the first answer's kind.
 func (ts Truths) IsValue(text string) bool { return ts.truths[0].whole(text) != Absent }
 
+// CopiesQuestion reports whether text is half or more of the question, word for
+// word. A shorter piece, a few words or an option may be an answer picked out of it.
+func (ts Truths) CopiesQuestion(text string) bool {
+	q := ts.question
+	return 2*len(text) >= len(q.text) && len(lex.Words(text)) > 3 && len(q.options()) == 0 && q.says(strings.ToLower(lex.Normalise(text)))
+}
+
 // SameAs returns a test for normalised values that equal want.
 func SameAs(want string) func(got string) bool {
 	t := readTruth(want, &question{})

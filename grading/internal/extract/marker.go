@@ -62,6 +62,9 @@ func findMarkers(reply, prefix string, fields bool) (last marker, hints []marker
 			}
 		}
 	}
+	if last.kind == label && lex.ByteAt(reply, last.start-1) == '"' && lex.ByteAt(reply, last.end) == '"' {
+		last.end++ // the prefix is in quotes, as in the prompt
+	}
 	return last, slices.DeleteFunc(hints, func(h marker) bool { return h.start < last.end })
 }
 

@@ -99,10 +99,11 @@ func (s shortReply) withoutPrefix(hints []marker) compare.Result {
 		}
 	}
 	last := lex.LastLine(s.reply)
-	if endsOptionList(s.reply, last) {
+	r := s.truths.Compare(last, false)
+	if endsOptionList(s.reply, last) || r.Match == compare.Differs && s.truths.CopiesQuestion(last) {
 		return compare.Result{Text: last}
 	}
-	return s.truths.Compare(last, false)
+	return r
 }
 
 // after grades what a marker announces.
