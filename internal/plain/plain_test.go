@@ -95,7 +95,7 @@ func FuzzLayout(f *testing.F) {
 func TestNearest(t *testing.T) {
 	choices := []string{"run", "report", "repeats", "max-cost", "model", "exact", "set", "json", "llamacpp", "anthropic"}
 	for word, want := range map[string]string{
-		"reprot": "report", "repeat": "repeats", "max-cots": "max-cost", "modle": "model", "exatc": "exact", "JSON": "json",
+		"reprot": "report", "repeat": "repeats", "max-cots": "max-cost", "mdoel": "model", "exatc": "exact", "JSON": "json",
 		"lamacpp": "llamacpp", "antropic": "anthropic", "sets": "set", "reporta": "report", "repeatt": "repeats",
 		"": "", "x": "", "text": "", "frobnicate": "", strings.Repeat("run", 1000): "",
 	} {
