@@ -24,7 +24,8 @@ const (
 	Title                         // belongs to a name without changing whose it is
 )
 
-// lexicon holds every English and Chinese word that the rules know.
+// lexicon holds the English and Chinese words that the rules know by class.
+// Cue phrases that only one rule needs stand in that rule.
 var lexicon = sync.OnceValue(func() map[string]class {
 	m := make(map[string]class, 512)
 	for _, group := range []struct {

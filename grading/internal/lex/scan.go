@@ -90,6 +90,9 @@ func StartsWith(s string, prefixes ...string) bool {
 
 // OneOf reports whether word is in a list of words with spaces between.
 func OneOf(word, list string) bool {
+	if word == "" || !strings.Contains(list, word) { // the usual case, and quick to tell
+		return false
+	}
 	for w := range strings.FieldsSeq(list) {
 		if w == word {
 			return true
