@@ -9,23 +9,22 @@ import (
 	"strings"
 	"time"
 
-	"worthit/internal/provider"
+	"worthit/internal/meter"
+	"worthit/internal/model"
 	"worthit/tasks"
 )
 
 // An attempt is the turn loop's state for one task in one arm.
 type attempt struct {
 	*run
-	arm     *liveArm
+	arm     *Arm
+	client  *meter.Client
 	task    tasks.Task
 	record  Attempt
-	history []provider.Message // only ever appended to, so that prompt caching holds
-	elapsed time.Duration      // in answered requests and tools
-	output  int                // tokens so far, which later requests carry as input
+	history []model.Message // only ever appended to, so that prompt caching holds
+	clock   meter.Clock     // counts answered requests and tools
+	output  int             // tokens so far, which later requests carry as input
 }
-
-// errAbandoned ends an attempt that the run gave up. It is no failure of the model's.
-var errAbandoned = errors.New("the run stopped waiting for it")
 
 // An ending is an error that settles the attempt's outcome.
 type ending struct {
@@ -35,23 +34,25 @@ type ending struct {
 
 func (e *ending) Error() string { return e.reason }
 
-// play runs the attempt, and reports whether it came to an outcome.
-func (a *attempt) play(ctx context.Context) bool {
+// complete runs the attempt, and reports whether it came to an outcome.
+func (a *attempt) complete(ctx context.Context) bool {
 	err := a.converse(ctx)
 	if end, ok := errors.AsType[*ending](err); ok {
 		a.record.Outcome, a.record.Reason = end.outcome, end.reason
+	} else if _, ok := errors.AsType[meter.Timeout](err); ok {
+		a.record.Outcome, a.record.Reason = Timeout, err.Error()
 	} else if err != nil {
 		return false
 	}
-	a.record.LatencyMS = millis(a.elapsed)
+	a.record.LatencyMS = millis(a.clock.Used)
 	a.plan.Grade(ctx, a.task, &a.record)
-	a.record.Reason, a.record.Extracted = a.arm.client.Redact(a.record.Reason), a.arm.client.Redact(a.record.Extracted)
+	a.record.Reason, a.record.Extracted = a.client.Secrets.Redact(a.record.Reason), a.client.Secrets.Redact(a.record.Extracted)
 	return true
 }
 
 // converse takes turns until the model gives a final reply, which is nil.
 func (a *attempt) converse(ctx context.Context) error {
-	a.history = a.plan.opening(a.arm.Arm, a.task)
+	a.history = a.plan.opening(*a.arm, a.task)
 	for turn := 1; ; turn++ {
 		reply, err := a.ask(ctx, turn)
 		if err != nil {
@@ -75,7 +76,7 @@ func (a *attempt) converse(ctx context.Context) error {
 }
 
 // take enters an answered request in the record.
-func (a *attempt) take(reply provider.Reply) {
+func (a *attempt) take(reply model.Reply) {
 	a.record.Reply, a.record.Reasoning = reply.Text, reply.Reasoning
 	a.record.Thought = a.record.Thought || reply.Thought
 	if u := reply.Usage; u != nil {
@@ -90,18 +91,18 @@ func (a *attempt) take(reply provider.Reply) {
 // limit ends an attempt whose reply was refused or truncated, or has gone past
 // the ceiling. A final reply may use the last token; a tool call may not, since
 // nothing would be left to answer with.
-func (a *attempt) limit(reply provider.Reply, final bool) error {
+func (a *attempt) limit(reply model.Reply, final bool) error {
 	ceiling, spent := a.plan.Ceiling, a.record.Spent
-	truncated := reply.Finish == provider.Length
+	truncated := reply.Finish == model.Length
 	// Some servers stop a few tokens short of the cap that they were sent.
-	exhausted := truncated && (reply.Usage == nil || spent >= ceiling-slack(ceiling))
+	exhausted := truncated && (reply.Usage == nil || spent >= ceiling-meter.Slack(ceiling))
 	switch {
 	case ceiling > 0 && (spent > ceiling || spent == ceiling && !final || exhausted):
 		a.record.AtLimit = true
 		return &ending{CutOff, fmt.Sprintf("reached the ceiling of %d tokens", ceiling)}
 	case truncated:
 		return &ending{CutOff, "the provider cut the reply short"}
-	case reply.Finish == provider.Refused:
+	case reply.Finish == model.Refused:
 		return &ending{Refused, "the model or a content filter refused"}
 	case ceiling > 0 && reply.Usage == nil && !final:
 		return &ending{Error, "the server reports no usage, so the ceiling cannot be counted"}
@@ -109,30 +110,27 @@ func (a *attempt) limit(reply provider.Reply, final bool) error {
 	return nil
 }
 
-// slack is how far a server's count may stray from a cap and still honour it.
-func slack(tokens int) int { return max(4, tokens/50) }
-
 // useTools runs the reply's calls and appends the round to the history.
-func (a *attempt) useTools(ctx context.Context, reply provider.Reply) error {
-	timed, cancel := a.withTimeLeft(ctx)
+func (a *attempt) useTools(ctx context.Context, reply model.Reply) error {
+	timed, cancel := a.clock.Start(ctx)
 	defer cancel()
 	round := ToolRound{Text: reply.Text}
-	a.history = append(a.history, reply.Message)
+	a.history = append(a.history, reply.Message())
 	start := time.Now()
 	for _, call := range reply.ToolCalls {
 		result, err := a.callTool(timed, call)
 		if err != nil {
 			result = "error: " + err.Error()
 		}
-		result = a.arm.client.Redact(strings.ToValidUTF8(result, "\uFFFD"))
+		result = a.client.Secrets.Redact(result)
 		round.Calls = append(round.Calls, ToolCall{call.Name, call.Arguments, result})
-		a.history = append(a.history, provider.Message{Role: "tool", ToolCallID: call.ID, Content: result})
+		a.history = append(a.history, model.Message{Role: "tool", ToolCallID: call.ID, Content: result})
 		if timed.Err() != nil {
 			a.record.Rounds = append(a.record.Rounds, round)
-			return a.outOfTime(ctx)
+			return a.clock.Ended(ctx)
 		}
 	}
-	a.elapsed += time.Since(start)
+	a.clock.Used += time.Since(start)
 	if round.Notice = a.notice(); round.Notice != "" {
 		a.history[len(a.history)-1].Content += "\n\n" + round.Notice
 	}
@@ -141,7 +139,7 @@ func (a *attempt) useTools(ctx context.Context, reply provider.Reply) error {
 	return nil
 }
 
-func (a *attempt) callTool(ctx context.Context, call provider.ToolCall) (string, error) {
+func (a *attempt) callTool(ctx context.Context, call model.ToolCall) (string, error) {
 	i := slices.IndexFunc(a.arm.Tools, func(t Tool) bool { return t.Name == call.Name })
 	if i < 0 {
 		return "", fmt.Errorf("there is no tool named %q", call.Name)
@@ -164,25 +162,7 @@ func (a *attempt) notice() string {
 		a.record.CrossedAt, a.record.Nudged = spent, a.arm.Notice.Mode == Nudge
 	}
 	if a.arm.Notice.Mode == Countdown || crossed && a.record.Nudged {
-		return a.plan.word(a.arm.Notice, spent)
+		return a.plan.noticeText(a.arm.Notice, spent)
 	}
 	return ""
 }
-
-func (a *attempt) withTimeLeft(ctx context.Context) (context.Context, context.CancelFunc) {
-	if a.plan.Timeout == 0 {
-		return context.WithCancel(ctx)
-	}
-	return context.WithTimeout(ctx, a.plan.Timeout-a.elapsed)
-}
-
-// outOfTime explains why a context from withTimeLeft(ctx) has ended.
-func (a *attempt) outOfTime(ctx context.Context) error {
-	if ctx.Err() != nil {
-		return errAbandoned
-	}
-	a.elapsed = a.plan.Timeout
-	return &ending{Timeout, fmt.Sprintf("no answer within %v", a.plan.Timeout)}
-}
-
-func millis(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }

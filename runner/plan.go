@@ -8,10 +8,8 @@ package runner
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"net/http"
 	"slices"
 	"time"
 
@@ -43,64 +41,6 @@ type Plan struct {
 	RPM         float64       // requests a minute; 0 for no limit
 	Retries     int           // further tries of a request whose fault can pass
 	Prices      *prices.Table // rates that win over all others; may be nil
-}
-
-// An Arm is one set of settings. Its JSON form leaves out APIKey, Header and Accepted.
-type Arm struct {
-	Name  string `json:"name"`
-	Model string `json:"model"`
-
-	Provider string      `json:"provider"`           // such as "openai"; empty for the plain OpenAI dialect
-	BaseURL  string      `json:"base_url,omitempty"` // empty for the provider's own
-	API      string      `json:"api,omitempty"`      // "chat" (the default) or "responses"
-	Stream   bool        `json:"stream,omitzero"`
-	APIKey   string      `json:"-"`
-	Header   http.Header `json:"-"`
-
-	Effort      string   `json:"effort,omitempty"`      // empty for the provider's default
-	System      string   `json:"system,omitempty"`      // stands before the request for an answer line
-	Temperature *float64 `json:"temperature,omitempty"` // nil for the provider's default
-	MaxTokens   int      `json:"max_tokens,omitzero"`   // each request's cap when there is no ceiling
-	Notice      Notice   `json:"notice,omitzero"`
-	Tools       []Tool   `json:"tools,omitempty"`
-
-	Extra map[string]json.RawMessage `json:"extra,omitempty"` // further fields of each request
-
-	// Accepted says that the endpoint took these settings in an earlier run, so
-	// that a rejection from the start is blamed on its task and not on them.
-	Accepted bool `json:"-"`
-}
-
-// A Notice is what an arm is told about the ceiling. The zero value tells nothing.
-type Notice struct {
-	Mode NoticeMode `json:"mode"`
-	Text string     `json:"text"` // {ceiling} and {left} stand for those numbers of tokens
-}
-
-// A NoticeMode says when a notice is given.
-type NoticeMode string
-
-// The first two end the system message. The others are appended, after a blank
-// line, to the last result of a tool round, before that is first sent.
-const (
-	Upfront   NoticeMode = "upfront"   // states the ceiling
-	Placebo   NoticeMode = "placebo"   // asks for brevity, with no number
-	Countdown NoticeMode = "countdown" // after every tool round
-	Nudge     NoticeMode = "nudge"     // once, when no more than Plan.Reserve is left
-)
-
-// A Tool is a function that the model may call during an attempt.
-type Tool struct {
-	Name        string          `json:"name"`
-	Description string          `json:"description"`
-	Parameters  json.RawMessage `json:"parameters,omitempty"` // a JSON schema
-
-	// Revision tells apart tools that look alike to the model but behave differently.
-	Revision string `json:"revision,omitempty"`
-
-	// Call gets the model's arguments, which are valid JSON, and must be safe
-	// for concurrent use. An error reaches the model as "error: ...".
-	Call func(ctx context.Context, arguments string) (string, error) `json:"-"`
 }
 
 // A Grader judges a reply, and must be safe for concurrent use. When it fails,

@@ -2,11 +2,14 @@ package runner
 
 import (
 	"cmp"
+	"encoding/json"
 	"slices"
 	"strconv"
 	"strings"
 
+	"worthit/internal/model"
 	"worthit/internal/provider"
+	"worthit/internal/secret"
 	"worthit/tasks"
 )
 
@@ -24,11 +27,28 @@ func (p *Plan) Prompt(arm Arm, task tasks.Task) []tasks.Message {
 	}
 	system = append(system, p.instruction(task))
 	if mode := arm.Notice.Mode; mode == Upfront || mode == Placebo {
-		system = append(system, p.word(arm.Notice, 0))
+		system = append(system, p.noticeText(arm.Notice, 0))
 	}
 	system = slices.DeleteFunc(system, func(s string) bool { return s == "" })
 	messages[0] = tasks.Message{Role: "system", Content: strings.Join(system, "\n\n")}
 	return append(messages, tasks.Message{Role: "user", Content: task.Question})
+}
+
+// A Preview is what every request of an arm holds besides its messages and tools.
+type Preview struct {
+	URL      string
+	Settings json.RawMessage // the body, with no key in it
+	Caveat   string          // how the server may not take the effort at its word, or ""
+}
+
+// Preview says what arm would send, or why it could send nothing. It makes no call.
+func (p *Plan) Preview(arm Arm) (Preview, error) {
+	client, err := provider.New(arm.setup(), nil)
+	if err != nil {
+		return Preview{}, err
+	}
+	url, body, err := client.Describe(cmp.Or(p.Ceiling, arm.MaxTokens))
+	return Preview{url, []byte(secret.OfRequest(arm.APIKey, arm.Header).Redact(string(body))), client.Caveat()}, err
 }
 
 // instruction asks for the answer line. It neither invites nor forbids working
@@ -41,8 +61,8 @@ func (p *Plan) instruction(task tasks.Task) string {
 		cmp.Or(p.Prefix, "Answer:") + `" and holds only your final answer.`
 }
 
-// word fills in a notice for an attempt that has spent so many tokens.
-func (p *Plan) word(n Notice, spent int) string {
+// noticeText fills in a notice for an attempt that has spent so many tokens.
+func (p *Plan) noticeText(n Notice, spent int) string {
 	if p.Ceiling == 0 {
 		return n.Text
 	}
@@ -52,11 +72,11 @@ func (p *Plan) word(n Notice, spent int) string {
 	).Replace(n.Text)
 }
 
-func (p *Plan) opening(arm Arm, task tasks.Task) []provider.Message {
+func (p *Plan) opening(arm Arm, task tasks.Task) []model.Message {
 	prompt := p.Prompt(arm, task)
-	messages := make([]provider.Message, len(prompt))
+	messages := make([]model.Message, len(prompt))
 	for i, m := range prompt {
-		messages[i] = provider.Message{Role: m.Role, Content: m.Content}
+		messages[i] = model.Message{Role: m.Role, Content: m.Content}
 	}
 	return messages
 }

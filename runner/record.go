@@ -1,6 +1,11 @@
 package runner
 
-import "worthit/prices"
+import (
+	"time"
+
+	"worthit/internal/meter"
+	"worthit/prices"
+)
 
 // A Key names an attempt: one task in one arm, once.
 type Key struct {
@@ -110,34 +115,29 @@ type Request struct {
 // Reprice prices the request from rates, by the model that the server returned
 // or else by the requested one. Without usage or a rate it changes nothing.
 func (r *Request) Reprice(rates *prices.Table, requested string) {
-	r.priceFrom(rates, requested, PricedByUser)
+	r.setPrice(meter.Price(rates, r.Usage, r.Model, requested), PricedByUser)
 }
 
-func (r *Request) priceFrom(rates *prices.Table, requested string, source PriceSource) {
-	if r.Usage == nil {
-		return
-	}
-	rate, ok := rates.Lookup(r.Model)
-	if !ok {
-		rate, ok = rates.Lookup(requested)
-	}
-	if !ok {
-		return
-	}
-	cost := rate.Cost(*r.Usage)
-	r.CostUSD, r.PricedBy, r.CacheSavingUSD = &cost, source, 0
-	if r.Usage.Cached > 0 {
-		uncached := *r.Usage
-		uncached.Cached = 0
-		r.CacheSavingUSD = rate.Cost(uncached) - cost
+func (r *Request) setPrice(cost *meter.Cost, source PriceSource) {
+	if cost != nil {
+		r.CostUSD, r.PricedBy, r.CacheSavingUSD = &cost.USD, source, cost.CacheSavingUSD
 	}
 }
 
-// price applies the sources from the weakest to the strongest.
-func (r *Request) price(own *prices.Table, reported *float64, requested string) {
-	r.priceFrom(prices.Embedded(), requested, PricedByTable)
-	if reported != nil {
-		r.CostUSD, r.PricedBy = reported, PricedByProvider
+// newRequest is the record of a try.
+func newRequest(turn int, try meter.Try) Request {
+	r := Request{
+		Turn: turn, Status: Answered, RetryAfterMS: millis(try.RetryAfter), Model: try.Model,
+		MaxTokens: try.MaxTokens, OverCap: try.OverCap, LatencyMS: millis(try.Took), Usage: try.Usage,
 	}
-	r.Reprice(own, requested)
+	if try.Err != nil {
+		r.Status, r.Error = Lost, try.Err.Error()
+	}
+	if try.Rejected {
+		r.Status, r.CostUSD = Rejected, new(0.0)
+	}
+	r.setPrice(try.Cost, PriceSource(try.PricedBy))
+	return r
 }
+
+func millis(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }

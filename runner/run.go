@@ -4,14 +4,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"net/http"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
-	"golang.org/x/time/rate"
 
+	"worthit/internal/meter"
+	"worthit/internal/model"
 	"worthit/internal/provider"
 	"worthit/prices"
 )
@@ -62,10 +61,9 @@ const (
 
 // A run is the state that all attempts share.
 type run struct {
-	plan  *Plan
-	hooks Hooks
-	arms  []*liveArm
-	rpm   *rate.Limiter // nil for no limit
+	plan    *Plan
+	hooks   Hooks
+	clients []*meter.Client // by arm
 
 	starting context.Context // ends when nothing new may start
 	halt     context.CancelFunc
@@ -76,21 +74,6 @@ type run struct {
 	err       error
 }
 
-// A liveArm is an arm with its connection.
-type liveArm struct {
-	Arm
-	client   *provider.Client
-	dialect  provider.Dialect
-	endpoint *endpoint
-	overhead int          // bytes that the tools and extra fields add to each request
-	deepest  atomic.Int64 // the highest turn that has been answered
-	trials   sync.RWMutex // shared by the requests in flight whose settings are not yet taken
-}
-
-// taken reports whether the server has answered a request of this arm like the
-// one for turn: an opening one, or one that carries a tool round.
-func (a *liveArm) taken(turn int) bool { return a.Accepted || a.deepest.Load() >= int64(min(turn, 2)) }
-
 // Run carries out the plan. Attempts take single slots in schedule order, with
 // no barrier between blocks or rounds. Cancelling ctx abandons the attempts in
 // flight; to let them finish, close Hooks.Stop.
@@ -99,10 +82,10 @@ func Run(ctx context.Context, plan Plan, hooks Hooks) error {
 		return err
 	}
 	plan.Concurrency = max(1, plan.Concurrency)
-	connections := provider.NewHTTPClient(plan.Concurrency)
-	defer connections.CloseIdleConnections()
+	providers := provider.NewPool(plan.Concurrency)
+	defer providers.Close()
 	r := &run{plan: &plan, hooks: hooks}
-	if err := r.connect(connections); err != nil {
+	if err := r.connect(model.SourceOf(ctx, providers)); err != nil {
 		return err
 	}
 	flying, abort := context.WithCancel(ctx)
@@ -133,38 +116,16 @@ func Run(ctx context.Context, plan Plan, hooks Hooks) error {
 	return cmp.Or(r.err, cancelled)
 }
 
-func (r *run) connect(connections *http.Client) error {
-	if r.plan.RPM > 0 {
-		r.rpm = rate.NewLimiter(rate.Limit(r.plan.RPM/60), 1)
-	}
-	endpoints := map[[2]string]*endpoint{}
+// connect opens the model of each arm, behind the run's one meter.
+func (r *run) connect(source model.Source) error {
+	m := meter.New(meter.Config{Concurrency: r.plan.Concurrency, RPM: r.plan.RPM, Retries: r.plan.Retries, Prices: r.plan.Prices})
 	for _, arm := range r.plan.Arms {
-		live := &liveArm{Arm: arm}
-		config := provider.Config{
-			Provider: cmp.Or(arm.Provider, "generic"), BaseURL: arm.BaseURL, API: arm.API, Stream: arm.Stream,
-			Key: arm.APIKey, Header: arm.Header, HTTP: connections,
-			Model: arm.Model, Effort: arm.Effort, Temperature: arm.Temperature, Extra: arm.Extra,
-		}
-		for _, t := range arm.Tools {
-			config.Tools = append(config.Tools, provider.Tool{Name: t.Name, Description: t.Description, Parameters: t.Parameters})
-			live.overhead += len(t.Name) + len(t.Description) + len(t.Parameters) + framing
-		}
-		for _, value := range arm.Extra {
-			live.overhead += len(value)
-		}
-		var err error
-		if live.dialect, err = provider.Lookup(config.Provider); err != nil {
-			return err
-		}
-		if live.client, err = provider.New(config); err != nil {
+		setup := arm.setup()
+		opened, err := source.Open(setup)
+		if err != nil {
 			return fmt.Errorf("arm %s: %w", arm.Name, err)
 		}
-		place := [2]string{arm.Provider, arm.BaseURL}
-		if endpoints[place] == nil {
-			endpoints[place] = newEndpoint(r.plan.Concurrency, r.plan.Retries)
-		}
-		live.endpoint = endpoints[place]
-		r.arms = append(r.arms, live)
+		r.clients = append(r.clients, m.Client(setup, opened))
 	}
 	return nil
 }
@@ -197,8 +158,11 @@ func (r *run) work(ctx context.Context, j job) {
 		r.halt()
 	default:
 	}
-	a := &attempt{run: r, arm: r.arms[j.arm], task: r.plan.Tasks[j.task], record: Attempt{Key: j.key}}
-	if finished := a.play(ctx); finished && r.hooks.Attempt != nil {
+	a := &attempt{
+		run: r, arm: &r.plan.Arms[j.arm], client: r.clients[j.arm], task: r.plan.Tasks[j.task],
+		record: Attempt{Key: j.key}, clock: meter.Clock{Limit: r.plan.Timeout},
+	}
+	if finished := a.complete(ctx); finished && r.hooks.Attempt != nil {
 		r.report(func() error { return r.hooks.Attempt(a.record) })
 	}
 }

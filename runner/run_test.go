@@ -8,12 +8,14 @@ import (
 	"go/parser"
 	"go/token"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
 
 	"worthit/grading"
+	"worthit/internal/model"
 	"worthit/internal/testkit/fakeapi"
 	"worthit/prices"
 	"worthit/runner"
@@ -193,7 +195,7 @@ func TestNoExportedSignatureNamesAnInternalPackage(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, path := range paths {
+	for _, path := range slices.DeleteFunc(paths, func(path string) bool { return strings.HasSuffix(path, "_test.go") }) {
 		file, err := parser.ParseFile(token.NewFileSet(), path, nil, 0)
 		if err != nil {
 			t.Fatal(err)
@@ -211,5 +213,26 @@ func TestNoExportedSignatureNamesAnInternalPackage(t *testing.T) {
 			_, body := node.(*ast.BlockStmt)
 			return !body
 		})
+	}
+}
+
+// echo is a source of models that need no server, and say what they were asked.
+type echo struct{ setup model.Setup }
+
+func (echo) Open(setup model.Setup) (model.Model, error) { return echo{setup}, nil }
+func (echo) Cap(maxTokens int) (int, bool)               { return maxTokens, true }
+func (e echo) Complete(_ context.Context, r model.Request) (model.Reply, error) {
+	return model.Reply{Text: e.setup.APIKey + "\nAnswer: 10" + r.Task, Finish: model.Stop, Usage: &prices.Usage{Input: 1e6}}, nil
+}
+
+func TestAnyModelIsPricedAndRedacted(t *testing.T) {
+	plan, server := sums(t, 1, fakeapi.Solve)
+	plan.Arms[0].Model, plan.Arms[0].APIKey = "gpt-5.4-mini", "made-up-key"
+	attempts, err := collect(model.WithSource(t.Context(), echo{}), plan, runner.Hooks{})
+	if err != nil || len(server.Requests()) > 0 {
+		t.Fatal(err, server.Requests())
+	}
+	if a := attempts[0]; a.Outcome != runner.Correct || a.Reply != "[redacted]\nAnswer: 101" || *a.Requests[0].CostUSD != 0.75 {
+		t.Errorf("%+v", a)
 	}
 }

@@ -10,7 +10,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
 	"github.com/spf13/pflag"
 
 	"worthit/internal/plain"
@@ -123,11 +122,8 @@ func (fs *flagSet) help() string {
 
 // suggest offers the choice nearest to a mistyped word, if one is near.
 func suggest(word string, choices []string, prefix, otherwise string) string {
-	distance := func(choice string) int { return levenshtein.ComputeDistance(strings.ToLower(word), choice) }
-	if len(choices) > 0 {
-		if best := slices.MinFunc(choices, func(a, b string) int { return distance(a) - distance(b) }); distance(best) <= min(2, len(word)/2) {
-			return "did you mean " + prefix + best + "?"
-		}
+	if near, ok := plain.Nearest(word, choices); ok {
+		return "did you mean " + prefix + near + "?"
 	}
 	return otherwise
 }
@@ -174,6 +170,17 @@ func positive(into *float64) func(string) error {
 	return func(s string) (err error) {
 		if *into, err = strconv.ParseFloat(strings.TrimPrefix(s, "$"), 64); err != nil || !(*into > 0) || math.IsInf(*into, 0) {
 			return fmt.Errorf("%q is not a number above 0", s)
+		}
+		return nil
+	}
+}
+
+// optionalNumber sets a number for which 0 differs from none.
+func optionalNumber(into **float64, most int) func(string) error {
+	return func(s string) error {
+		x, err := strconv.ParseFloat(s, 64)
+		if *into = &x; err != nil || !(x >= 0 && x <= float64(most)) {
+			return fmt.Errorf("%q is not a number from 0 to %s", s, plain.Int(most))
 		}
 		return nil
 	}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"strings"
@@ -63,6 +64,29 @@ func TestSaveNeverOverwritesAnInput(t *testing.T) {
 	s.worthit("run", "--model", "demo", "--out", "run.json", "--save", "run.json").exits(2).says("would overwrite")
 	if _, err := os.Stat(s.path("run.json")); s.read("tasks.csv") != csv || !errors.Is(err, fs.ErrNotExist) {
 		t.Error("a refused command changed a file")
+	}
+}
+
+func TestATagMakesAFlag(t *testing.T) {
+	t.Parallel()
+	var got struct {
+		Untagged string
+		Stop     string   `flag:"stop TEXT" help:"where to stop"`
+		Echo     bool     `flag:"echo"`
+		TopK     int      `flag:"top-k N"`
+		TopP     *float64 `flag:"top-p X" max:"1"`
+	}
+	fs := newFlagSet()
+	addTagged(fs, &got)
+	_, err := fs.parse(strings.Fields("--stop END --echo --top-k 40 --top-p 0"), io.Discard, "")
+	if err != nil || got.Stop != "END" || !got.Echo || got.TopK != 40 || got.TopP == nil || *got.TopP != 0 {
+		t.Errorf("%+v, %v", got, err)
+	}
+	if _, err := fs.parse([]string{"--top-p", "1.5"}, io.Discard, ""); err == nil || !strings.Contains(err.Error(), "from 0 to 1") {
+		t.Errorf("past the limit: %v", err)
+	}
+	if help := fs.help(); len(fs.flags) != 4 || !strings.Contains(help, "where to stop") {
+		t.Errorf("help: %s", help)
 	}
 }
 

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"regexp"
@@ -8,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"worthit/internal/provider"
 	"worthit/internal/testkit/fakeapi"
 )
 
@@ -97,7 +99,10 @@ func TestConfigKeysStayWithTheirVendor(t *testing.T) {
 		}
 		var got []string
 		for _, arm := range arms {
-			got = append(got, strings.TrimSpace(vendor(arm)+" "+arm.KeyEnv+" "+arm.Header.Get("X-Secret")))
+			// The route names the provider even where a key is missing.
+			choice := provider.Choice{Model: cmp.Or(arm.Model, "any"), Provider: arm.Provider, BaseURL: arm.BaseURL, KeyEnv: arm.KeyEnv}
+			route, _ := provider.Resolve(choice, func(name string) string { return map[string]string{arm.KeyEnv: "set"}[name] })
+			got = append(got, strings.TrimSpace(cmp.Or(route.Provider, arm.Provider)+" "+arm.KeyEnv+" "+arm.Header.Get("X-Secret")))
 		}
 		wantSame(t, c.config+" with "+c.flags, strings.Join(got, ", "), c.want)
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"worthit/internal/gradercmd"
+	"worthit/internal/provider"
 	"worthit/tasks"
 )
 
@@ -74,7 +75,7 @@ func (o *output) gradeWith(command string) error {
 	if command == "" {
 		return nil
 	}
-	grader, err := gradercmd.New(command, 0)
+	grader, err := gradercmd.New(command, 0, provider.Secrets())
 	if err == nil {
 		o.review.Grader = grader.Grade
 	}

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 
+	"worthit/internal/cmdline"
+	"worthit/internal/config"
 	"worthit/internal/experiment"
 	"worthit/internal/plain"
 	"worthit/internal/report"
@@ -36,7 +38,7 @@ func (a *app) run(args []string) error {
 	}
 	if err == nil {
 		if !o.spec.DryRun {
-			return a.carryOut(e, o)
+			return a.runPaid(e, o)
 		}
 		err = a.dryRun(e, o.output.format)
 	}
@@ -53,15 +55,17 @@ func (a *app) parseRun(args []string) (*runOptions, error) {
 		return nil, errors.New("run takes only flags, and one argument is not a flag's value\n" +
 			"hint: name a task file with --tasks FILE, put quotes around a value with spaces, and turn a switch off with --switch=false")
 	}
-	if err := o.applyConfig(a.notify); err != nil {
-		return nil, err
-	}
 	s := &o.spec
-	if err := errors.Join(o.rewordNotices(), o.output.check(s.Tasks, s.Out, o.config)); err != nil {
+	s.Version, s.Getenv, s.Notify, s.TaskOptions.Notify = buildVersion(), a.getenv, a.notify, a.notify
+	if o.config != "" {
+		if err := config.Apply(o.config, o, newRunOptions()); err != nil {
+			return nil, err
+		}
+	}
+	if err := o.output.check(s.Tasks, s.Out, o.config); err != nil {
 		return nil, err
 	}
-	s.Flags, s.Version, s.Getenv, s.Notify, s.TaskOptions.Notify = o.freshFlags(), buildVersion(), a.getenv, a.notify, a.notify
-	s.Prices, s.Hidden = o.output.review.Prices, slices.Concat(s.Hidden, o.output.saves)
+	s.Flags, s.Plan.Prices, s.Hidden = o.freshFlags(), o.output.review.Prices, slices.Concat(s.Hidden, o.output.saves)
 	o.output.review.Notify = a.notify
 	return o, nil
 }
@@ -77,8 +81,8 @@ func (a *app) dryRun(e *experiment.Experiment, format string) error {
 	return report.WriteEstimate(a.stdout, estimate)
 }
 
-// carryOut is the part of a run that spends, so its errors are never "bad input".
-func (a *app) carryOut(e *experiment.Experiment, o *runOptions) error {
+// runPaid is the part of a run that spends, so its errors are never "bad input".
+func (a *app) runPaid(e *experiment.Experiment, o *runOptions) error {
 	a.notify(e.Outline())
 	bar := newProgress(a.stderr)
 	interrupts := watchInterrupts(bar.say)
@@ -102,8 +106,8 @@ func (a *app) carryOut(e *experiment.Experiment, o *runOptions) error {
 		outcome = statusUntrusted
 	}
 	if end.Resumable {
-		resume := slices.Concat([]string{"worthit", "run"}, o.typed("out", "resume"), []string{"--out", e.Out, "--resume"})
-		fmt.Fprintf(a.stderr, "hint: to carry on, paying only for what is missing:\n  %s\n", plain.Text(plain.Command(resume...)))
+		resume := cmdline.Flags(append(o.commandLine("out", "resume"), "--out", e.Out, "--resume"))
+		fmt.Fprintf(a.stderr, "hint: to carry on, paying only for what is missing:\n  %s\n", plain.Text(resume.String()))
 	}
 	if interrupts.happened() {
 		return statusInterrupted

@@ -1,30 +1,32 @@
 package main
 
 import (
-	"encoding/json"
+	"cmp"
+	stdjson "encoding/json"
 	"errors"
 	"fmt"
 	"maps"
 	"math"
 	"net/http"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
 	"worthit/internal/experiment"
-	"worthit/internal/plain"
 	"worthit/internal/provider"
-	"worthit/runner"
 )
 
 // runOptions are the flags of `run`, and what they fill in.
 type runOptions struct {
 	*flagSet
-	spec        experiment.Spec
-	output      output
-	config      string
-	noticeTexts []string
+	spec   experiment.Spec
+	output output
+	config string
 }
 
 const mostTokens = math.MaxInt32
@@ -32,13 +34,13 @@ const mostTokens = math.MaxInt32
 func newRunOptions() *runOptions {
 	o := &runOptions{flagSet: newFlagSet()}
 	s := &o.spec
-	s.MaxTurns, s.Timeout, s.Concurrency, s.Retries = 20, 10*time.Minute, 8, 5
+	s.Plan.MaxTurns, s.Plan.Timeout, s.Plan.Concurrency, s.Plan.Retries = 20, 10*time.Minute, 8, 5
 
 	o.group = "Most runs need only these"
 	o.add("model", "NAME", "the model to ask, or demo for a simulated one", word(&s.Base.Model))
 	o.add("tasks", "FILE|NAME", "JSONL, JSON, CSV or TSV, - for standard input, or a built-in set: starter, starter-zh, trail "+
 		"(default ./tasks.jsonl if there is one, else starter)", word(&s.Tasks)).path = true
-	o.add("repeats", "N", "times to ask each task in each arm (default 3)", whole(&s.Repeats, 1, 1_000_000))
+	o.add("repeats", "N", "times to ask each task in each arm (default 3)", whole(&s.Plan.Repeats, 1, 1_000_000))
 	o.add("efforts", "LIST", "reasoning efforts to compare, the baseline first; unset sends none at all (default none,high)",
 		each(appendTo(&s.Efforts))).many = true
 	o.add("max-cost", "USD", "cap the whole run's spend, resumes included", positive(&s.MaxCost))
@@ -53,25 +55,25 @@ func newRunOptions() *runOptions {
 	o.add("no-arm-check", "", "go on even if the arms evidently do not differ", toggle(&s.NoArmCheck))
 
 	addPromptFlags(o.flagSet, &s.Base)
-	o.add("prefix", "TEXT", "starts the answer line (default Answer:, or 答案： for Chinese)", word(&s.Prefix))
-	o.add("strict-prefix", "", "a reply without the prefix is no answer", toggle(&s.StrictPrefix))
+	o.add("prefix", "TEXT", "starts the answer line (default Answer:, or 答案： for Chinese)", word(&s.Plan.Prefix))
+	o.add("strict-prefix", "", "a reply without the prefix is no answer", toggle(&s.Plan.StrictPrefix))
 	o.add("grader-cmd", "COMMAND", "grade with your own program, run with no shell", word(&s.GraderCmd))
 
 	o.group = "Budget notices and tools"
 	o.add("notice", "LIST", "compare control with these notices: upfront, countdown, nudge, placebo", each(o.notice)).many = true
-	o.add("notice-text", "MODE=TEXT", "reword a notice; {ceiling} and {left} are filled in", appendTo(&o.noticeTexts)).many = true
+	o.add("notice-text", "MODE=TEXT", "reword a notice; {ceiling} and {left} are filled in", appendTo(&s.NoticeTexts)).many = true
 	o.add("ceiling", "N|auto", "tokens that one attempt may spend; auto, the default with --notice, measures it", o.ceiling)
-	o.add("meter", "WHAT", "the ceiling counts output (default), or total with input", second(&s.MeterInput, "output", "total"))
-	o.add("reserve", "N", "nudge when no more than N tokens are left (default measured, or 500)", whole(&s.Reserve, 1, mostTokens))
+	o.add("meter", "WHAT", "the ceiling counts output (default), or total with input", second(&s.Plan.MeterInput, "output", "total"))
+	o.add("reserve", "N", "nudge when no more than N tokens are left (default measured, or 500)", whole(&s.Plan.Reserve, 1, mostTokens))
 	o.add("workspace", "DIR", "let the model list, read and search DIR, and use calc", word(&s.Workspace)).path = true
-	o.add("max-turns", "N", "replies in one attempt (default 20)", whole(&s.MaxTurns, 1, 500))
+	o.add("max-turns", "N", "replies in one attempt (default 20)", whole(&s.Plan.MaxTurns, 1, 500))
 	addToolOutputFlag(o.flagSet, &s.Base)
 
 	o.group = "Pace and spend"
 	o.add("dry-run", "", "call nothing; show the requests and their likely cost", toggle(&s.DryRun))
-	o.add("concurrency", "N", "attempts in flight (default 8)", whole(&s.Concurrency, 1, 10_000))
-	o.add("rpm", "N", "at most N requests a minute", positive(&s.RPM))
-	o.add("retries", "N", "further tries after a fault that can pass (default 5)", whole(&s.Retries, 0, 1000))
+	o.add("concurrency", "N", "attempts in flight (default 8)", whole(&s.Plan.Concurrency, 1, 10_000))
+	o.add("rpm", "N", "at most N requests a minute", positive(&s.Plan.RPM))
+	o.add("retries", "N", "further tries after a fault that can pass (default 5)", whole(&s.Plan.Retries, 0, 1000))
 	o.add("timeout", "DURATION", "for one attempt's answered requests and tools (default 10m)", o.timeout)
 	o.add("stop-early", "", "stop once an anytime-valid test has decided", toggle(&s.StopEarly))
 	o.add("shard", "I/N", "run only the I-th of N shares of the tasks, I from 1", o.shard)
@@ -83,35 +85,46 @@ func newRunOptions() *runOptions {
 	return o
 }
 
-// addArmFlags declares the flags that an arm in a config file may set for itself.
-func addArmFlags(fs *flagSet, arm *experiment.ArmSpec) {
-	addEndpointFlags(fs, arm)
-	addPromptFlags(fs, arm)
-	addToolOutputFlag(fs, arm)
-}
-
 func addEndpointFlags(fs *flagSet, arm *experiment.ArmSpec) {
 	fs.group = "Where"
 	fs.add("provider", "NAME", strings.Join(provider.Names(), ", ")+" (default the model's vendor)", word(&arm.Provider))
 	fs.add("base-url", "URL", "any OpenAI-compatible endpoint", word(&arm.BaseURL))
 	fs.add("api-key-env", "NAME", "the variable that holds the key", word(&arm.KeyEnv))
 	fs.add("header", "'NAME: VALUE'", "send a header; may be repeated", header(&arm.Header)).many = true
-	fs.add("api", "API", "chat or responses (default chat where it will do)", oneOf(&arm.API, provider.Chat, provider.Responses))
+	fs.add("api", "API", "chat or responses (default chat where it will do)", oneOf(&arm.API, provider.APIs()...))
 	fs.add("stream", "", "stream replies, and time the first visible token", toggle(&arm.Stream))
 	fs.add("extra", "JSON", "further fields for every request, as an object", extra(&arm.Extra)).many = true
 }
 
 func addPromptFlags(fs *flagSet, arm *experiment.ArmSpec) {
 	fs.group = "Prompt and grading"
-	fs.add("system", "TEXT", "your own system prompt; the request for an answer line follows it", text(&arm.System))
-	fs.add("temperature", "X", "the sampling temperature (default the provider's)", func(s string) error {
-		x, err := strconv.ParseFloat(s, 64)
-		if err != nil || !(x >= 0 && x <= 100) {
-			return fmt.Errorf("%q is not a temperature, which is a number from 0 up", s)
+	addTagged(fs, &arm.Arm)
+}
+
+// addTagged declares a flag for each field of a struct that has a flag tag, such
+// as `flag:"top-p X" help:"..." max:"1"`. A number is from 0 to max.
+func addTagged[T any](fs *flagSet, settings *T) {
+	for field, value := range reflect.ValueOf(settings).Elem().Fields() {
+		name, arg, _ := strings.Cut(field.Tag.Get("flag"), " ")
+		if name == "" {
+			continue
 		}
-		arm.Temperature = &x
-		return nil
-	})
+		most, _ := strconv.Atoi(field.Tag.Get("max")) // 0 without the tag
+		most = cmp.Or(most, math.MaxInt32)
+		f := fs.add(name, arg, field.Tag.Get("help"), nil)
+		switch into := value.Addr().Interface().(type) {
+		case *string:
+			f.parse = text(into)
+		case *bool:
+			f.parse = toggle(into)
+		case *int:
+			f.parse = whole(into, 0, most)
+		case **float64:
+			f.parse = optionalNumber(into, most)
+		default:
+			panic("no flag reads the type of " + field.Name) // every test that runs a command would show it
+		}
+	}
 }
 
 func addToolOutputFlag(fs *flagSet, arm *experiment.ArmSpec) {
@@ -132,12 +145,12 @@ func header(into *http.Header) func(string) error {
 	}
 }
 
-func extra(into *map[string]json.RawMessage) func(string) error {
+func extra(into *map[string]stdjson.RawMessage) func(string) error {
 	return func(s string) error {
-		fields := map[string]json.RawMessage{}
+		fields := map[string]stdjson.RawMessage{}
 		maps.Copy(fields, *into)
-		var given map[string]json.RawMessage
-		if err := json.Unmarshal([]byte(s), &given); err != nil || given == nil {
+		var given map[string]stdjson.RawMessage
+		if err := json.Unmarshal([]byte(s), &given, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)); err != nil || given == nil {
 			return errors.New(`it must be a JSON object, such as '{"top_p": 0.9}'`)
 		}
 		maps.Copy(fields, given)
@@ -163,15 +176,15 @@ func (o *runOptions) notice(s string) error {
 
 func (o *runOptions) ceiling(s string) error {
 	if s == "auto" {
-		o.spec.Ceiling = experiment.Auto
-	} else if whole(&o.spec.Ceiling, 1, mostTokens)(s) != nil {
+		o.spec.Plan.Ceiling = experiment.Auto
+	} else if whole(&o.spec.Plan.Ceiling, 1, mostTokens)(s) != nil {
 		return fmt.Errorf("%q is neither a number of tokens nor auto", s)
 	}
 	return nil
 }
 
 func (o *runOptions) timeout(s string) (err error) {
-	if o.spec.Timeout, err = time.ParseDuration(s); err != nil || o.spec.Timeout <= 0 {
+	if o.spec.Plan.Timeout, err = time.ParseDuration(s); err != nil || o.spec.Plan.Timeout <= 0 {
 		return fmt.Errorf("%q is not a duration such as 90s or 10m", s)
 	}
 	return nil
@@ -186,39 +199,9 @@ func (o *runOptions) shard(s string) error {
 	return nil
 }
 
-// rewordNotices applies --notice-text, once the notices in use are known.
-func (o *runOptions) rewordNotices() error {
-	used := slices.Clone(o.spec.Notices)
-	for _, arm := range o.spec.Arms {
-		if mode := arm.Notice.Mode; mode != "" && !slices.Contains(used, mode) {
-			used = append(used, mode)
-		}
-	}
-	o.spec.NoticeText = map[runner.NoticeMode]string{}
-	for _, given := range o.noticeTexts {
-		mode, wording := splitWording(given, used)
-		if !slices.Contains(used, mode) || strings.TrimSpace(wording) == "" {
-			return fmt.Errorf("--notice-text %q rewords no notice of this run\nhint: write MODE=TEXT, with a mode from --notice", plain.Clip(given, 40))
-		}
-		o.spec.NoticeText[mode] = wording
-	}
-	return nil
-}
-
-// splitWording reads MODE=TEXT, and gives no mode where it finds none. A bare
-// wording is for the only notice in used, unless it starts like a mistyped MODE=.
-func splitWording(given string, used []runner.NoticeMode) (mode runner.NoticeMode, wording string) {
-	name, wording, _ := strings.Cut(given, "=")
-	mode, err := experiment.ParseNotice(name)
-	if err != nil && len(used) == 1 && (name == given || strings.Trim(name, "abcdefghijklmnopqrstuvwxyz") != "") {
-		return used[0], given
-	}
-	return mode, wording
-}
-
-// typed is the command line as it was given, less the flags in omit, and with
+// commandLine is the command line as it was given, less the flags in omit, and with
 // no header's value, which may be a key.
-func (o *runOptions) typed(omit ...string) []string {
+func (o *runOptions) commandLine(omit ...string) []string {
 	var args []string
 	for _, g := range o.given {
 		switch name, _, _ := strings.Cut(g.value, ":"); {
@@ -238,7 +221,7 @@ func (o *runOptions) typed(omit ...string) []string {
 
 // freshFlags would start the same experiment in a new ledger.
 func (o *runOptions) freshFlags() []string {
-	flags := o.typed("out", "resume", "repeats", "max-cost", "shard", "dry-run", "format", "save", "require", "baseline")
+	flags := o.commandLine("out", "resume", "repeats", "max-cost", "shard", "dry-run", "format", "save", "require", "baseline")
 	if o.spec.Out != "" && !o.has("out") { // the config names a ledger
 		flags = append(flags, "--out=", "--resume=false")
 	}

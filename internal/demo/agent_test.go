@@ -13,6 +13,7 @@ import (
 	gocmp "github.com/google/go-cmp/cmp"
 	"go.yaml.in/yaml/v3"
 
+	"worthit/internal/secret"
 	"worthit/internal/tokens"
 	"worthit/internal/tools"
 	"worthit/runner"
@@ -122,7 +123,7 @@ func exampleArm(t *testing.T, name string) runner.Arm {
 		schema, _ := json.Marshal(c.Parameters)
 		tool, err := tools.Command{
 			Name: c.Name, Description: c.Description, Argv: c.Command, Parameters: schema, Success: c.Success, Failure: c.Failure, Dir: dir,
-		}.Tool(name == "digest", nil)
+		}.Tool(name == "digest", secret.Set{})
 		if err != nil {
 			t.Fatal(err)
 		}

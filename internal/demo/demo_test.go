@@ -10,6 +10,7 @@ import (
 
 	gocmp "github.com/google/go-cmp/cmp"
 
+	"worthit/internal/model"
 	"worthit/internal/tokens"
 	"worthit/runner"
 	"worthit/tasks"
@@ -42,11 +43,11 @@ func try(t testing.TB, plan runner.Plan, pace float64) ([]runner.Attempt, error)
 	defer server.Close()
 	plan.Arms = slices.Clone(plan.Arms)
 	for i := range plan.Arms {
-		plan.Arms[i].Model, plan.Arms[i].Provider, plan.Arms[i].BaseURL = "demo", "demo", server.URL
+		plan.Arms[i].Model, plan.Arms[i].Provider = "demo", "demo"
 	}
 	plan.Repeats, plan.Concurrency, plan.MaxTurns = cmp.Or(plan.Repeats, 3), cmp.Or(plan.Concurrency, 8), 20
 	var attempts []runner.Attempt
-	err = runner.Run(t.Context(), plan, runner.Hooks{Attempt: func(a runner.Attempt) error {
+	err = runner.Run(model.WithSource(t.Context(), server), plan, runner.Hooks{Attempt: func(a runner.Attempt) error {
 		attempts = append(attempts, a)
 		return nil
 	}})

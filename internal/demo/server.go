@@ -11,22 +11,30 @@ package demo
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"io"
 	"log"
 	"net"
 	"net/http"
 	"net/url"
+	"strconv"
 	"strings"
 	"time"
 
+	"github.com/go-json-experiment/json"
+
+	"worthit/internal/model"
 	"worthit/internal/provider"
 	"worthit/runner"
 	"worthit/tasks"
 )
 
-const maxRequest = 256 << 20
+const (
+	maxRequest = 256 << 20
+
+	// turnHeader names the task, arm, repeat and turn of a request, which decide its draws.
+	turnHeader = "X-Worthit-Demo"
+)
 
 // Config describes the run that the model will serve.
 type Config struct {
@@ -35,12 +43,14 @@ type Config struct {
 	Seed   uint64
 	Prefix string  // as in runner.Plan
 	Pace   float64 // scales the delays: 1 is normal, 0 none
+
+	Concurrency int // connections to keep open
 }
 
-// A Server is a running simulated model.
+// A Server is a running simulated model, and the [model.Source] of a run on it.
 type Server struct {
-	URL string // the base URL, for runner.Arm
-
+	url     string
+	pool    *provider.Pool
 	config  Config
 	tasks   map[string]*tasks.Task
 	notices map[string]notice // by arm
@@ -54,7 +64,7 @@ func Start(c Config) (*Server, error) {
 		return nil, fmt.Errorf("cannot start the demo model: %w", err)
 	}
 	s := &Server{
-		URL: "http://" + listener.Addr().String() + "/v1", config: c,
+		url: "http://" + listener.Addr().String() + "/v1", pool: provider.NewPool(c.Concurrency), config: c,
 		tasks: make(map[string]*tasks.Task, len(c.Tasks)), notices: map[string]notice{},
 	}
 	for i, task := range c.Tasks {
@@ -69,7 +79,29 @@ func Start(c Config) (*Server, error) {
 }
 
 // Close stops the server and drops the requests in flight.
-func (s *Server) Close() { _ = s.http.Close() }
+func (s *Server) Close() {
+	_ = s.http.Close()
+	s.pool.Close()
+}
+
+// Open implements [model.Source], with the client that real providers get.
+func (s *Server) Open(setup model.Setup) (model.Model, error) {
+	setup.BaseURL = s.url
+	opened, err := s.pool.Open(setup)
+	return client{opened, setup.Name}, err
+}
+
+// A client adds turnHeader to each request.
+type client struct {
+	model.Model
+	arm string
+}
+
+func (c client) Complete(ctx context.Context, r model.Request) (model.Reply, error) {
+	turn := url.Values{"task": {r.Task}, "arm": {c.arm}, "repeat": {strconv.Itoa(r.Repeat)}, "turn": {strconv.Itoa(r.Turn)}}
+	r.Header = http.Header{turnHeader: {turn.Encode()}}
+	return c.Model.Complete(ctx, r)
+}
 
 func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	start := time.Now()
@@ -78,11 +110,11 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	var req request
-	if err := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxRequest)).Decode(&req); err != nil {
+	if err := json.UnmarshalRead(http.MaxBytesReader(w, r.Body, maxRequest), &req, jsonOptions); err != nil {
 		refuse(w, apiError{Message: "The body is not a chat completions request: " + err.Error()})
 		return
 	}
-	t, fault := s.newTurn(&req, r.Header.Get(provider.DemoHeader))
+	t, fault := s.newTurn(&req, r.Header.Get(turnHeader))
 	if fault != nil {
 		refuse(w, *fault)
 		return
@@ -116,7 +148,7 @@ func (s *Server) newTurn(req *request, header string) (*turn, *apiError) {
 	key, _ := url.ParseQuery(header) // a broken one names no task
 	task := s.tasks[key.Get("task")]
 	if task == nil {
-		return nil, &apiError{Message: "The demo model answers only the tasks that it was started with, named in " + provider.DemoHeader + "."}
+		return nil, &apiError{Message: "The demo model answers only the tasks that it was started with, named in " + turnHeader + "."}
 	}
 	t := &turn{
 		task: *task, words: english, effort: effort, tools: req.Tools, number: key.Get("turn"),

@@ -17,8 +17,8 @@ import (
 )
 
 const (
-	model   = "demo"
-	replyID = "chatcmpl-demo"
+	modelName = "demo"
+	replyID   = "chatcmpl-demo"
 
 	framing = 4 // tokens around a message, a tool call or a tool's definition
 
@@ -139,7 +139,7 @@ func (r *reply) send(w http.ResponseWriter) {
 		message.Content, message.ToolCalls = "", r.call(nil)
 	}
 	respond(w, http.StatusOK, openai.ChatCompletionResponse{
-		ID: replyID, Object: "chat.completion", Created: time.Now().Unix(), Model: model, Usage: r.usage(),
+		ID: replyID, Object: "chat.completion", Created: time.Now().Unix(), Model: modelName, Usage: r.usage(),
 		Choices: []openai.ChatCompletionChoice{{Message: message, FinishReason: r.finish()}},
 	})
 }
@@ -157,7 +157,7 @@ func (r *reply) stream(w http.ResponseWriter, withUsage bool, after func(tokens 
 			return
 		}
 		data, _ := json.Marshal(openai.ChatCompletionStreamResponse{ // plain data
-			ID: replyID, Object: "chat.completion.chunk", Created: time.Now().Unix(), Model: model,
+			ID: replyID, Object: "chat.completion.chunk", Created: time.Now().Unix(), Model: modelName,
 			Choices: append([]choice{}, choices...), Usage: usage,
 		}, jsonOptions)
 		fmt.Fprintf(w, "data: %s\n\n", data)

@@ -17,45 +17,13 @@ import (
 // It cannot be called "default", which is an effort of Groq's.
 const unsetEffort = "unset"
 
-// notices are the usual wordings, in English and in Chinese.
-var notices = map[runner.NoticeMode][2]string{
-	runner.Upfront: {
-		"You have a budget of {ceiling} tokens for this task, reasoning included. If you go over it, nothing is submitted.",
-		"本题的预算是 {ceiling} 个 token（含推理）。一旦超出，就无法提交任何答案。",
-	},
-	runner.Countdown: {
-		"[Budget: {left} of {ceiling} tokens left. At zero, nothing is submitted.]",
-		"［预算：{ceiling} 个 token 还剩 {left} 个。用完就无法提交任何答案。］",
-	},
-	runner.Nudge: {
-		"[Budget: only {left} tokens are left. Wrap up now and give your best final answer.]",
-		"［预算：只剩 {left} 个 token。请立即收尾，给出你最有把握的最终答案。］",
-	},
-	runner.Placebo: {"Keep your reasoning and your reply brief.", "推理和回复都请尽量简短。"},
-}
-
-// upfrontTotal is the upfront notice for a ceiling that counts input too.
-var upfrontTotal = [2]string{
-	"You have a budget of {ceiling} tokens for this task, counting your reasoning and each turn's input. If you go over it, nothing is submitted.",
-	"本题的预算是 {ceiling} 个 token（含推理和每一轮的输入）。一旦超出，就无法提交任何答案。",
-}
-
-// ParseNotice reads the name of a notice mode.
-func ParseNotice(name string) (runner.NoticeMode, error) {
-	if _, ok := notices[runner.NoticeMode(name)]; !ok {
-		return "", fmt.Errorf("unknown notice %q\nhint: the notices are upfront, countdown, nudge and placebo; the control arm is always added", name)
-	}
-	return runner.NoticeMode(name), nil
-}
-
 func (e *Experiment) makeArms() error {
 	specs, floor, err := e.armSpecs()
 	if err != nil {
 		return err
 	}
-	var secrets []string
 	for i, spec := range specs {
-		arm, gateway, err := e.connectArm(spec)
+		arm, gateway, err := e.routeArm(spec)
 		if err != nil {
 			return err
 		}
@@ -64,15 +32,11 @@ func (e *Experiment) makeArms() error {
 		}
 		e.plan.Arms = append(e.plan.Arms, arm)
 		e.Settings.Arms = append(e.Settings.Arms, ledger.Arm{Gateway: gateway, Floor: floor && i == 0})
-		secrets = append(secrets, arm.APIKey)
-		for _, values := range arm.Header {
-			secrets = append(secrets, values...)
-		}
 	}
-	if err := e.equip(specs, secrets); err != nil {
+	if err := cmp.Or(e.wordNotices(), e.equip(specs)); err != nil {
 		return err
 	}
-	e.likeForLike()
+	e.alignArms()
 	return e.checkArms(specs)
 }
 
@@ -131,36 +95,26 @@ func (e *Experiment) resolve(spec ArmSpec) (provider.Route, error) {
 	return route, err
 }
 
-func (e *Experiment) connectArm(spec ArmSpec) (arm runner.Arm, gateway bool, err error) {
+func (e *Experiment) routeArm(spec ArmSpec) (arm runner.Arm, gateway bool, err error) {
 	route, err := e.resolve(spec)
 	if err != nil {
 		return arm, false, err
 	}
-	arm = runner.Arm{
-		Name: spec.Name, Model: route.Model, Provider: route.Provider, BaseURL: route.BaseURL, API: spec.API, Stream: spec.Stream,
-		APIKey: route.Key, Header: spec.Header,
-		System: spec.System, Temperature: spec.Temperature, Notice: spec.Notice, Extra: spec.Extra,
-	}
-	if spec.Effort != unsetEffort {
-		arm.Effort = spec.Effort
-	}
-	if mode := arm.Notice.Mode; mode != "" {
-		usual := notices[mode]
-		if mode == runner.Upfront && e.spec.MeterInput {
-			usual = upfrontTotal
-		}
-		arm.Notice.Text = cmp.Or(arm.Notice.Text, e.spec.NoticeText[mode], usual[e.language()])
+	arm = spec.Arm
+	arm.Model, arm.Provider, arm.BaseURL, arm.APIKey = route.Model, route.Provider, route.BaseURL, route.Key
+	if arm.Effort == unsetEffort {
+		arm.Effort = ""
 	}
 	e.keyEnv[arm.Name] = route.KeyEnv
 	if !slices.ContainsFunc(e.plan.Arms, func(a runner.Arm) bool { return a.Model == arm.Model && samePlace(a, arm) }) {
-		e.spec.Notify(describe(route))
+		e.spec.Notify(describeRoute(route))
 	}
 	dialect, err := provider.Lookup(route.Provider)
-	return arm, route.Provider != "demo" && (route.Indirect || dialect.Local), err
+	return arm, route.Indirect || dialect.Local, err
 }
 
-func describe(route provider.Route) string {
-	if route.Provider == "demo" {
+func describeRoute(route provider.Route) string {
+	if route.Provider == provider.Demo {
 		return "using the demo model: every reply, token count and price is simulated"
 	}
 	text := fmt.Sprintf("using %s through %s at %s", route.Model, route.Provider, route.BaseURL)
@@ -172,23 +126,9 @@ func describe(route provider.Route) string {
 
 func samePlace(a, b runner.Arm) bool { return a.Provider == b.Provider && a.BaseURL == b.BaseURL }
 
-// language indexes notices: Chinese when most of the tasks are.
-func (e *Experiment) language() int {
-	chinese := 0
-	for _, t := range e.plan.Tasks {
-		if t.Chinese() {
-			chinese++
-		}
-	}
-	if 2*chinese > len(e.plan.Tasks) {
-		return 1
-	}
-	return 0
-}
-
-// likeForLike gives the arms on one model one API and one token cap, so that
+// alignArms gives the arms on one model one API and one token cap, so that
 // no default of the provider's differs along with the setting under test.
-func (e *Experiment) likeForLike() {
+func (e *Experiment) alignArms() {
 	arms := e.plan.Arms
 	for i := range arms {
 		var efforts []string
@@ -203,33 +143,19 @@ func (e *Experiment) likeForLike() {
 	}
 }
 
-// clientOf makes a client that is only asked about its requests, and sends none.
-func clientOf(arm runner.Arm) (*provider.Client, error) {
-	config := provider.Config{
-		Provider: arm.Provider, BaseURL: arm.BaseURL, Key: arm.APIKey, Header: arm.Header, API: arm.API, Stream: arm.Stream,
-		Model: arm.Model, Effort: arm.Effort, Temperature: arm.Temperature, Extra: arm.Extra,
+func (e *Experiment) preview(arm runner.Arm) (runner.Preview, error) {
+	if e.Settings.Simulated {
+		arm.BaseURL = "http://127.0.0.1/simulated" // it has a port only during a run
 	}
-	if arm.Provider == "demo" {
-		config.BaseURL = "http://127.0.0.1/simulated"
-	}
-	for _, t := range arm.Tools {
-		config.Tools = append(config.Tools, provider.Tool{Name: t.Name, Description: t.Description, Parameters: t.Parameters})
-	}
-	return provider.New(config)
-}
-
-// inherits reports whether the arm goes where its model's name leads, with the
-// key or a header of base.
-func inherits(arm, base ArmSpec) bool {
-	return arm.Provider == "" && arm.BaseURL == "" && (base.KeyEnv != "" && arm.KeyEnv == base.KeyEnv || len(base.Header) > 0)
+	return e.plan.Preview(arm)
 }
 
 func (e *Experiment) checkArms(specs []ArmSpec) error {
 	arms := e.plan.Arms
-	e.Settings.Simulated = arms[0].Provider == "demo"
-	var wires []string
+	e.Settings.Simulated = arms[0].Provider == provider.Demo
+	var requests []string
 	for i, arm := range arms {
-		if (arm.Provider == "demo") != e.Settings.Simulated {
+		if (arm.Provider == provider.Demo) != e.Settings.Simulated {
 			return errors.New("the demo model is simulated, and cannot be compared with a real one\nhint: use it in every arm, or in none")
 		}
 		if mode := arm.Notice.Mode; (mode == runner.Countdown || mode == runner.Nudge) && len(arm.Tools) == 0 {
@@ -238,25 +164,24 @@ func (e *Experiment) checkArms(specs []ArmSpec) error {
 		}
 		// Credentials that all arms inherit were meant for one place.
 		for j, other := range specs[:i] {
-			if inherits(specs[i], e.spec.Base) && inherits(other, e.spec.Base) && !samePlace(arms[j], arm) {
+			if specs[i].Inherits && other.Inherits && !samePlace(arms[j], arm) {
 				return fmt.Errorf("arms %s and %s go to different providers, and would share a key or header\n"+
 					"hint: give each arm its own provider", other.Name, arm.Name)
 			}
 		}
-		client, err := clientOf(arm)
+		p, err := e.preview(arm)
 		if err != nil {
 			return fmt.Errorf("arm %s: %w", arm.Name, err)
 		}
-		if caveat := client.Caveat(); caveat != "" {
-			e.spec.Notify("arm " + arm.Name + ": " + caveat)
+		if p.Caveat != "" {
+			e.spec.Notify("arm " + arm.Name + ": " + p.Caveat)
 		}
-		url, body := client.Describe(cmp.Or(e.plan.Ceiling, arm.MaxTokens))
-		wire := fmt.Sprintf("%s %s %q %q %q %s", url, body, arm.Header, arm.System, arm.Notice, toolList(arm))
-		if twin := slices.Index(wires, wire); twin >= 0 && !e.spec.NoArmCheck {
+		request := fmt.Sprintf("%s %s %q %q %q %s", p.URL, p.Settings, arm.Header, arm.System, arm.Notice, toolList(arm))
+		if twin := slices.Index(requests, request); twin >= 0 && !e.spec.NoArmCheck {
 			return fmt.Errorf("arms %s would send the same requests, so there is nothing to compare\n"+
 				"hint: see them with --dry-run --no-arm-check; that flag also allows an A/A test", plain.List([]string{arms[twin].Name, arm.Name}))
 		}
-		wires = append(wires, wire)
+		requests = append(requests, request)
 	}
 	return nil
 }

@@ -16,7 +16,7 @@ import (
 // request, and making requests wait while the rest is reserved.
 //
 // Under a ceiling it reserves the worst case. Without one it reserves twice the
-// arm's dearest request so far, and lets one block run at a time until every
+// arm's costliest request so far, and lets one block run at a time until every
 // arm has had a request priced.
 type spendCap struct {
 	limit float64
@@ -77,7 +77,7 @@ func (c *spendCap) wait(ctx context.Context, ready func() bool) error {
 	return ctx.Err()
 }
 
-// admit holds back the next block while some arm's cost is a blank.
+// admit holds back the next block while some arm's cost is unknown.
 func (c *spendCap) admit(ctx context.Context, key runner.Key) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -107,7 +107,7 @@ func (c *spendCap) finish(a *runner.Attempt) error {
 	return nil
 }
 
-// hold reserves for a request. Requests wait in line, so that a dear arm is not
+// hold reserves for a request. Requests wait in line, so that a costly arm is not
 // overtaken by a cheap one and the blocks that were paid for are whole.
 func (c *spendCap) hold(ctx context.Context, key runner.Key, most prices.Usage) (release func(), err error) {
 	select {

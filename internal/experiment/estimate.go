@@ -56,19 +56,19 @@ func (e *Experiment) Estimate() (*analysis.DryRun, error) {
 }
 
 func (e *Experiment) estimateArm(arm runner.Arm) (analysis.DryRunArm, error) {
-	client, err := clientOf(arm)
+	p, err := e.preview(arm)
 	if err != nil {
 		return analysis.DryRunArm{}, err
 	}
 	a := analysis.DryRunArm{Name: arm.Name, Notice: arm.Notice, Output: cmp.Or(assumedOutput[arm.Effort], assumedOutputElse)}
-	a.URL, a.Settings = client.Describe(cmp.Or(e.plan.Ceiling, arm.MaxTokens))
+	a.URL, a.Settings = p.URL, p.Settings
 	if e.plan.Ceiling > 0 {
 		a.Output = min(a.Output, e.plan.Ceiling)
 	}
 	for _, tool := range arm.Tools {
 		a.Tools = append(a.Tools, tool.Name)
 	}
-	rate, priced := RateOf(e.spec.Prices, arm.Model)
+	rate, priced := RateOf(e.spec.Plan.Prices, arm.Model)
 	cost, overhead, systems := 0.0, toolTokens(arm), map[string]int{}
 	for _, task := range e.plan.Tasks {
 		prompt := e.plan.Prompt(arm, task)

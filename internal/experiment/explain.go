@@ -7,7 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"worthit/internal/plain"
+	"worthit/internal/cmdline"
+	"worthit/internal/model"
 	"worthit/internal/provider"
 	"worthit/runner"
 )
@@ -30,7 +31,7 @@ func (s *session) explain(err error) (resumable bool, _ error) {
 		return false, err
 	}
 	stopped, ok := errors.AsType[*runner.EndpointError](err)
-	fault, known := errors.AsType[*provider.Error](err)
+	fault, known := errors.AsType[*model.Error](err)
 	if !ok || !known {
 		return true, err
 	}
@@ -39,21 +40,21 @@ func (s *session) explain(err error) (resumable bool, _ error) {
 	resumable = arm.Accepted || s.answered[index] // then it is the server that has changed
 	hints := []string{fault.Hint}
 	switch fault.Kind {
-	case provider.BadKey:
+	case model.BadKey:
 		if resumable = true; arm.APIKey != "" { // else the fault's own hint says that none was sent
 			hints = append(hints, "check the key in "+s.keyEnv[arm.Name])
 		}
-	case provider.BadEffort:
+	case model.BadEffort:
 		if fault.NoEffort {
 			hints = append(hints, arm.Model+" has no thinking to turn on and off here: choose another --model, or measure this one as it is with --efforts "+unsetEffort)
 		} else {
 			hints = append(hints, s.effortCure(arm, fault.Efforts))
 		}
-	case provider.UnknownModel:
+	case model.UnknownModel:
 		hints = append(hints, s.modelCure(arm))
-	case provider.BadRequest:
+	case model.BadRequest:
 		hints = append(hints, "--dry-run shows what is sent")
-	case provider.NoCredit:
+	case model.NoCredit:
 		hints, resumable = append(hints, "add credit, or wait for the quota to renew"), true
 	default:
 		resumable = true
@@ -118,23 +119,15 @@ func (e *Experiment) modelCure(arm runner.Arm) string {
 
 // commandWith is the command for this experiment in a fresh ledger, with one flag changed.
 func (e *Experiment) commandWith(flag, value string) string {
-	args := append([]string{"worthit", "run"}, e.spec.Flags...)
-	place := slices.Index(args, flag)
-	if place < 0 {
-		place = len(args)
-	}
-	for i := place; i >= 0 && i+1 < len(args); i = slices.Index(args, flag) { // a list may come in several flags
-		args = slices.Delete(args, i, i+2)
-	}
-	args = slices.Insert(args, place, flag, value)
+	flags := cmdline.Flags(e.spec.Flags).With(flag, value)
 	if e.spec.Shard.Count > 0 {
-		args = append(args, "--shard", e.spec.Shard.String())
+		flags = flags.With("--shard", e.spec.Shard.String())
 	}
-	if e.spec.Repeats > 0 {
-		args = append(args, "--repeats", fmt.Sprint(e.spec.Repeats))
+	if e.spec.Plan.Repeats > 0 {
+		flags = flags.With("--repeats", fmt.Sprint(e.spec.Plan.Repeats))
 	}
 	if e.spec.MaxCost > 0 {
-		args = append(args, "--max-cost", fmt.Sprint(e.spec.MaxCost))
+		flags = flags.With("--max-cost", fmt.Sprint(e.spec.MaxCost))
 	}
-	return plain.Command(args...)
+	return flags.String()
 }

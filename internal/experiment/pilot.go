@@ -43,9 +43,9 @@ func (e *Experiment) pilot() (*Experiment, error) {
 	p := &Experiment{Out: pilotPath(e.Out), Settings: e.Settings, spec: e.spec, plan: e.plan}
 	p.keyEnv = map[string]string{arm.Name: e.keyEnv[e.plan.Arms[0].Name]}
 	p.plan.Arms, p.plan.Repeats = []runner.Arm{arm}, 1
-	p.spec.Ceiling, p.spec.StopEarly = 0, false
+	p.spec.Plan.Ceiling, p.spec.StopEarly = 0, false
 	p.Settings.Arms = []ledger.Arm{{Gateway: e.Settings.Arms[0].Gateway}}
-	p.settle(p.plan.Tasks[0])
+	p.storePlan(p.plan.Tasks[0])
 	for _, step := range []func() error{p.openPast, p.checkResume, p.Claim} {
 		if err := step(); err != nil {
 			return p, err
@@ -81,10 +81,10 @@ func (e *Experiment) measureCeiling(path string) error {
 	}
 	pilot.Killed = scanned.Killed
 	for i := range pilot.Requests {
-		pilot.Requests[i].Reprice(e.spec.Prices, e.plan.Arms[0].Model)
+		pilot.Requests[i].Reprice(e.spec.Plan.Prices, e.plan.Arms[0].Model)
 	}
-	e.plan.Ceiling, e.plan.Reserve, e.Settings.Pilot = tokensAtMedian(spent, 1), cmp.Or(e.spec.Reserve, tokensAtMedian(lastTurn, 2)), pilot
-	e.settle(e.plan.Tasks[0])
+	e.plan.Ceiling, e.plan.Reserve, e.Settings.Pilot = tokensAtMedian(spent, 1), cmp.Or(e.spec.Plan.Reserve, tokensAtMedian(lastTurn, 2)), pilot
+	e.storePlan(e.plan.Tasks[0])
 	e.spec.Notify(fmt.Sprintf("the ceiling is %s, the pilot's median: a stress test, not a setting for production", plain.Count(e.plan.Ceiling, "token")))
 	return nil
 }

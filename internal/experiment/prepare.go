@@ -7,16 +7,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 	"time"
-	"unicode"
 
 	"worthit/internal/gradercmd"
 	"worthit/internal/ledger"
 	"worthit/internal/plain"
+	"worthit/internal/provider"
 	"worthit/internal/review"
 	"worthit/internal/tokens"
 	"worthit/runner"
@@ -53,42 +50,6 @@ func Prepare(spec Spec) (_ *Experiment, err error) {
 		}
 	}
 	return e, nil
-}
-
-// Claim takes the ledger for this run, creating it if need be. It is the last
-// step that can fail with nothing spent. A dry run takes and creates nothing.
-func (e *Experiment) Claim() (err error) {
-	switch {
-	case e.spec.DryRun && !e.spec.Resume && exists(e.Out):
-		e.spec.Notify(e.Out + " exists, so a real run needs --resume or another --out")
-	case !e.spec.DryRun && e.writer == nil:
-		err = e.create()
-	}
-	if err == nil && e.needsPilot() {
-		e.pilotRun, err = e.pilot()
-		e.closers = append(e.closers, e.pilotRun)
-	}
-	return err
-}
-
-// create starts a ledger. Even under --resume it takes no file that has
-// appeared since Prepare looked, whose records this run knows nothing of.
-func (e *Experiment) create() (err error) {
-	if e.Out == "" {
-		// Runs that start together, as shards do, may choose one name.
-		for err = os.ErrExist; errors.Is(err, os.ErrExist) && (e.Out == "" || exists(e.Out)); {
-			e.Out = freshPath(e.plan.Arms[0].Model)
-			e.writer, err = ledger.Acquire(e.Out, false)
-		}
-		return err
-	}
-	if e.needsPilot() && !e.spec.Resume && exists(pilotPath(e.Out)) && !exists(e.Out) {
-		return fmt.Errorf("%s: %w\nhint: add --resume to carry on from that pilot, or choose another --out", pilotPath(e.Out), os.ErrExist)
-	}
-	if e.writer, err = ledger.Acquire(e.Out, false); e.spec.Resume && errors.Is(err, os.ErrExist) {
-		return fmt.Errorf("another run has just started %s\nhint: wait for it, or choose another --out", e.Out)
-	}
-	return err
 }
 
 // Close releases the ledger and the workspace.
@@ -136,9 +97,14 @@ func defaultTasks() string {
 // digest is part of the ledger's format. It quotes in ASCII, since which other
 // characters are printable changes with the version of Go.
 func digest(all []tasks.Task) string {
+	type turn struct{ role, content string } // so that a new field of tasks.Message leaves the digest as it is
 	hash := sha256.New()
 	for _, t := range all {
-		fmt.Fprintf(hash, "%+q %+q %+q %+q %+q %+q %+q\n", t.ID, t.Question, t.Answer, t.Tags, t.Grader, t.Tolerance, t.History)
+		history := make([]turn, len(t.History))
+		for i, m := range t.History {
+			history[i] = turn{m.Role, m.Content}
+		}
+		fmt.Fprintf(hash, "%+q %+q %+q %+q %+q %+q %+q\n", t.ID, t.Question, t.Answer, t.Tags, t.Grader, t.Tolerance, history)
 	}
 	return hex.EncodeToString(hash.Sum(nil)[:16])
 }
@@ -147,33 +113,30 @@ func digest(all []tasks.Task) string {
 // that is being resumed.
 func (e *Experiment) setLimits() error {
 	spec, stored := e.spec, e.stored()
-	e.plan = runner.Plan{
-		Tasks: e.plan.Tasks, Repeats: cmp.Or(spec.Repeats, stored.Repeats, defaultRepeats), Seed: defaultSeed,
-		Prefix: spec.Prefix, StrictPrefix: spec.StrictPrefix,
-		Ceiling: max(0, spec.Ceiling), MeterInput: spec.MeterInput, Reserve: spec.Reserve, MaxTurns: spec.MaxTurns, Timeout: spec.Timeout,
-		Concurrency: spec.Concurrency, RPM: spec.RPM, Retries: spec.Retries, Prices: spec.Prices,
-	}
+	spec.Plan.Tasks = e.plan.Tasks
+	e.plan = spec.Plan
+	e.plan.Repeats, e.plan.Seed, e.plan.Ceiling = cmp.Or(spec.Plan.Repeats, stored.Repeats, defaultRepeats), defaultSeed, max(0, spec.Plan.Ceiling)
 	if spec.Seed != nil {
 		e.plan.Seed = *spec.Seed
 	} else if e.past != nil {
 		e.plan.Seed = stored.Seed
 	}
 	if spec.GraderCmd != "" {
-		grader, err := gradercmd.New(spec.GraderCmd, min(spec.Timeout, time.Minute))
+		grader, err := gradercmd.New(spec.GraderCmd, min(spec.Plan.Timeout, time.Minute), provider.Secrets())
 		if err != nil {
 			return err
 		}
 		e.plan.Grader = grader.Grade
 	}
-	if stored.Pilot != nil && spec.Ceiling <= 0 {
-		e.spec.Ceiling, e.plan.Ceiling, e.plan.Reserve = Auto, stored.Ceiling, cmp.Or(spec.Reserve, stored.Reserve)
+	if stored.Pilot != nil && spec.Plan.Ceiling <= 0 {
+		e.spec.Plan.Ceiling, e.plan.Ceiling, e.plan.Reserve = Auto, stored.Ceiling, cmp.Or(spec.Plan.Reserve, stored.Reserve)
 		e.Settings.Pilot = &ledger.Pilot{Ledger: stored.Pilot.Ledger}
 	}
 	return nil
 }
 
-// settle writes the plan into the settings, once its arms and ceiling are known.
-func (e *Experiment) settle(first tasks.Task) {
+// storePlan writes the plan into the settings, once its arms and ceiling are known.
+func (e *Experiment) storePlan(first tasks.Task) {
 	s, p := &e.Settings, &e.plan
 	if p.Ceiling == 0 || !e.hasTools() {
 		p.Reserve = 0
@@ -196,14 +159,14 @@ func (e *Experiment) hasTools() bool {
 	return slices.ContainsFunc(e.plan.Arms, func(a runner.Arm) bool { return len(a.Tools) > 0 })
 }
 
-func (e *Experiment) needsPilot() bool { return e.spec.Ceiling == Auto && e.plan.Ceiling == 0 }
+func (e *Experiment) needsPilot() bool { return e.spec.Plan.Ceiling == Auto && e.plan.Ceiling == 0 }
 
 // checkPolicies refuses settings that cannot work together, then cuts the
 // tasks down to the shard.
 func (e *Experiment) checkPolicies() error {
 	spec, plan := &e.spec, &e.plan
-	if spec.Ceiling == 0 && slices.ContainsFunc(plan.Arms, func(a runner.Arm) bool { return a.Notice.Mode != "" }) {
-		spec.Ceiling = Auto
+	if spec.Plan.Ceiling == 0 && slices.ContainsFunc(plan.Arms, func(a runner.Arm) bool { return a.Notice.Mode != "" }) {
+		spec.Plan.Ceiling = Auto
 	}
 	sharded := spec.Shard.Count > 0
 	switch {
@@ -211,19 +174,19 @@ func (e *Experiment) checkPolicies() error {
 		return errors.New("this run is over the limit of 10 million attempts\nhint: lower --repeats or --limit")
 	case sharded && spec.StopEarly:
 		return errors.New("--stop-early needs the whole run, and a shard sees only its own tasks\nhint: drop --stop-early or --shard")
-	case sharded && spec.Ceiling == Auto:
+	case sharded && spec.Plan.Ceiling == Auto:
 		return errors.New("with --ceiling auto each shard would measure a ceiling of its own\nhint: give every shard the same --ceiling N")
 	case spec.StopEarly && len(plan.Arms) < 2:
 		return errors.New("--stop-early needs two arms to compare")
-	case spec.Ceiling == 0 && spec.Reserve > 0:
+	case spec.Plan.Ceiling == 0 && spec.Plan.Reserve > 0:
 		return errors.New("--reserve is what is left under a ceiling, and there is none\nhint: add --ceiling N, or --notice")
 	}
 	for _, arm := range plan.Arms {
-		if _, ok := RateOf(spec.Prices, arm.Model); spec.MaxCost > 0 && !ok {
+		if _, ok := RateOf(spec.Plan.Prices, arm.Model); spec.MaxCost > 0 && !ok {
 			return fmt.Errorf("--max-cost cannot be kept, since there is no rate for %s\nhint: give one with --prices FILE", arm.Model)
 		}
 	}
-	e.settle(plan.Tasks[0])
+	e.storePlan(plan.Tasks[0])
 	nudges := slices.ContainsFunc(plan.Arms, func(a runner.Arm) bool { return a.Notice.Mode == runner.Nudge })
 	if nudges && plan.Ceiling > 0 && plan.Reserve >= plan.Ceiling {
 		spec.Notify(fmt.Sprintf("the reserve of %d tokens is the whole ceiling, so the nudge follows the first tool round; --reserve sets it", plan.Reserve))
@@ -246,24 +209,4 @@ func (e *Experiment) Outline() string {
 	}
 	return fmt.Sprintf("%s %s from %s in %s, %s; the ledger is %s", verb, plain.Count(len(e.plan.Tasks), "task"),
 		e.spec.Tasks, plain.List(e.Settings.ArmNames()), plain.Count(e.plan.Repeats, "repeat"), e.Out)
-}
-
-// freshPath names a ledger under results/ that does not exist yet.
-func freshPath(model string) string {
-	name := time.Now().Format("20060102-150405-") + strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) || r == '.' {
-			return r
-		}
-		return '-'
-	}, model[max(0, len(model)-60):])
-	for n, suffix := 2, ""; ; n, suffix = n+1, fmt.Sprint("-", n) {
-		if path := filepath.Join("results", name+suffix+".jsonl"); !exists(path) && !exists(pilotPath(path)) {
-			return path
-		}
-	}
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }

@@ -9,6 +9,7 @@ import (
 	"worthit/internal/analysis"
 	"worthit/internal/gradercmd"
 	"worthit/internal/ledger"
+	"worthit/internal/provider"
 	"worthit/internal/review"
 	"worthit/runner"
 )
@@ -26,7 +27,7 @@ func (e *Experiment) openPast() (err error) {
 			return err
 		}
 	}
-	past, torn, err := review.Open(e.Out, e.spec.Prices)
+	past, torn, err := review.Open(e.Out, e.spec.Plan.Prices)
 	if err != nil {
 		return err
 	}
@@ -158,7 +159,7 @@ func (e *Experiment) gradeStored(ctx context.Context) error {
 	plan := e.plan
 	if e.spec.GraderCmd != "" {
 		// A short --timeout may be why the grader failed, and cannot be changed.
-		grader, err := gradercmd.New(e.spec.GraderCmd, 0)
+		grader, err := gradercmd.New(e.spec.GraderCmd, 0, provider.Secrets())
 		if err != nil {
 			return err
 		}

@@ -12,6 +12,7 @@ import (
 
 	"worthit/internal/review"
 	"worthit/internal/testkit/fakeapi"
+	"worthit/runner"
 )
 
 // smallSpec is two sums in two arms, once, resumed from or into a new folder.
@@ -19,7 +20,8 @@ func smallSpec(t *testing.T) (Spec, *fakeapi.Server) {
 	dir, server := t.TempDir(), fakeapi.New(t, fakeapi.Stumble)
 	spec := Spec{
 		Tasks: filepath.Join(dir, "tasks.jsonl"), Out: filepath.Join(dir, "run.jsonl"), Resume: true,
-		Base: ArmSpec{Model: "gpt-5.4-mini", BaseURL: server.URL}, Repeats: 1, Concurrency: 1, MaxTurns: 1, Timeout: time.Minute,
+		Base:   ArmSpec{Arm: runner.Arm{Model: "gpt-5.4-mini", BaseURL: server.URL}},
+		Plan:   runner.Plan{Repeats: 1, Concurrency: 1, MaxTurns: 1, Timeout: time.Minute},
 		Getenv: func(string) string { return "" }, Notify: func(string) {},
 	}
 	writeFile(t, spec.Tasks, fakeapi.Tasks(2))

@@ -11,10 +11,11 @@ import (
 	"worthit/internal/analysis"
 	"worthit/internal/demo"
 	"worthit/internal/ledger"
+	"worthit/internal/model"
 	"worthit/runner"
 )
 
-// Control is the caller's hold on a run.
+// Control lets the caller stop a run and follow it.
 type Control struct {
 	Stop     <-chan struct{} // closed to start nothing new
 	Progress func(Progress)  // called after each request and attempt, never concurrently
@@ -80,7 +81,7 @@ func (e *Experiment) record(ctx context.Context, control Control, pilot bool) En
 	}
 	s := &session{Experiment: e, control: control, progress: Progress{Pilot: pilot}, answered: make([]bool, len(e.plan.Arms))}
 	if opened {
-		err = s.play(ctx)
+		err = s.run(ctx)
 	}
 	select {
 	case <-control.Stop:
@@ -106,21 +107,17 @@ func (e *Experiment) record(ctx context.Context, control Control, pilot bool) En
 	return end
 }
 
-func (s *session) play(ctx context.Context) error {
-	if err := s.recall(); err != nil {
+func (s *session) run(ctx context.Context) error {
+	if err := s.startFromPast(); err != nil {
 		return err
 	}
-	plan := s.plan
-	if s.Settings.Simulated {
-		server, err := demo.Start(demo.Config{Tasks: plan.Tasks, Arms: plan.Arms, Seed: plan.Seed, Prefix: plan.Prefix, Pace: s.demoPace()})
+	if p := &s.plan; s.Settings.Simulated {
+		server, err := demo.Start(demo.Config{Tasks: p.Tasks, Arms: p.Arms, Seed: p.Seed, Prefix: p.Prefix, Pace: s.demoPace(), Concurrency: p.Concurrency})
 		if err != nil {
 			return err
 		}
 		defer server.Close()
-		plan.Arms = slices.Clone(plan.Arms)
-		for i := range plan.Arms {
-			plan.Arms[i].BaseURL = server.URL
-		}
+		ctx = model.WithSource(ctx, server)
 	}
 	ctx, s.abandon = context.WithCancel(ctx)
 	defer s.abandon()
@@ -129,7 +126,7 @@ func (s *session) play(ctx context.Context) error {
 		hooks.Hold = s.cap.hold
 	}
 	s.control.Progress(s.progress)
-	return runner.Run(ctx, plan, hooks)
+	return runner.Run(ctx, s.plan, hooks)
 }
 
 // demoPace speeds the simulated model up for a run larger than the default
@@ -140,9 +137,9 @@ func (e *Experiment) demoPace() float64 {
 	return min(1, float64(waves*e.plan.Concurrency)/float64(attempts))
 }
 
-// recall starts the policies from what has been spent and seen so far, and
+// startFromPast starts the policies from what has been spent and seen so far, and
 // fails if that alone ends the run.
-func (s *session) recall() error {
+func (s *session) startFromPast() error {
 	arms := s.plan.Arms
 	past := &analysis.Run{Peak: make([]float64, len(arms))}
 	if s.past != nil {

@@ -6,18 +6,13 @@
 package experiment
 
 import (
-	"encoding/json"
-	"net/http"
-	"time"
-
 	"worthit/internal/ledger"
 	"worthit/internal/tools"
-	"worthit/prices"
 	"worthit/runner"
 	"worthit/tasks"
 )
 
-// Auto is the Ceiling of a Spec whose pilot round is to measure one.
+// Auto is the Ceiling of a Spec's plan whose pilot round is to measure one.
 const Auto = -1
 
 // What a Spec gets where it is silent and no ledger is being resumed.
@@ -30,40 +25,32 @@ const (
 // A Spec is the run that the user asked for. A nil pointer, or a zero where
 // zero makes no sense, is a setting that they left open.
 type Spec struct {
+	// Plan holds the limits and the grading. Its tasks, seed, arms and grader
+	// are made from the fields below.
+	Plan runner.Plan
+
 	Tasks       string // a file, an embedded set, or "-"
 	TaskOptions tasks.Options
 	Limit       int
 	Shard       ledger.Shard
-	Repeats     int
 	Seed        *uint64
+	GraderCmd   string
 
 	// The arms are Arms if there are any, else control and Notices, else Efforts.
-	Base       ArmSpec // what they share
-	Arms       []ArmSpec
-	Notices    []runner.NoticeMode
-	Efforts    []string
-	NoticeText map[runner.NoticeMode]string
-	NoArmCheck bool
+	Base        ArmSpec // what they share
+	Arms        []ArmSpec
+	Notices     []runner.NoticeMode
+	Efforts     []string
+	NoticeTexts []string // rewordings, as MODE=TEXT
+	NoArmCheck  bool
 
-	Prefix       string
-	StrictPrefix bool
-	GraderCmd    string
+	Workspace string
+	Hidden    []string // files that the workspace must not show, beyond the tasks and ledgers
+	Commands  []tools.Command
+	KeyVars   []string // variables that a command must not see, beyond the providers' own
 
-	Ceiling    int
-	MeterInput bool
-	Reserve    int
-	Workspace  string
-	Hidden     []string // files that the workspace must not show, beyond the tasks and ledgers
-	Commands   []tools.Command
-	MaxTurns   int
-	Timeout    time.Duration
-
-	Concurrency int
-	RPM         float64
-	Retries     int
-	MaxCost     float64
-	StopEarly   bool
-	Prices      *prices.Table
+	MaxCost   float64
+	StopEarly bool
 
 	Out    string
 	Resume bool
@@ -75,19 +62,15 @@ type Spec struct {
 	Notify  func(string) // receives remarks for the user
 }
 
-// An ArmSpec is one arm's settings, or those that all arms share.
+// An ArmSpec is an arm as the user gave it, before its route, key, tools and
+// the wording of its notice are filled in.
 type ArmSpec struct {
-	Name, Model               string
-	Provider, BaseURL, KeyEnv string
-	Header                    http.Header
-	API                       string
-	Stream                    bool
+	runner.Arm
+	KeyEnv    string
+	ToolNames []string // nil for all that there are
+	Digest    bool     // of the commands' output, in place of the output itself
 
-	Effort, System string
-	Temperature    *float64
-	Notice         runner.Notice // with no Text, the mode's usual wording
-	Extra          map[string]json.RawMessage
-
-	Tools  []string // nil for all that there are
-	Digest bool     // of the commands' output, in place of the output itself
+	// Inherits is set when the arm goes where its model's name leads, with a key
+	// or a header that all arms share.
+	Inherits bool
 }

@@ -5,7 +5,9 @@ import (
 	"os"
 	"slices"
 
+	"worthit/internal/ledger"
 	"worthit/internal/plain"
+	"worthit/internal/provider"
 	"worthit/internal/tokens"
 	"worthit/internal/tools"
 	"worthit/runner"
@@ -13,10 +15,17 @@ import (
 )
 
 // equip gives each arm the tools that it names, or else all of them.
-func (e *Experiment) equip(specs []ArmSpec, secrets []string) error {
+func (e *Experiment) equip(specs []ArmSpec) error {
 	workspace, err := e.openWorkspace()
 	if err != nil {
 		return err
+	}
+	secrets := provider.Secrets(e.spec.KeyVars...)
+	for _, arm := range e.plan.Arms {
+		secrets = secrets.With(arm.APIKey)
+		for _, values := range arm.Header {
+			secrets = secrets.With(values...)
+		}
 	}
 	for i, spec := range specs {
 		all := slices.Clone(workspace)
@@ -34,14 +43,14 @@ func (e *Experiment) equip(specs []ArmSpec, secrets []string) error {
 			}
 			names = append(names, tool.Name)
 		}
-		for _, name := range spec.Tools {
+		for _, name := range spec.ToolNames {
 			if !slices.Contains(names, name) {
 				return fmt.Errorf("arm %s names the unknown tool %q\nhint: this run has %s: %s",
 					spec.Name, name, plain.Count(len(names), "tool"), plain.List(names))
 			}
 		}
 		e.plan.Arms[i].Tools = slices.DeleteFunc(all, func(t runner.Tool) bool {
-			return spec.Tools != nil && !slices.Contains(spec.Tools, t.Name)
+			return spec.ToolNames != nil && !slices.Contains(spec.ToolNames, t.Name)
 		})
 	}
 	return nil
@@ -62,7 +71,7 @@ func (e *Experiment) openWorkspace() ([]runner.Tool, error) {
 	if e.Out != "" {
 		hidden = append(hidden, e.Out, pilotPath(e.Out))
 	}
-	workspace, closer, err := tools.Open(e.spec.Workspace, hidden)
+	workspace, closer, err := tools.Open(e.spec.Workspace, tools.Hidden{Paths: hidden, Opening: ledger.Opening, Extension: ledger.TornSuffix})
 	if err != nil {
 		return nil, err
 	}

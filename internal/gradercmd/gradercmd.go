@@ -4,18 +4,20 @@ package gradercmd
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"runtime"
 	"strings"
 	"time"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/mattn/go-shellwords"
 
 	"worthit/grading"
+	"worthit/internal/plain"
 	"worthit/internal/proc"
-	"worthit/internal/provider"
+	"worthit/internal/secret"
 	"worthit/tasks"
 )
 
@@ -31,15 +33,15 @@ type Grader struct {
 	name    string
 	argv    []string
 	timeout time.Duration
-	secrets proc.Secrets
+	secrets secret.Set
 }
 
 // New splits commandLine into words, with quotes as in a shell and nothing
 // else of one, and checks that the program exists. A timeout of 0 is a minute.
 //
 // The program inherits the whole environment, since it may ask a model itself.
-// Keys are removed from what it prints.
-func New(commandLine string, timeout time.Duration) (*Grader, error) {
+// The secrets are removed from what it prints.
+func New(commandLine string, timeout time.Duration, secrets secret.Set) (*Grader, error) {
 	if runtime.GOOS == "windows" {
 		commandLine = strings.ReplaceAll(commandLine, `\`, `\\`) // separators, not escapes
 	}
@@ -53,12 +55,7 @@ func New(commandLine string, timeout time.Duration) (*Grader, error) {
 	case len(argv) == 0:
 		return nil, errors.New("grader command is empty\nhint: name a program, as in --grader-cmd 'python3 grade.py'")
 	}
-	g := &Grader{
-		name:    argv[0],
-		argv:    argv,
-		timeout: cmp.Or(timeout, defaultTimeout),
-		secrets: proc.FindSecrets(provider.KeyVars(), nil),
-	}
+	g := &Grader{name: argv[0], argv: argv, timeout: cmp.Or(timeout, defaultTimeout), secrets: secrets}
 	if name, _, ok := strings.Cut(argv[0], "="); ok && !strings.ContainsAny(name, `/\`) {
 		return nil, fmt.Errorf("grader command sets %s, but it runs with no shell\nhint: export the variable first", name)
 	}
@@ -67,6 +64,9 @@ func New(commandLine string, timeout time.Duration) (*Grader, error) {
 	}
 	return g, nil
 }
+
+// lenient takes what a script is likely to print, and any reply.
+var lenient = json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true), json.MatchCaseInsensitiveNames(true))
 
 // input is what the program reads. Its lists are never null.
 type input struct {
@@ -81,20 +81,14 @@ type input struct {
 // Grade returns the program's verdict on a reply. An error means that the
 // reply is ungraded, not that it is wrong.
 func (g *Grader) Grade(ctx context.Context, task tasks.Task, reply string) (grading.Verdict, error) {
-	var stdin strings.Builder
-	encoder := json.NewEncoder(&stdin)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(input{
-		ID: task.ID, Question: task.Question, Reply: reply, Task: task,
-		Answer: append([]string{}, task.Answer...), Tags: append([]string{}, task.Tags...),
-	})
+	stdin, err := json.Marshal(input{ID: task.ID, Question: task.Question, Answer: task.Answer, Tags: task.Tags, Reply: reply, Task: task}, lenient, jsontext.EscapeForJS(true))
 	if err != nil {
 		return grading.Verdict{}, err
 	}
 
 	stdout, stderr := &proc.Buffer{Head: maxStdout}, &proc.Buffer{Tail: maxStderr}
 	status, err := proc.Run(ctx, proc.Spec{
-		Argv: g.argv, Stdin: []byte(stdin.String()), Timeout: g.timeout, Stdout: stdout, Stderr: stderr,
+		Argv: g.argv, Stdin: append(stdin, '\n'), Timeout: g.timeout, Stdout: stdout, Stderr: stderr,
 	})
 	switch {
 	case err != nil:
@@ -115,15 +109,15 @@ func (g *Grader) Grade(ctx context.Context, task tasks.Task, reply string) (grad
 // verdict reads the program's standard output, which must be one object.
 func (g *Grader) verdict(stdout string) (grading.Verdict, bool) {
 	var out struct {
-		Correct   *bool           `json:"correct"`
-		Reason    string          `json:"reason"`
-		Extracted json.RawMessage `json:"extracted"` // a number is as good as a string
+		Correct   *bool          `json:"correct"`
+		Reason    string         `json:"reason"`
+		Extracted jsontext.Value `json:"extracted"` // a number is as good as a string
 	}
-	if json.Unmarshal([]byte(strings.TrimPrefix(stdout, "\ufeff")), &out) != nil || out.Correct == nil {
+	if json.Unmarshal([]byte(strings.TrimPrefix(stdout, "\ufeff")), &out, lenient) != nil || out.Correct == nil {
 		return grading.Verdict{}, false
 	}
 	var extracted string
-	if json.Unmarshal(out.Extracted, &extracted) != nil {
+	if out.Extracted != nil && json.Unmarshal(out.Extracted, &extracted, lenient) != nil {
 		extracted = string(out.Extracted)
 	}
 	return grading.Verdict{
@@ -143,10 +137,8 @@ func (g *Grader) failure(cause string, stderr *proc.Buffer) error {
 // quote makes the program's words fit to keep: no key, and at most n characters.
 func (g *Grader) quote(s string, n int) string {
 	s = strings.TrimSpace(g.secrets.Redact(s))
-	for i := range s {
-		if n--; n < 0 {
-			return s[:i] + "…"
-		}
+	if runes := []rune(s); len(runes) > n {
+		return plain.Cut(s, len(string(runes[:n])))
 	}
 	return s
 }

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"worthit/grading"
+	"worthit/internal/secret"
 	"worthit/tasks"
 )
 
@@ -23,7 +24,7 @@ func script(t *testing.T, body string, timeout time.Duration) *Grader {
 	if err := os.WriteFile("my grader.sh", []byte(body), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	g, err := New(`sh "my grader.sh" '$HOME'`, timeout)
+	g, err := New(`sh "my grader.sh" '$HOME'`, timeout, secret.OfEnvironment(nil))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -102,7 +103,7 @@ func TestBadCommandLines(t *testing.T) {
 		"no-such-grader":                   "not in PATH",
 		filepath.Join(t.TempDir(), "a.sh"): "no such file",
 	} {
-		if _, err := New(line, 0); err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "\nhint: ") {
+		if _, err := New(line, 0, secret.Set{}); err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "\nhint: ") {
 			t.Errorf("%s: got %v, want %s", line, err, want)
 		}
 	}

@@ -5,6 +5,8 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+
+	"worthit/internal/provider/wire"
 )
 
 // parseBaseURL checks a base URL and brings it into one form, which is safe to
@@ -30,7 +32,10 @@ func parseBaseURL(raw, source string) (*url.URL, error) {
 	}
 	// People paste the endpoint as often as its base.
 	for _, path := range []*string{&u.Path, &u.RawPath} {
-		*path = strings.TrimSuffix(strings.TrimSuffix(strings.TrimRight(*path, "/"), "/chat/completions"), "/responses")
+		*path = strings.TrimRight(*path, "/")
+		for _, a := range apis {
+			*path = strings.TrimSuffix(*path, "/"+a.open(wire.Quirks{}).Facts().Path)
+		}
 	}
 	return u, nil
 }

@@ -8,6 +8,10 @@ import (
 	"unicode"
 
 	"github.com/tidwall/gjson"
+
+	"worthit/internal/model"
+	"worthit/internal/plain"
+	"worthit/internal/provider/wire"
 )
 
 // What providers say, in lower case. Statuses alone mislead: no credit comes
@@ -45,47 +49,47 @@ var (
 
 // classify decides what a complaint means. The status is 0 for one that came
 // inside a 200, which is worth another try unless it says otherwise.
-func (c *Client) classify(status int, p complaint) *Error {
+func (c *Client) classify(status int, p complaint) *model.Error {
 	status = cmp.Or(status, p.status)
-	said := strings.ToLower(clip(p.message, 8<<10))
+	said := strings.ToLower(plain.Cut(p.message, 8<<10))
 	codes := strings.ToLower(p.codes)
 	all := said + codes
-	e := &Error{Kind: BadRequest, Message: p.message, RetryAfter: p.wait}
+	e := &model.Error{Kind: model.BadRequest, Message: p.message, RetryAfter: p.wait}
 	switch {
 	case p.daily && status == http.StatusTooManyRequests:
-		e.Kind, e.Hint = NoCredit, "a daily quota is used up: resume tomorrow, or raise the quota"
+		e.Kind, e.Hint = model.NoCredit, "a daily quota is used up: resume tomorrow, or raise the quota"
 	case status == http.StatusTooManyRequests && containsAny(said, "#token-limit", "allocated quota exceeded") && !strings.Contains(said, "free"):
-		e.Kind = RateLimited // DashScope's limit per minute has the code of OpenAI's empty account
+		e.Kind = model.RateLimited // DashScope's limit per minute has the code of OpenAI's empty account
 	case status == http.StatusPaymentRequired, containsAny(all, creditSigns...), outOfCredit(status, said, codes, p):
-		e.Kind = NoCredit
+		e.Kind = model.NoCredit
 	case status == http.StatusRequestEntityTooLarge, strings.HasPrefix(said, "request too large"), strings.Contains(all, "context_length_exceeded"):
-		e.Kind = Overflow // a prompt larger than a minute's allowance never gets through
+		e.Kind = model.Overflow // a prompt larger than a minute's allowance never gets through
 	case status == http.StatusTooManyRequests, status == 0 && containsAny(all, "rate_limit", "rate limit"):
-		e.Kind = RateLimited
+		e.Kind = model.RateLimited
 	case status >= 500, status == http.StatusRequestTimeout, status == http.StatusConflict, status == http.StatusTooEarly,
 		status == 498, status == 499: // Groq's "no capacity", and a proxy's "cancelled"
-		e.Kind = Transient
+		e.Kind = model.Transient
 	case containsAny(codes, modelCodes...):
-		e.Kind = UnknownModel
+		e.Kind = model.UnknownModel
 	case status == http.StatusUnauthorized, containsAny(all, keySigns...):
-		e.Kind, e.Hint = BadKey, c.keyHint()
+		e.Kind, e.Hint = model.BadKey, c.keyHint()
 	case containsAny(all, filterSigns...):
-		e.Kind = Filtered
+		e.Kind = model.Filtered
 	case containsAny(all, overflowSigns...):
-		e.Kind = Overflow
+		e.Kind = model.Overflow
 	case containsAny(all, "tool_use_failed", "output_parse_failed", "invalid tool call arguments"):
-		e.Kind = Failed
+		e.Kind = model.Failed
 	case status == 0:
-		e.Kind = Transient
-	case c.api == Chat && containsAny(said, "function tools with reasoning_effort", "v1/responses"):
-		e.Hint = "pass --api responses"
+		e.Kind = model.Transient
+	case containsAny(said, c.facts.OtherAPISigns...):
+		e.Hint = c.facts.OtherAPIHint
 	case c.unknownModel(status, said, p):
-		e.Kind = UnknownModel
+		e.Kind = model.UnknownModel
 	case status == http.StatusForbidden:
-		e.Kind, e.Hint = BadKey, c.keyHint()
+		e.Kind, e.Hint = model.BadKey, c.keyHint()
 	case c.blamesEffort(said, p):
-		e.Kind, e.Efforts = BadEffort, offeredEfforts(said)
-		e.NoEffort = e.Efforts == nil && containsAny(said, noFieldSigns...) && !strings.Contains(said, c.effort)
+		e.Kind, e.Efforts = model.BadEffort, offeredEfforts(said)
+		e.NoEffort = e.Efforts == nil && containsAny(said, noFieldSigns...) && !strings.Contains(said, c.setup.Effort)
 	case strings.Contains(said, "no endpoints found"): // OpenRouter's 404 for a parameter that no upstream takes
 	case status == http.StatusNotFound, status == http.StatusMethodNotAllowed:
 		e.Hint = c.urlHint()
@@ -110,20 +114,20 @@ func (c *Client) unknownModel(status int, said string, p complaint) bool {
 	if containsAny(said, "invalid url", "unknown request url", "(a web page)") {
 		return false
 	}
-	named := len(c.model) > 2 && strings.Contains(said, strings.ToLower(c.model)) && !strings.Contains(c.url, c.model)
+	named := len(c.setup.Model) > 2 && strings.Contains(said, strings.ToLower(c.setup.Model)) && !strings.Contains(c.url, c.setup.Model)
 	return p.param == "model" || (named || strings.Contains(said, "model")) && containsAny(said, modelSigns...) ||
 		status == http.StatusNotFound && named
 }
 
 func (c *Client) blamesEffort(said string, p complaint) bool {
-	if c.effort == "" {
+	if c.setup.Effort == "" {
 		return false
 	}
 	if p.param != "" {
 		return containsAny(p.param, effortSigns...)
 	}
-	if model := strings.ToLower(c.model); containsAny(model, effortSigns...) {
-		said = strings.ReplaceAll(said, model, "")
+	if name := strings.ToLower(c.setup.Model); containsAny(name, effortSigns...) {
+		said = strings.ReplaceAll(said, name, "")
 	}
 	return containsAny(said, effortSigns...) && !containsAny(said, notEffortSign...)
 }
@@ -144,17 +148,17 @@ func offeredEfforts(said string) []string {
 }
 
 // noReply is the error for a 200 that holds JSON of some other kind.
-func (c *Client) noReply(body gjson.Result) *Error {
+func (c *Client) noReply(body gjson.Result) *model.Error {
 	p := parseComplaint(body)
 	if p.message != body.Raw && p.message != "" {
 		return c.classify(0, p)
 	}
-	return &Error{Kind: Transient, Message: "the response holds no reply: " + body.Raw}
+	return &model.Error{Kind: model.Transient, Message: wire.ErrNoReply.Error() + ": " + body.Raw}
 }
 
 func (c *Client) keyHint() string {
 	switch {
-	case c.hasKey:
+	case c.setup.APIKey != "":
 		return ""
 	case len(c.dialect.KeyVars) > 0:
 		return "no key was sent: set " + c.dialect.KeyVars[0] + ", or name another variable with --api-key-env NAME"
@@ -167,8 +171,8 @@ func (c *Client) urlHint() string {
 	if !strings.Contains(c.url, "/v1") {
 		hint += ", which usually ends in /v1"
 	}
-	if c.api == Responses {
-		hint += "; if the server has no Responses API, pass --api chat"
+	if usual := c.dialect.usualAPI(); c.api.name != usual {
+		hint += "; if the server has no " + c.api.title + " API, pass --api " + usual
 	}
 	return hint
 }

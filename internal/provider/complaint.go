@@ -5,10 +5,10 @@ import (
 	"html"
 	"strings"
 	"time"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
+
+	"worthit/internal/provider/wire"
 )
 
 // A complaint is a server's error, whichever shape it came in.
@@ -20,15 +20,6 @@ type complaint struct {
 	wait    time.Duration
 	daily   bool // a quota per day is used up
 	page    bool // the body was not JSON
-}
-
-// isProblem reports whether the "error" member of a body holds one.
-func isProblem(v gjson.Result) bool {
-	if v.IsObject() { // some gateways send an empty one beside a good reply
-		return v.Get("message").Str != "" || v.Get("type").Str != "" || v.Get("code").Str != "" ||
-			v.Get("code").Num != 0 || v.Get("error").Exists()
-	}
-	return v.Str != "" || v.Type == gjson.True
 }
 
 func parseComplaint(body gjson.Result) complaint {
@@ -51,7 +42,7 @@ func (c *complaint) say(words string) {
 func (c *complaint) read(v gjson.Result, depth int) {
 	switch {
 	case depth > 6:
-	case v.Type == gjson.String && strings.HasPrefix(v.Str, "{") && validJSON([]byte(v.Str)):
+	case v.Type == gjson.String && strings.HasPrefix(v.Str, "{") && wire.Valid([]byte(v.Str)):
 		c.read(gjson.Parse(v.Str), depth+1)
 	case v.Type == gjson.String:
 		c.say(v.Str)
@@ -73,7 +64,7 @@ func (c *complaint) read(v gjson.Result, depth int) {
 		c.say(c.param)
 	}
 	c.param = cmp.Or(c.param, v.Get("param").Str)
-	eachElement(v.Get("details"), func(detail gjson.Result) {
+	wire.EachElement(v.Get("details"), func(detail gjson.Result) {
 		if wait, err := time.ParseDuration(detail.Get("retryDelay").Str); err == nil {
 			c.wait = min(max(wait, 0), longestWait)
 		}
@@ -98,20 +89,4 @@ func pageText(body string) string {
 		}
 	}
 	return "a web page"
-}
-
-// oneLine makes a server's words short, and safe to show on a terminal.
-func oneLine(s string) string {
-	words := strings.FieldsFunc(strings.ToValidUTF8(clip(s, 8<<10), "\uFFFD"), func(r rune) bool { return !unicode.IsGraphic(r) || unicode.IsSpace(r) })
-	return clip(strings.Join(words, " "), 600)
-}
-
-func clip(s string, n int) string {
-	if len(s) <= n {
-		return s
-	}
-	for n > 0 && !utf8.RuneStart(s[n]) {
-		n--
-	}
-	return s[:n] + "…"
 }

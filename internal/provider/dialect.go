@@ -3,12 +3,15 @@ package provider
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
+	"worthit/internal/plain"
+	"worthit/internal/provider/wire"
+	"worthit/internal/secret"
 )
 
-// Dialect is one provider's variant of the OpenAI API.
+// Dialect is one provider's row in the catalogue: where it is, and how it departs from OpenAI's API.
 type Dialect struct {
 	Name, Title  string
 	BaseURL      string   // "" where the user has to give one
@@ -23,16 +26,12 @@ type Dialect struct {
 	families []string // how the names of its own models start
 	urlVar   string   // the variable that SDKs read its base URL from
 
-	switches       []thinkingSwitch // the first match wins; none is reasoning_effort
-	switchAnyAPI   bool             // the switch is the same on the Responses API
-	cure           string           // what to try when thinking stays on
-	capField       string           // on chat; "" is max_completion_tokens
-	sharedCap      int              // stands in for a default cap that depends on thinking
-	chatOnly       bool
-	openAIModels   bool     // OpenAI's rules for the choice of API and the smallest cap hold
-	reasoningApart bool     // completion_tokens leaves out reasoning_tokens
-	freeModels     bool     // a reported cost of 0 can be true
-	takesNone      []string // models that stop thinking here, though not at their vendor
+	apis      []string // those that it serves, the usual one first; none is Chat and Responses
+	quirks    wire.Quirks
+	switches  []thinkingSwitch // the first match wins; none is the wire's own field
+	cure      string           // what to try when thinking stays on
+	sharedCap int              // stands in for a default cap that depends on thinking
+	takesNone []string         // models that stop thinking here, though not at their vendor
 }
 
 const (
@@ -40,67 +39,70 @@ const (
 
 	thinkingOff = `{"thinking":{"type":"disabled"}}`
 	thinkingOn  = `{"thinking":{"type":"enabled"}}`
-	effortLevel = `{"reasoning_effort":$effort}`
+	effortLevel = "effort" // stands for the wire's own field
 )
+
+// Demo is the name of the simulated model, and of its provider.
+const Demo = "demo"
 
 var dialects = []Dialect{
 	{
 		Name: "openai", Title: "OpenAI", BaseURL: "https://api.openai.com/v1",
 		KeyVars: []string{"OPENAI_API_KEY"}, urlVar: "OPENAI_BASE_URL",
-		hosts:        []string{".api.openai.com"},
-		families:     []string{"gpt-", "chatgpt-", "codex-", "o1", "o3", "o4", "ft:"},
-		openAIModels: true,
-		cure:         "if OPENAI_BASE_URL or --base-url leads to another kind of server, name it with --provider (llamacpp, vllm, ollama, ...)",
+		hosts:    []string{".api.openai.com"},
+		families: []string{"gpt-", "chatgpt-", "codex-", "o1", "o3", "o4", "ft:"},
+		quirks:   wire.Quirks{OpenAIModels: true},
+		cure:     "if OPENAI_BASE_URL or --base-url leads to another kind of server, name it with --provider (llamacpp, vllm, ollama, ...)",
 	},
 	{
 		Name: "azure", Title: "Azure OpenAI",
 		KeyVars: []string{"AZURE_OPENAI_API_KEY", "AZURE_API_KEY"}, urlVar: "AZURE_OPENAI_ENDPOINT",
-		hosts:        []string{".openai.azure.com", ".cognitiveservices.azure.com", ".services.ai.azure.com"},
-		openAIModels: true,
+		hosts:  []string{".openai.azure.com", ".cognitiveservices.azure.com", ".services.ai.azure.com"},
+		quirks: wire.Quirks{OpenAIModels: true},
 	},
 	{
 		Name: "xai", Title: "xAI", BaseURL: "https://api.x.ai/v1",
 		KeyVars: []string{"XAI_API_KEY"}, hosts: []string{".api.x.ai"}, families: []string{"grok-"},
-		CapExcludesReasoning: true, reasoningApart: true,
+		CapExcludesReasoning: true, quirks: wire.Quirks{ReasoningApart: true},
 		cure: "grok-4.3 can stop thinking, and later models cannot: pass --model grok-4.3, or --efforts low,high",
 	},
 	{
 		Name: "deepseek", Title: "DeepSeek", BaseURL: "https://api.deepseek.com",
 		KeyVars: []string{"DEEPSEEK_API_KEY"}, families: []string{"deepseek-"},
-		switches: []thinkingSwitch{{off: thinkingOff, on: thinkingOn, level: effortLevel}},
-		capField: oldCap, sharedCap: 65536,
+		switches: []thinkingSwitch{{api: Chat, off: thinkingOff, on: thinkingOn, level: effortLevel}},
+		quirks:   wire.Quirks{ChatCapField: oldCap}, sharedCap: 65536,
 	},
 	{
 		Name: "gemini", Title: "Google Gemini", BaseURL: "https://generativelanguage.googleapis.com/v1beta/openai",
 		KeyVars: []string{"GEMINI_API_KEY"}, families: []string{"gemini-"},
-		chatOnly: true,
-		cure:     "Gemini 3 and later accept none and think all the same: pass --efforts low,high, or --model gemini-2.5-flash-lite",
+		apis: []string{Chat},
+		cure: "Gemini 3 and later accept none and think all the same: pass --efforts low,high, or --model gemini-2.5-flash-lite",
 	},
 	{
 		Name: "anthropic", Title: "Anthropic", BaseURL: "https://api.anthropic.com/v1",
 		KeyVars: []string{"ANTHROPIC_API_KEY"}, families: []string{"claude-"},
 		switches: []thinkingSwitch{
-			{models: []string{"claude-3", "-4-0", "-4-1", "-4-20", "-4-5"}, off: thinkingOff, on: thinkingOn, budget: true},
+			{api: Chat, models: []string{"claude-3", "-4-0", "-4-1", "-4-20", "-4-5"}, off: thinkingOff, on: thinkingOn, budget: true},
 			{
-				off: thinkingOff, on: `{"thinking":{"type":"adaptive"}}`, level: `{"output_config":{"effort":$effort}}`,
+				api: Chat, off: thinkingOff, on: `{"thinking":{"type":"adaptive"}}`, level: `{"output_config":{"effort":$effort}}`,
 				floor: "between_tools", unproven: true,
 			},
 		},
-		capField: oldCap, sharedCap: 32000, chatOnly: true,
+		quirks: wire.Quirks{ChatCapField: oldCap}, sharedCap: 32000, apis: []string{Chat},
 	},
 	{
 		Name: "openrouter", Title: "OpenRouter", BaseURL: "https://openrouter.ai/api/v1",
 		KeyVars: []string{"OPENROUTER_API_KEY"}, Gateway: true,
 		// Without require_parameters, an upstream that ignores the effort may be chosen.
-		switches:     []thinkingSwitch{{level: `{"reasoning":{"effort":$effort},"provider":{"require_parameters":true}}`}},
-		switchAnyAPI: true, capField: oldCap, freeModels: true,
+		switches: []thinkingSwitch{{level: `{"reasoning":{"effort":$effort},"provider":{"require_parameters":true}}`}},
+		quirks:   wire.Quirks{ChatCapField: oldCap, FreeModels: true},
 	},
 	{
 		Name: "moonshot", Title: "Moonshot", BaseURL: "https://api.moonshot.ai/v1",
 		KeyVars: []string{"MOONSHOT_API_KEY"}, hosts: []string{"api.moonshot.cn"}, families: []string{"kimi-", "moonshot-"},
 		switches: []thinkingSwitch{
-			{models: []string{"kimi-k2"}, off: thinkingOff, on: thinkingOn},
-			{level: effortLevel, honours: []string{"low", "high", "max"}},
+			{api: Chat, models: []string{"kimi-k2"}, off: thinkingOff, on: thinkingOn},
+			{api: Chat, level: effortLevel, honours: []string{"low", "high", "max"}},
 		},
 		cure: "kimi-k2.7-code and kimi-k3 always think: pass --model kimi-k2.6, or --efforts low,high on kimi-k3",
 	},
@@ -108,18 +110,18 @@ var dialects = []Dialect{
 		Name: "dashscope", Title: "Alibaba DashScope", BaseURL: "https://dashscope-intl.aliyuncs.com/compatible-mode/v1",
 		KeyVars: []string{"DASHSCOPE_API_KEY"}, hosts: []string{"dashscope.aliyuncs.com"}, families: []string{"qwen", "qwq"},
 		switches: []thinkingSwitch{
-			{models: []string{"qwen3.8"}, off: `{"enable_thinking":false}`, on: `{"enable_thinking":true}`, level: effortLevel, noHigh: true},
-			{models: []string{"qwen4"}, off: `{"enable_thinking":false}`, on: `{"enable_thinking":true}`, level: effortLevel},
-			{off: `{"enable_thinking":false}`, on: `{"enable_thinking":true}`},
+			{api: Chat, models: []string{"qwen3.8"}, off: `{"enable_thinking":false}`, on: `{"enable_thinking":true}`, level: effortLevel, noHigh: true},
+			{api: Chat, models: []string{"qwen4"}, off: `{"enable_thinking":false}`, on: `{"enable_thinking":true}`, level: effortLevel},
+			{api: Chat, off: `{"enable_thinking":false}`, on: `{"enable_thinking":true}`},
 		},
-		capField: oldCap,
-		cure:     "a thinking-only model cannot stop: choose one that has both modes, such as qwen3.7-plus",
+		quirks: wire.Quirks{ChatCapField: oldCap},
+		cure:   "a thinking-only model cannot stop: choose one that has both modes, such as qwen3.7-plus",
 	},
 	{
 		Name: "groq", Title: "Groq", BaseURL: "https://api.groq.com/openai/v1",
 		KeyVars: []string{"GROQ_API_KEY"}, families: []string{"openai/gpt-oss-", "qwen/qwen3.8-27b"},
 		switches: []thinkingSwitch{
-			{models: []string{"qwen3-"}, off: `{"reasoning_effort":"none"}`, on: `{"reasoning_effort":"default"}`},
+			{api: Chat, models: []string{"qwen3-"}, off: `{"reasoning_effort":"none"}`, on: `{"reasoning_effort":"default"}`},
 		},
 		cure: "on Groq only Qwen models stop thinking: for another, pass --efforts low,high",
 	},
@@ -133,8 +135,8 @@ var dialects = []Dialect{
 				on:  `{"chat_template_kwargs":{"enable_thinking":true,"thinking":true}}`,
 			},
 		},
-		switchAnyAPI: true, capField: oldCap,
-		cure: "the model's chat template may have no thinking switch; if the server is Ollama, pass --provider ollama",
+		quirks: wire.Quirks{ChatCapField: oldCap},
+		cure:   "the model's chat template may have no thinking switch; if the server is Ollama, pass --provider ollama",
 	},
 	{
 		Name: "llamacpp", Title: "llama.cpp", BaseURL: "http://localhost:9931/v1",
@@ -143,46 +145,50 @@ var dialects = []Dialect{
 			{models: []string{"gpt-oss"}, level: `{"chat_template_kwargs":{"reasoning_effort":$effort}}`},
 			{off: `{"chat_template_kwargs":{"enable_thinking":false}}`, on: `{"chat_template_kwargs":{"enable_thinking":true}}`},
 		},
-		switchAnyAPI: true, capField: oldCap,
-		cure: "start llama-server without --reasoning on, with a template that reads enable_thinking; if the server is Ollama, pass --provider ollama",
+		quirks: wire.Quirks{ChatCapField: oldCap},
+		cure:   "start llama-server without --reasoning on, with a template that reads enable_thinking; if the server is Ollama, pass --provider ollama",
 	},
 	{
 		Name: "ollama", Title: "Ollama", BaseURL: "http://localhost:11434/v1",
-		KeyVars: []string{"OLLAMA_API_KEY"}, Local: true, capField: oldCap,
+		KeyVars: []string{"OLLAMA_API_KEY"}, Local: true, quirks: wire.Quirks{ChatCapField: oldCap},
 		cure: "if the server is llama-server or vLLM, pass --provider llamacpp or --provider vllm; for a model that always thinks, pass --efforts low,high",
 	},
 	{
 		Name: "aibuilder", Title: "AI Builder Space", BaseURL: "https://space.ai-builders.com/backend/v1",
 		KeyVars: []string{"AI_BUILDER_TOKEN"}, families: []string{"supermind-"}, DefaultModel: "grok-4-fast", Gateway: true,
-		capField: oldCap, takesNone: []string{"grok-4-fast", "gpt-5"},
+		quirks: wire.Quirks{ChatCapField: oldCap}, takesNone: []string{"grok-4-fast", "gpt-5"},
 		cure: "the gateway may not forward reasoning_effort for this model: try --model grok-4-fast or gpt-5, or the model's own vendor",
 	},
 	{
 		Name: "generic", Title: "an OpenAI-compatible server",
 		cure: "name the server's dialect, as in --provider llamacpp, --provider vllm or --provider ollama",
 	},
-	{Name: "demo", Title: "the simulated model", DefaultModel: "demo", Local: true, chatOnly: true},
+	{Name: Demo, Title: "the simulated model", DefaultModel: Demo, apis: []string{Chat}},
 }
 
 // Lookup returns the dialect of a provider, of "generic" (the plain OpenAI
 // dialect at any URL) or of "demo". It ignores case and punctuation, so
 // "llama.cpp" is llamacpp. The caller must not change the slices in it.
 func Lookup(name string) (Dialect, error) {
-	plain := strings.Map(func(r rune) rune {
+	bare := strings.Map(func(r rune) rune {
 		if strings.ContainsRune(".-_ ", r) {
 			return -1
 		}
 		return r
 	}, strings.ToLower(name))
 	for _, d := range dialects {
-		if d.Name == plain {
+		if d.Name == bare {
 			return d, nil
 		}
 	}
+	var names []string
 	for _, d := range dialects {
-		if len(plain) > 3 && (levenshtein.ComputeDistance(plain, d.Name) <= 2 || strings.HasPrefix(plain, d.Name)) {
-			return Dialect{}, fmt.Errorf("unknown provider %q\nhint: did you mean %q? The providers are %s", name, d.Name, strings.Join(Names(), ", "))
+		if names = append(names, d.Name); strings.HasPrefix(bare, d.Name) {
+			bare = d.Name // as in "azure-openai"
 		}
+	}
+	if near, ok := plain.Nearest(bare, names); ok && len(name) > 3 {
+		return Dialect{}, fmt.Errorf("unknown provider %q\nhint: did you mean %q? The providers are %s", name, near, strings.Join(Names(), ", "))
 	}
 	return Dialect{}, fmt.Errorf("unknown provider %q\nhint: choose from %s; for any other server, pass --base-url alone", name, strings.Join(Names(), ", "))
 }
@@ -204,13 +210,13 @@ func Names() []string {
 	return names
 }
 
-// KeyVars returns every provider's key variables.
-func KeyVars() []string {
-	var vars []string
+// Secrets returns the keys in the environment: every provider's, and those in
+// the other variables named.
+func Secrets(variables ...string) secret.Set {
 	for _, d := range dialects {
-		vars = append(vars, d.KeyVars...)
+		variables = slices.Concat(variables, d.KeyVars)
 	}
-	return vars
+	return secret.OfEnvironment(variables)
 }
 
 // SwitchCure returns the likely cure, to print as a hint, when a provider

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"worthit/internal/provider/wire"
 )
 
 var levels = []string{"none", "minimal", "low", "medium", "high", "xhigh", "max"}
@@ -17,6 +19,7 @@ const minBudget = 1024
 // A thinkingSwitch says how an effort goes on the wire, as JSON objects to
 // merge into the body.
 type thinkingSwitch struct {
+	api    string   // the one that it applies to; "" is every API
 	models []string // parts of the names that it applies to; none is every model
 
 	off   string // for none; "" sends none as a level
@@ -32,44 +35,39 @@ type thinkingSwitch struct {
 }
 
 func (d Dialect) switchFor(model, api string) thinkingSwitch {
-	name := strings.ToLower(model)
-	s := thinkingSwitch{level: effortLevel}
-	if api == Chat || d.switchAnyAPI {
-		for _, candidate := range d.switches {
-			if len(candidate.models) == 0 || containsAny(name, candidate.models...) {
-				s = candidate
-				break
-			}
+	for _, s := range d.switches {
+		if (s.api == "" || s.api == api) && (len(s.models) == 0 || containsAny(strings.ToLower(model), s.models...)) {
+			return s
 		}
 	}
-	if api == Responses && s.level == effortLevel {
-		s.level = `{"reasoning":{"effort":$effort}}`
-	}
-	return s
+	return thinkingSwitch{level: effortLevel}
 }
 
-// render returns the body fields for an effort, and its thinking budget if it
+// render returns the objects that carry an effort, and its thinking budget if it
 // has one. An effort that the server will see is the server's to judge. One
 // that it will not see is checked here, or "off" would turn thinking on.
-func (s thinkingSwitch) render(effort string) (fields object, budget int, err error) {
+func (s thinkingSwitch) render(effort string, facts wire.Facts) (objects []string, budget int, err error) {
+	quoted := string(wire.JSON(effort))
 	switch {
 	case effort == "":
 		return nil, 0, nil
 	case effort == "none" && s.off != "":
-		return parseObject(s.off), 0, nil
+		return []string{s.off}, 0, nil
 	case effort == s.floor:
-		return parseObject(`{"thinking":{"type":` + quote(effort) + `}}`), 0, nil
+		return []string{`{"thinking":{"type":` + quoted + `}}`}, 0, nil
 	case s.level == "" && !slices.Contains(levels, effort):
 		return nil, 0, fmt.Errorf("unknown effort %q\nhint: for this model, none turns thinking off and high turns it on", effort)
+	case s.level == effortLevel:
+		s.level = facts.Effort
 	}
-	fields = parseObject(s.on)
-	if s.level != "" && (effort != "high" || !s.noHigh) {
-		fields = append(fields, parseObject(strings.ReplaceAll(s.level, "$effort", quote(effort)))...)
+	objects = []string{s.on}
+	if effort != "high" || !s.noHigh {
+		objects = append(objects, strings.ReplaceAll(s.level, "$effort", quoted))
 	}
 	if s.budget {
 		budget = [...]int{0, minBudget, 2048, 8192, 16384, 24576, 30720}[slices.Index(levels, effort)]
 	}
-	return fields, budget, nil
+	return objects, budget, nil
 }
 
 // caveat says how an effort will not be taken at its word, or is "".

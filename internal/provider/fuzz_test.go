@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 	"unicode/utf8"
+
+	"worthit/internal/model"
 )
 
 // Whatever a server sends, the result is a classified error or a sound reply
@@ -24,13 +26,13 @@ func FuzzComplete(f *testing.F) {
 		}
 	}
 	f.Fuzz(func(t *testing.T, mode uint8, body string) {
-		client := canned(t, Config{Stream: mode&1 != 0, API: []string{Chat, Responses}[mode>>1&1]}, []int{200, 400}[mode>>2&1], body)
+		client := canned(t, model.Setup{Stream: mode&1 != 0, API: []string{Chat, Responses}[mode>>1&1]}, []int{200, 400}[mode>>2&1], body)
 		reply, err := client.Complete(t.Context(), ask)
 		if u := reply.Usage; u != nil && (u.Input < u.Cached+u.CacheWrite || u.Output < 0 || u.Reasoning != nil && *u.Reasoning > u.Output) {
 			t.Fatalf("usage %+v", u)
 		}
 		if err != nil {
-			e, ok := errors.AsType[*Error](err)
+			e, ok := errors.AsType[*model.Error](err)
 			if !ok || e.Kind == "" || e.RetryAfter < 0 || len(e.Message) > 700 || !utf8.ValidString(e.Message) || strings.Contains(e.Message, testKey) {
 				t.Fatalf("%#v", err)
 			}
@@ -39,8 +41,8 @@ func FuzzComplete(f *testing.F) {
 		if reply.Finish == "" || !utf8.ValidString(reply.Text) || strings.Contains(reply.Text, testKey) {
 			t.Fatalf("%+v", reply)
 		}
-		_, err = client.Complete(t.Context(), Request{Messages: []Message{question[0], reply.Message}})
-		if sent := client.http.Transport.(*cannedTransport).sent; err != nil || !json.Valid(sent) {
+		_, err = client.Complete(t.Context(), model.Request{Messages: []model.Message{question[0], reply.Message()}})
+		if sent := client.pool.http.Transport.(*cannedTransport).sent; err != nil || !json.Valid(sent) {
 			t.Fatalf("sent %s: %v", sent, err)
 		}
 	})

@@ -1,6 +1,7 @@
 package provider
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"io"
@@ -11,13 +12,17 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"worthit/internal/meter"
+	"worthit/internal/model"
+	"worthit/internal/secret"
 )
 
 const testKey = "sk-test-0123456789abcdef"
 
 var (
-	question = []Message{{Role: "user", Content: "2+2?"}}
-	ask      = Request{Messages: question}
+	question = []model.Message{{Role: "user", Content: "2+2?"}}
+	ask      = model.Request{Messages: question}
 )
 
 const okBody = `{"model":"m-1","choices":[{"message":{"role":"assistant","content":"4"},"finish_reason":"stop"}],"usage":{"prompt_tokens":9,"completion_tokens":1}}`
@@ -60,8 +65,8 @@ func answer(t testing.TB, status int, body string, headers ...string) *recorder 
 	})
 }
 
-func (r *recorder) config(provider string) Config {
-	return Config{Provider: provider, BaseURL: r.URL + "/v1", Key: testKey, Model: "some-model", Effort: "high"}
+func (r *recorder) config(provider string) model.Setup {
+	return model.Setup{Provider: provider, BaseURL: r.URL + "/v1", APIKey: testKey, Model: "some-model", Effort: "high"}
 }
 
 func events(data ...string) string { return "data: " + strings.Join(data, "\n\ndata: ") + "\n\n" }
@@ -74,20 +79,30 @@ func extra(text string) (fields map[string]json.RawMessage) {
 }
 
 // mustNew refuses all but a loopback address, so that no test can reach a provider.
-func mustNew(t testing.TB, cfg Config) *Client {
+func mustNew(t testing.TB, cfg model.Setup) testClient {
 	t.Helper()
 	if !strings.Contains(cfg.BaseURL, "://127.0.0.1:") {
 		t.Fatalf("%q is not a test server", cfg.BaseURL)
 	}
-	c, err := New(cfg)
+	c, err := New(cfg, NewPool(1000))
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(c.http.CloseIdleConnections)
-	return c
+	t.Cleanup(c.pool.Close)
+	return testClient{c, meter.Redacted(c, secret.OfRequest(cfg.APIKey, cfg.Header))}
 }
 
-func mustComplete(t testing.TB, cfg Config, r Request) Reply {
+// A testClient is a client as a run sees it, with its replies redacted.
+type testClient struct {
+	*Client
+	redacted model.Model
+}
+
+func (c testClient) Complete(ctx context.Context, r model.Request) (model.Reply, error) {
+	return c.redacted.Complete(ctx, r)
+}
+
+func mustComplete(t testing.TB, cfg model.Setup, r model.Request) model.Reply {
 	t.Helper()
 	reply, err := mustNew(t, cfg).Complete(t.Context(), r)
 	if err != nil {
@@ -96,12 +111,12 @@ func mustComplete(t testing.TB, cfg Config, r Request) Reply {
 	return reply
 }
 
-func mustFail(t testing.TB, cfg Config, r Request) (Reply, *Error) {
+func mustFail(t testing.TB, cfg model.Setup, r model.Request) (model.Reply, *model.Error) {
 	t.Helper()
 	reply, err := mustNew(t, cfg).Complete(t.Context(), r)
-	e, ok := errors.AsType[*Error](err)
+	e, ok := errors.AsType[*model.Error](err)
 	if !ok {
-		t.Fatalf("got %+v and the error %v, want an *Error", reply, err)
+		t.Fatalf("got %+v and the error %v, want an *model.Error", reply, err)
 	}
 	return reply, e
 }
@@ -130,9 +145,12 @@ func (c *cannedTransport) RoundTrip(r *http.Request) (_ *http.Response, err erro
 }
 
 // canned returns a client that needs no socket, for tests of many responses.
-func canned(t testing.TB, cfg Config, status int, body string) *Client {
+func canned(t testing.TB, cfg model.Setup, status int, body string) testClient {
 	base := offline("openai", "some-model", "high")
-	base.API, base.Stream, base.Key = cfg.API, cfg.Stream, testKey
-	base.HTTP = &http.Client{Transport: &cannedTransport{status: status, body: body}}
-	return mustNew(t, base)
+	base.API, base.Stream, base.APIKey = cfg.API, cfg.Stream, testKey
+	client := mustNew(t, base)
+	client.pool.http.Transport = &cannedTransport{status: status, body: body}
+	return client
 }
+
+func temperature(t float64) []model.Number { return []model.Number{{Field: "temperature", Value: &t}} }

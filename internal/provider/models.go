@@ -35,8 +35,8 @@ func vendorOf(model string) (Dialect, bool) {
 // ChooseAPI returns the API for all the arms on one model: Responses where
 // OpenAI serves the model, or tools together with reasoning, only there.
 func ChooseAPI(provider, model string, efforts []string, tools bool) string {
-	if !dialect(provider).openAIModels {
-		return Chat
+	if d := dialect(provider); !d.quirks.OpenAIModels {
+		return d.usualAPI()
 	}
 	name := strings.ToLower(model)
 	if vendor, _ := vendorOf(name); vendor.Name == "openai" && containsAny(name+"-", "-pro-", "codex") {
@@ -58,7 +58,7 @@ func ChooseAPI(provider, model string, efforts []string, tools bool) string {
 func SharedCap(provider, model string, efforts []string) int {
 	d := dialect(provider)
 	thinks := slices.ContainsFunc(efforts, func(effort string) bool { return effort != "none" })
-	needsRoom := d.switchFor(model, Chat).budget
+	needsRoom := d.switchFor(model, d.usualAPI()).budget
 	if thinks && (needsRoom || slices.Contains(efforts, "none")) {
 		return d.sharedCap
 	}
@@ -110,14 +110,14 @@ func LowestEffort(provider, model string) string {
 		rate, _, _ = listed(retired.servedAs)
 	}
 	switch efforts := rate.Efforts; {
-	case len(efforts) == 0 && d.openAIModels && (strings.HasPrefix(model, "o1") || strings.HasPrefix(model, "o3") || strings.HasPrefix(model, "o4")):
+	case len(efforts) == 0 && d.quirks.OpenAIModels && (strings.HasPrefix(model, "o1") || strings.HasPrefix(model, "o3") || strings.HasPrefix(model, "o4")):
 		return "low"
 	case slices.Contains(efforts, "none"), slices.Contains(efforts, "toggle"):
 		return "none"
 	case slices.Contains(efforts, "always_on"):
 		return ""
 	}
-	floor := d.switchFor(model, Chat).floor
+	floor := d.switchFor(model, d.usualAPI()).floor
 	for _, effort := range append([]string{floor}, levels...) {
 		if slices.Contains(rate.Efforts, effort) {
 			return effort

@@ -11,6 +11,9 @@ import (
 	"time"
 
 	"github.com/tidwall/gjson"
+
+	"worthit/internal/model"
+	"worthit/internal/provider/wire"
 )
 
 const (
@@ -22,40 +25,42 @@ const (
 	drainTime = 50 * time.Millisecond
 )
 
-var errOversized = errors.New("the response is over the limit of 32 MiB")
+func oversized(err error) bool {
+	_, over := errors.AsType[*http.MaxBytesError](err)
+	return over
+}
 
 var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
-// read turns the captured response into a reply.
-func (x *exchange) read() (Reply, *Error) {
-	c, response := x.client, x.response
+// read turns the response to a request, sent at start with this cap, into a reply.
+func (c *Client) read(response *http.Response, start time.Time, maxTokens int) (model.Reply, *model.Error) {
 	if response.StatusCode/100 != 2 {
-		// The status is the news, so a body that stalls must not hold it up.
+		// The status says enough, so a body that stalls must not hold it up.
 		timer := time.AfterFunc(5*time.Second, func() { _ = response.Body.Close() })
 		defer timer.Stop()
 		body, _ := io.ReadAll(io.LimitReader(response.Body, maxErrorBody))
 		return c.rejection(response, body)
 	}
 
-	var reply Reply
-	var failure *Error
-	body := &limitedReader{r: response.Body, left: maxResponse}
+	var reply model.Reply
+	var failure *model.Error
+	body := http.MaxBytesReader(nil, response.Body, maxResponse)
 	switch {
 	case response.ContentLength > maxResponse:
-		failure = readError(errOversized)
-	case c.stream || strings.HasPrefix(response.Header.Get("Content-Type"), "text/event-stream"):
-		reply, failure = x.readStream(bufio.NewReader(body))
+		failure = readError(&http.MaxBytesError{})
+	case c.setup.Stream || strings.HasPrefix(response.Header.Get("Content-Type"), "text/event-stream"):
+		reply, failure = c.readStream(body, start, maxTokens)
 	default:
-		reply, failure = c.readWhole(body)
+		reply, failure = c.readWhole(body, maxTokens)
 	}
 	if failure != nil {
 		failure.Status, failure.Accepted = response.StatusCode, true
-		failure.obey(response.Header, time.Now())
+		applyRetryHeaders(failure, response.Header, time.Now())
 	}
 	return reply, failure
 }
 
-func (c *Client) readWhole(r io.Reader) (Reply, *Error) {
+func (c *Client) readWhole(r io.Reader, maxTokens int) (model.Reply, *model.Error) {
 	buf := buffers.Get().(*bytes.Buffer)
 	defer func() {
 		if buf.Cap() <= 64<<10 {
@@ -66,163 +71,69 @@ func (c *Client) readWhole(r io.Reader) (Reply, *Error) {
 	_, err := buf.ReadFrom(r)
 	body := bytes.TrimSpace(bytes.TrimPrefix(buf.Bytes(), []byte("\uFEFF")))
 	switch {
-	case errors.Is(err, errOversized):
-		return Reply{}, readError(err)
-	case validJSON(body): // even after a read error: a whole reply is paid for
-		return c.decode(gjson.Parse(string(body)))
+	case oversized(err):
+		return model.Reply{}, readError(err)
+	case wire.Valid(body): // even after a read error: a whole reply is paid for
+		return c.decode(gjson.Parse(string(body)), maxTokens)
 	case err != nil:
-		return Reply{}, readError(err)
+		return model.Reply{}, readError(err)
 	case len(body) == 0:
-		return Reply{}, &Error{Kind: Transient, Message: "the response is empty"}
+		return model.Reply{}, &model.Error{Kind: model.Transient, Message: "the response is empty"}
 	case body[0] == '{' || body[0] == '[':
-		return Reply{}, &Error{Kind: Transient, Message: "the response is torn or malformed JSON"}
+		return model.Reply{}, &model.Error{Kind: model.Transient, Message: "the response is torn or malformed JSON"}
 	}
-	return Reply{}, &Error{Kind: Transient, Message: "the response is not JSON: " + pageText(string(body)), Hint: c.urlHint()}
+	return model.Reply{}, &model.Error{Kind: model.Transient, Message: "the response is not JSON: " + pageText(string(body)), Hint: c.urlHint()}
 }
 
-func (c *Client) decode(body gjson.Result) (Reply, *Error) {
-	if c.api == Responses {
-		return c.decodeResponse(body)
+func (c *Client) decode(body gjson.Result, maxTokens int) (model.Reply, *model.Error) {
+	reply, err := c.wire.Decode(body, maxTokens)
+	if problem, ok := errors.AsType[wire.Problem](err); ok {
+		return reply, c.classify(0, parseComplaint(problem.Body))
 	}
-	return c.decodeChat(body)
+	if errors.Is(err, wire.ErrNoReply) {
+		return reply, c.noReply(body)
+	}
+	fault, _ := errors.AsType[*model.Error](err)
+	return reply, fault
 }
 
-// A collector puts a streamed reply together, in the form of a plain one.
-type collector interface {
-	// add takes the next event, and reports whether it was the last.
-	add(event gjson.Result) (last bool)
-	// result returns the reply so far, and whether it is all there, given how
-	// the stream ended.
-	result(end ending) (body string, whole bool)
-}
-
-// An ending is how a stream stopped.
-type ending int
-
-const (
-	broken ending = iota // in a read error, or in the middle of an event
-	closed               // between events, with no last one
-	done                 // with [DONE] or the API's own last event
-)
-
-func (x *exchange) readStream(r *bufio.Reader) (Reply, *Error) {
-	c := x.client
+func (c *Client) readStream(stream io.ReadCloser, start time.Time, maxTokens int) (model.Reply, *model.Error) {
+	r := bufio.NewReader(stream)
 	if !looksLikeEvents(r) { // some servers ignore "stream", or report errors without it
-		return c.readWhole(r)
+		return c.readWhole(r, maxTokens)
 	}
-	clock := &firstToken{started: x.started}
-	var events collector = &chatStream{clock: clock}
-	if c.api == Responses {
-		events = &responseStream{clock: clock}
-	}
+	clock := &wire.FirstToken{Started: start}
+	events := c.wire.Collect(clock)
 	end, err := readEvents(r, events)
-	if end == done {
-		timer := time.AfterFunc(drainTime, func() { _ = x.response.Body.Close() })
+	if end == wire.Done {
+		timer := time.AfterFunc(drainTime, func() { _ = stream.Close() })
 		_, _ = io.Copy(io.Discard, r)
 		timer.Stop()
 	}
-	body, whole := events.result(end)
-	reply, failure := c.decode(gjson.Parse(body))
+	body, whole := events.Result(end)
+	reply, failure := c.decode(gjson.Parse(body), maxTokens)
 	switch {
-	case errors.Is(err, errOversized), !whole && err != nil:
+	case oversized(err), !whole && err != nil:
 		failure = readError(err)
 	case !whole:
-		failure = &Error{Kind: Transient, Message: "the stream ended before the reply did"}
+		failure = &model.Error{Kind: model.Transient, Message: "the stream ended before the reply did"}
 	}
-	reply.FirstToken = clock.elapsed
+	reply.FirstToken = clock.Elapsed
 	return reply, failure
 }
 
-// looksLikeEvents skips leading space, and tells events from JSON and HTML.
-func looksLikeEvents(r *bufio.Reader) bool {
-	for {
-		next, _, err := r.ReadRune()
-		if err != nil {
-			return true // the event reader meets the error again, and reports it
-		}
-		if !strings.ContainsRune(" \t\r\n\uFEFF", next) {
-			_ = r.UnreadRune()
-			return !strings.ContainsRune("{[<", next)
-		}
-	}
-}
-
-// readEvents feeds server-sent events to a collector until the stream ends.
-// An event is passed on once its data is whole JSON, since some servers leave
-// out the blank line after it.
-func readEvents(r *bufio.Reader, events collector) (ending, error) {
-	lines := bufio.NewScanner(r)
-	lines.Buffer(nil, maxResponse+2)
-	var data []byte
-	for lines.Scan() {
-		line := lines.Bytes()
-		name, value, _ := bytes.Cut(line, []byte(":"))
-		first := len(data) == 0
-		switch {
-		case string(name) == "data" || string(name) == "error": // older llama-servers write "error:"
-			data = append(append(data, value...), '\n')
-			if !first {
-				continue // data over several lines is judged at the blank line
-			}
-		case first && bytes.HasPrefix(line, []byte(`{"error"`)):
-			data = append(data, line...)
-		case len(line) > 0 || first:
-			continue // a keep-alive, or the event's name
-		}
-
-		switch event := bytes.TrimSpace(data); {
-		case string(event) == "[DONE]":
-			return done, nil
-		case validJSON(event):
-			text := string(event)
-			if string(name) == "error" {
-				text = `{"error":` + text + `}`
-			}
-			if events.add(gjson.Parse(text)) {
-				return done, nil
-			}
-			data = data[:0]
-		case len(event) == 0:
-			data = data[:0]
-		case len(line) == 0: // to go on would leave a hole in the reply
-			return broken, errors.New("an event of the stream is not JSON")
-		}
-	}
-	if lines.Err() != nil || len(data) > 0 {
-		return broken, lines.Err()
-	}
-	return closed, nil
-}
-
-// limitedReader fails past its limit, and keeps returning its first error.
-type limitedReader struct {
-	r    io.Reader
-	left int
-	err  error
-}
-
-func (l *limitedReader) Read(p []byte) (n int, err error) {
-	if l.err != nil {
-		return 0, l.err
-	}
-	n, l.err = l.r.Read(p[:min(len(p), l.left+1)])
-	if l.left -= n; l.left < 0 {
-		l.err = errOversized
-	}
-	return n, l.err
-}
-
 // rejection reads a response whose status is not a success.
-func (c *Client) rejection(response *http.Response, body []byte) (Reply, *Error) {
-	var reply Reply
-	var failure *Error
+func (c *Client) rejection(response *http.Response, body []byte) (model.Reply, *model.Error) {
+	var reply model.Reply
+	var failure *model.Error
 	switch {
 	case response.StatusCode/100 == 3:
 		failure = redirectError(response)
-	case validJSON(body):
+	case wire.Valid(body):
 		parsed := gjson.ParseBytes(body)
 		failure = c.classify(response.StatusCode, parseComplaint(parsed))
-		c.account(&reply, parsed.Get("usage"))
+		billed, _ := c.wire.Decode(parsed, 0) // it is known to be no reply
+		reply.Usage, reply.CostUSD = billed.Usage, billed.CostUSD
 	default:
 		failure = c.classify(response.StatusCode, complaint{message: pageText(string(body)), page: true})
 	}
@@ -230,6 +141,6 @@ func (c *Client) rejection(response *http.Response, body []byte) (Reply, *Error)
 	if failure.Message == "" {
 		failure.Message = strings.ToLower(http.StatusText(response.StatusCode))
 	}
-	failure.obey(response.Header, time.Now())
+	applyRetryHeaders(failure, response.Header, time.Now())
 	return reply, failure
 }

@@ -6,11 +6,12 @@ import (
 	"strings"
 	"testing"
 
+	"worthit/internal/model"
 	"worthit/internal/testkit/realserver"
 )
 
 // eachMode runs a test on both APIs, plain and streamed.
-func eachMode(t *testing.T, base Config, test func(*testing.T, Config)) {
+func eachMode(t *testing.T, base model.Setup, test func(*testing.T, model.Setup)) {
 	for _, api := range []string{Chat, Responses} {
 		for _, stream := range []bool{false, true} {
 			cfg := base
@@ -20,15 +21,15 @@ func eachMode(t *testing.T, base Config, test func(*testing.T, Config)) {
 	}
 }
 
-func checkSwitch(t *testing.T, cfg Config) {
+func checkSwitch(t *testing.T, cfg model.Setup) {
 	t.Helper()
 	spent := map[string]int{}
 	for effort, reasoning := range map[string]string{"none": "", "high": "Let me think about it."} {
 		cfg.Effort = effort
-		reply := mustComplete(t, cfg, Request{Messages: []Message{
+		reply := mustComplete(t, cfg, model.Request{Messages: []model.Message{
 			{Role: "system", Content: "Be brief."}, {Role: "user", Content: "1+1?"}, {Role: "assistant", Content: "2"}, {Role: "user", Content: "2+2?"},
 		}})
-		if reply.Text != "The answer is 4." || reply.Finish != Stop || reply.Model != realserver.Model ||
+		if reply.Text != "The answer is 4." || reply.Finish != model.Stop || reply.Model != realserver.Model ||
 			reply.Reasoning != reasoning || reply.Thought != (reasoning != "") || (reply.FirstToken > 0) != cfg.Stream {
 			t.Errorf("effort %s: %+v", effort, reply)
 		}
@@ -45,12 +46,12 @@ func checkSwitch(t *testing.T, cfg Config) {
 	}
 }
 
-func checkCap(t *testing.T, cfg Config) {
+func checkCap(t *testing.T, cfg model.Setup) {
 	t.Helper()
 	for _, limit := range []int{3, 10} { // in the thinking, and in the answer
 		cfg.Effort = "high"
-		reply := mustComplete(t, cfg, Request{Messages: question, MaxTokens: limit})
-		if reply.Finish != Length || !reply.Thought || reply.Usage == nil || reply.Usage.Output != limit {
+		reply := mustComplete(t, cfg, model.Request{Messages: question, MaxTokens: limit})
+		if reply.Finish != model.Length || !reply.Thought || reply.Usage == nil || reply.Usage.Output != limit {
 			t.Errorf("cap %d: %+v, usage %+v", limit, reply, reply.Usage)
 		}
 	}
@@ -58,16 +59,16 @@ func checkCap(t *testing.T, cfg Config) {
 
 func TestRealLlamaServer(t *testing.T) {
 	url, key := realserver.Llama(t)
-	base := Config{Provider: "llamacpp", BaseURL: url, Key: key, Model: realserver.Model, Temperature: new(0.0)}
+	base := model.Setup{Provider: "llamacpp", BaseURL: url, APIKey: key, Model: realserver.Model, Numbers: temperature(0)}
 
-	eachMode(t, base, func(t *testing.T, cfg Config) {
+	eachMode(t, base, func(t *testing.T, cfg model.Setup) {
 		checkSwitch(t, cfg)
 		checkCap(t, cfg)
 		for _, cfg.Effort = range []string{"none", "high"} {
 			checkToolRound(t, cfg)
 		}
-		long := []Message{{Role: "user", Content: strings.Repeat("x", 20_000)}}
-		if _, e := mustFail(t, cfg, Request{Messages: long}); e.Kind != Overflow {
+		long := []model.Message{{Role: "user", Content: strings.Repeat("x", 20_000)}}
+		if _, e := mustFail(t, cfg, model.Request{Messages: long}); e.Kind != model.Overflow {
 			t.Errorf("a long prompt: %s: %v", e.Kind, e)
 		}
 	})
@@ -89,7 +90,7 @@ func TestRealLlamaServer(t *testing.T) {
 		}
 	})
 	t.Run("cached input", func(t *testing.T) {
-		request := Request{Messages: []Message{{Role: "user", Content: strings.Repeat("again ", 50)}}}
+		request := model.Request{Messages: []model.Message{{Role: "user", Content: strings.Repeat("again ", 50)}}}
 		mustComplete(t, base, request)
 		if u := mustComplete(t, base, request).Usage; u.Cached < 300 || u.Cached > u.Input {
 			t.Errorf("%+v", u)
@@ -97,30 +98,30 @@ func TestRealLlamaServer(t *testing.T) {
 	})
 	t.Run("a wrong key, and a wrong URL", func(t *testing.T) {
 		cfg := base
-		cfg.Key = "not-the-right-key"
-		if _, e := mustFail(t, cfg, ask); e.Kind != BadKey {
+		cfg.APIKey = "not-the-right-key"
+		if _, e := mustFail(t, cfg, ask); e.Kind != model.BadKey {
 			t.Errorf("%s: %v", e.Kind, e)
 		}
-		cfg.Key, cfg.BaseURL = key, url+"/nowhere"
-		if _, e := mustFail(t, cfg, ask); e.Kind != BadRequest || !strings.Contains(e.Hint, "base URL") {
+		cfg.APIKey, cfg.BaseURL = key, url+"/nowhere"
+		if _, e := mustFail(t, cfg, ask); e.Kind != model.BadRequest || !strings.Contains(e.Hint, "base URL") {
 			t.Errorf("%s: %v", e.Kind, e)
 		}
 	})
 }
 
-func checkToolRound(t *testing.T, cfg Config) {
+func checkToolRound(t *testing.T, cfg model.Setup) {
 	t.Helper()
-	cfg.Tools = []Tool{{"weather", "Gives the weather.", json.RawMessage(`{"type":"object","properties":{"city":{"type":"string","enum":["Oslo"]}},"required":["city"]}`)}}
+	cfg.Tools = []model.Tool{{Name: "weather", Description: "Gives the weather.", Parameters: json.RawMessage(`{"type":"object","properties":{"city":{"type":"string","enum":["Oslo"]}},"required":["city"]}`)}}
 	cfg.Extra = extra(realserver.OneToolRound)
-	first := mustComplete(t, cfg, Request{Messages: question, MaxTokens: 200})
-	if len(first.ToolCalls) != 1 || first.ToolCalls[0].Name != "weather" || first.ToolCalls[0].Arguments != `{"city":"Oslo"}` || first.Finish != Stop {
+	first := mustComplete(t, cfg, model.Request{Messages: question, MaxTokens: 200})
+	if len(first.ToolCalls) != 1 || first.ToolCalls[0].Name != "weather" || first.ToolCalls[0].Arguments != `{"city":"Oslo"}` || first.Finish != model.Stop {
 		t.Fatalf("first turn: %+v", first)
 	}
-	if cut := mustComplete(t, cfg, Request{Messages: question, MaxTokens: first.Usage.Output - 8}); cut.Finish != Length || cut.ToolCalls != nil {
+	if cut := mustComplete(t, cfg, model.Request{Messages: question, MaxTokens: first.Usage.Output - 8}); cut.Finish != model.Length || cut.ToolCalls != nil {
 		t.Errorf("a call cut short: %+v", cut)
 	}
 
-	second := mustComplete(t, cfg, Request{Messages: []Message{question[0], first.Message, {Role: "tool", ToolCallID: first.ToolCalls[0].ID}}})
+	second := mustComplete(t, cfg, model.Request{Messages: []model.Message{question[0], first.Message(), {Role: "tool", ToolCallID: first.ToolCalls[0].ID}}})
 	if strings.TrimSpace(second.Text) != "The answer is 4." || second.ToolCalls != nil || second.Thought != (cfg.Effort == "high") {
 		t.Errorf("second turn: %+v", second)
 	}
@@ -131,8 +132,8 @@ func checkToolRound(t *testing.T, cfg Config) {
 }
 
 func TestRealOllama(t *testing.T) {
-	base := Config{Provider: "ollama", BaseURL: realserver.Ollama(t), Model: realserver.Model, Temperature: new(0.0)}
-	eachMode(t, base, func(t *testing.T, cfg Config) {
+	base := model.Setup{Provider: "ollama", BaseURL: realserver.Ollama(t), Model: realserver.Model, Numbers: temperature(0)}
+	eachMode(t, base, func(t *testing.T, cfg model.Setup) {
 		checkSwitch(t, cfg)
 		checkCap(t, cfg)
 	})
@@ -146,15 +147,15 @@ func TestRealOllama(t *testing.T) {
 	t.Run("rejections", func(t *testing.T) {
 		cfg := base
 		cfg.Effort = "minimal"
-		if _, e := mustFail(t, cfg, ask); e.Kind != BadEffort || strings.Join(e.Efforts, ",") != "none,low,medium,high,max" {
+		if _, e := mustFail(t, cfg, ask); e.Kind != model.BadEffort || strings.Join(e.Efforts, ",") != "none,low,medium,high,max" {
 			t.Errorf("%s: %v, %v", e.Kind, e, e.Efforts)
 		}
 		cfg.Effort, cfg.Model = "", "other"
-		if _, e := mustFail(t, cfg, ask); e.Kind != UnknownModel {
+		if _, e := mustFail(t, cfg, ask); e.Kind != model.UnknownModel {
 			t.Errorf("%s: %v", e.Kind, e)
 		}
 		cfg.Model, cfg.BaseURL = realserver.Model, strings.TrimSuffix(base.BaseURL, "/v1")
-		if _, e := mustFail(t, cfg, ask); e.Kind != BadRequest || !strings.Contains(e.Hint, "ends in /v1") {
+		if _, e := mustFail(t, cfg, ask); e.Kind != model.BadRequest || !strings.Contains(e.Hint, "ends in /v1") {
 			t.Errorf("%s: %v", e.Kind, e)
 		}
 	})

@@ -7,7 +7,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 	"github.com/tidwall/gjson"
+	"github.com/tidwall/sjson"
 
+	"worthit/internal/model"
 	"worthit/prices"
 )
 
@@ -76,42 +78,42 @@ func TestReplies(t *testing.T) {
 	const said = `{"type":"message","content":[{"type":"output_text","text":"4"}]}`
 	for name, c := range map[string]struct {
 		api, body string
-		want      Reply
+		want      model.Reply
 	}{
-		"keep-alives first":  {body: "\n\n\n" + chat(`"content":"4"`, "stop"), want: Reply{Text: "4", Finish: Stop}},
-		"an empty error":     {body: `{"error":{"message":"","code":0},` + chat(`"content":"4"`, "stop")[1:], want: Reply{Text: "4", Finish: Stop}},
-		"invalid UTF-8":      {body: chat("\"content\":\"\xff\\u7b54\\ud83d\\ude00\"", "stop"), want: Reply{Text: "\uFFFD答😀", Finish: Stop}},
-		"cut while thinking": {body: chat(`"content":null,"reasoning_content":"hm"`, "length"), want: Reply{Reasoning: "hm", Thought: true, Finish: Length}},
+		"keep-alives first":  {body: "\n\n\n" + chat(`"content":"4"`, "stop"), want: model.Reply{Text: "4", Finish: model.Stop}},
+		"an empty error":     {body: `{"error":{"message":"","code":0},` + chat(`"content":"4"`, "stop")[1:], want: model.Reply{Text: "4", Finish: model.Stop}},
+		"invalid UTF-8":      {body: chat("\"content\":\"\xff\\u7b54\\ud83d\\ude00\"", "stop"), want: model.Reply{Text: "\uFFFD答😀", Finish: model.Stop}},
+		"cut while thinking": {body: chat(`"content":null,"reasoning_content":"hm"`, "length"), want: model.Reply{Reasoning: "hm", Thought: true, Finish: model.Length}},
 		"parts": {
 			body: chat(`"content":[{"type":"thinking","thinking":[{"type":"text","text":"hm"}]},{"type":"text","text":"4"},{"type":"text","text":"2"}]`, "stop"),
-			want: Reply{Text: "42", Reasoning: "hm", Thought: true, Finish: Stop},
+			want: model.Reply{Text: "42", Reasoning: "hm", Thought: true, Finish: model.Stop},
 		},
-		"empty think block": {body: chat(`"content":"<think>\n\n</think>4","reasoning_content":"\n"`, "stop"), want: Reply{Text: "<think>\n\n</think>4", Reasoning: "\n", Finish: Stop}},
-		"no opening tag":    {body: chat(`"content":"hm</think>4"`, "stop"), want: Reply{Text: "hm</think>4", Thought: true, Finish: Stop}},
-		"no closing tag":    {body: chat(`"content":"<think>hm"`, "length"), want: Reply{Text: "<think>hm", Thought: true, Finish: Length}},
-		"Mistral's tags":    {body: chat(`"content":"[THINK]hm[/THINK]4"`, "stop"), want: Reply{Text: "[THINK]hm[/THINK]4", Thought: true, Finish: Stop}},
-		"talk of tags":      {body: chat(`"content":"Use <think> and </think>."`, "stop"), want: Reply{Text: "Use <think> and </think>.", Finish: Stop}},
-		"refusal":           {body: chat(`"content":null,"refusal":"No."`, "stop"), want: Reply{Text: "No.", Finish: Refused}},
-		"filter":            {body: `{"choices":[{"finish_reason":"content_filter: SAFETY"}]}`, want: Reply{Finish: Refused}},
-		"malformed call":    {body: chat(call, "tool_calls"), want: Reply{ToolCalls: []ToolCall{{"a", "calc", `{"x"`}}, Finish: Stop}},
-		"truncated call":    {body: chat(call, "length"), want: Reply{Finish: Length}},
-		"a stream, unasked": {body: events(`{"choices":[{"delta":{"content":"4"},"finish_reason":"stop"}]}`, "[DONE]"), want: Reply{Text: "4", Finish: Stop}},
+		"empty think block": {body: chat(`"content":"<think>\n\n</think>4","reasoning_content":"\n"`, "stop"), want: model.Reply{Text: "<think>\n\n</think>4", Reasoning: "\n", Finish: model.Stop}},
+		"no opening tag":    {body: chat(`"content":"hm</think>4"`, "stop"), want: model.Reply{Text: "hm</think>4", Thought: true, Finish: model.Stop}},
+		"no closing tag":    {body: chat(`"content":"<think>hm"`, "length"), want: model.Reply{Text: "<think>hm", Thought: true, Finish: model.Length}},
+		"Mistral's tags":    {body: chat(`"content":"[THINK]hm[/THINK]4"`, "stop"), want: model.Reply{Text: "[THINK]hm[/THINK]4", Thought: true, Finish: model.Stop}},
+		"talk of tags":      {body: chat(`"content":"Use <think> and </think>."`, "stop"), want: model.Reply{Text: "Use <think> and </think>.", Finish: model.Stop}},
+		"refusal":           {body: chat(`"content":null,"refusal":"No."`, "stop"), want: model.Reply{Text: "No.", Finish: model.Refused}},
+		"filter":            {body: `{"choices":[{"finish_reason":"content_filter: SAFETY"}]}`, want: model.Reply{Finish: model.Refused}},
+		"malformed call":    {body: chat(call, "tool_calls"), want: model.Reply{ToolCalls: []model.ToolCall{{ID: "a", Name: "calc", Arguments: `{"x"`}}, Finish: model.Stop}},
+		"truncated call":    {body: chat(call, "length"), want: model.Reply{Finish: model.Length}},
+		"a stream, unasked": {body: events(`{"choices":[{"delta":{"content":"4"},"finish_reason":"stop"}]}`, "[DONE]"), want: model.Reply{Text: "4", Finish: model.Stop}},
 
-		"response": {api: Responses, body: `{"status":"completed","error":null,"output":[` + said + `]}`, want: Reply{Text: "4", Finish: Stop}},
+		"response": {api: Responses, body: `{"status":"completed","error":null,"output":[` + said + `]}`, want: model.Reply{Text: "4", Finish: model.Stop}},
 		"response cut": {
 			api: Responses, body: `{"status":"incomplete","incomplete_details":{"reason":"max_output_tokens"},"output":[{"type":"reasoning","encrypted_content":"x"}]}`,
-			want: Reply{Thought: true, Finish: Length},
+			want: model.Reply{Thought: true, Finish: model.Length},
 		},
-		"response filtered": {api: Responses, body: `{"status":"incomplete","incomplete_details":{"reason":"content_filter"},"output":[]}`, want: Reply{Finish: Refused}},
+		"response filtered": {api: Responses, body: `{"status":"incomplete","incomplete_details":{"reason":"content_filter"},"output":[]}`, want: model.Reply{Finish: model.Refused}},
 		"response refused": {
 			api: Responses, body: `{"status":"completed","output":[{"type":"message","content":[{"type":"refusal","refusal":"No."}]}]}`,
-			want: Reply{Text: "No.", Finish: Refused},
+			want: model.Reply{Text: "No.", Finish: model.Refused},
 		},
 		"response with an empty reasoning item": {
 			api: Responses,
 			body: `{"status":"completed","output":[{"type":"reasoning","summary":[],"encrypted_content":"x"},` + said + `],"usage":{"input_tokens":9,` +
 				`"input_tokens_details":{"cached_tokens":4,"cache_write_tokens":3},"output_tokens":2,"output_tokens_details":{"reasoning_tokens":0},"total_tokens":11}}`,
-			want: Reply{Text: "4", Finish: Stop, Usage: &prices.Usage{Input: 9, Cached: 4, CacheWrite: 3, Output: 2, Reasoning: new(0)}},
+			want: model.Reply{Text: "4", Finish: model.Stop, Usage: &prices.Usage{Input: 9, Cached: 4, CacheWrite: 3, Output: 2, Reasoning: new(0)}},
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -121,25 +123,25 @@ func TestReplies(t *testing.T) {
 			}
 			cfg := answer(t, 200, c.body, "Content-Type", kind).config("openai")
 			cfg.API = c.api
-			if diff := cmp.Diff(c.want, mustComplete(t, cfg, ask), cmpopts.IgnoreFields(Reply{}, "Message", "FirstToken")); diff != "" {
+			if diff := cmp.Diff(c.want, mustComplete(t, cfg, ask), cmpopts.IgnoreFields(model.Reply{}, "Raw", "FirstToken")); diff != "" {
 				t.Errorf("(-want +got):\n%s", diff)
 			}
 		})
 	}
 }
 
-var calc = Tool{"calc", "Calculates.", json.RawMessage(`{"type": "object"}`)}
+var calc = model.Tool{Name: "calc", Description: "Calculates.", Parameters: json.RawMessage(`{"type": "object"}`)}
 
 // secondTurn answers the calls of a first reply with empty results, and returns the body that this sends.
-func secondTurn(t *testing.T, server *recorder, cfg Config) string {
+func secondTurn(t *testing.T, server *recorder, cfg model.Setup) string {
 	t.Helper()
-	cfg.Tools = []Tool{calc}
+	cfg.Tools = []model.Tool{calc}
 	first := mustComplete(t, cfg, ask)
-	history := []Message{question[0], first.Message}
+	history := []model.Message{question[0], first.Message()}
 	for _, call := range first.ToolCalls {
-		history = append(history, Message{Role: "tool", ToolCallID: call.ID})
+		history = append(history, model.Message{Role: "tool", ToolCallID: call.ID})
 	}
-	mustComplete(t, cfg, Request{Messages: history})
+	mustComplete(t, cfg, model.Request{Messages: history})
 	_, body := server.last()
 	return body
 }
@@ -201,9 +203,8 @@ func TestResponseGoesBackWhole(t *testing.T) {
 			server := answer(t, 200, body)
 			cfg := server.config("openai")
 			cfg.API, cfg.Stream = Responses, name != "plain"
-			sent := parseObject(secondTurn(t, server, cfg))
-			sent.remove("stream")
-			sameJSON(t, sent.String(), `{"model":"some-model","reasoning":{"effort":"high"},"store":false,"include":["reasoning.encrypted_content"],
+			sent, _ := sjson.Delete(secondTurn(t, server, cfg), "stream")
+			sameJSON(t, sent, `{"model":"some-model","reasoning":{"effort":"high"},"store":false,"include":["reasoning.encrypted_content"],
 				"tools":[{"type":"function","name":"calc","description":"Calculates.","parameters":{"type":"object"},"strict":false}],
 				"input":[{"type":"message","role":"user","content":"2+2?"},`+items+`,{"type":"function_call_output","call_id":"c1","output":""}]}`)
 			if r, _ := server.last(); r.URL.Path != "/v1/responses" {

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"worthit/internal/secret"
 )
 
 // Choice is where the user asked to send a run. Any field may be empty.
@@ -45,8 +47,8 @@ func Resolve(c Choice, getenv func(string) string) (Route, error) {
 		}
 		r.Provider = d.Name
 	}
-	if r.Provider == "demo" || r.Model == "demo" && r.BaseURL == "" {
-		return Route{Provider: "demo", Model: "demo", Why: "simulated"}, nil
+	if r.Provider == Demo || r.Model == Demo && r.BaseURL == "" {
+		return Route{Provider: Demo, Model: Demo, Why: "simulated"}, nil
 	}
 	if err := r.checkKeyEnv(); err != nil {
 		return Route{}, err
@@ -76,7 +78,7 @@ func Resolve(c Choice, getenv func(string) string) (Route, error) {
 		route.Key = r.getenv(route.KeyEnv)
 	}
 	switch {
-	case len(route.Key) >= minSecret && strings.Contains(route.BaseURL[strings.Index(route.BaseURL, "//")+2:], "/"+route.Key):
+	case len(route.Key) >= secret.MinLength && strings.Contains(route.BaseURL[strings.Index(route.BaseURL, "//")+2:], "/"+route.Key):
 		return Route{}, errors.New("the base URL holds the key\nhint: it is printed and stored in the ledger; use an address without it")
 	case route.Model == "" && unplaced && route.Key == "":
 		return Route{}, errors.New("no model is named, and no key is set\nhint: set OPENAI_API_KEY or another vendor's key and pass --model NAME, or set AI_BUILDER_TOKEN; " + tryDemo)

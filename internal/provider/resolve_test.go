@@ -115,7 +115,11 @@ func TestResolveErrors(t *testing.T) {
 }
 
 func TestEachProviderGetsItsOwnKey(t *testing.T) {
-	env := environment(strings.Join(KeyVars(), " ") + " AZURE_OPENAI_ENDPOINT=https://r.openai.azure.com")
+	var keyVars []string
+	for _, d := range dialects {
+		keyVars = append(keyVars, d.KeyVars...)
+	}
+	env := environment(strings.Join(keyVars, " ") + " AZURE_OPENAI_ENDPOINT=https://r.openai.azure.com")
 	for _, name := range Names() {
 		d := dialect(name)
 		if r, err := Resolve(Choice{Provider: name, Model: "m"}, env); err != nil || r.KeyEnv != d.KeyVars[0] || SwitchCure(name) == "" {

@@ -4,15 +4,17 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+
+	"worthit/internal/model"
+	"worthit/internal/secret"
 )
 
 func TestRedirects(t *testing.T) {
 	elsewhere := answer(t, 200, okBody)
 	for _, status := range []int{301, 302, 303, 307, 308} {
 		cfg := answer(t, status, "", "Location", elsewhere.URL+"/v1/chat/completions?token=SECRET").config("openai")
-		cfg.HTTP = &http.Client{} // one that would follow
 		_, e := mustFail(t, cfg, ask)
-		if e.Kind != BadRequest || !strings.Contains(e.Message, elsewhere.URL) || strings.Contains(e.Message, "SECRET") {
+		if e.Kind != model.BadRequest || !strings.Contains(e.Message, elsewhere.URL) || strings.Contains(e.Message, "SECRET") {
 			t.Errorf("%d: %+v", status, *e)
 		}
 	}
@@ -32,7 +34,7 @@ func TestRedirects(t *testing.T) {
 		t.Errorf("on the same host: %v %s", r.Header, body)
 	}
 
-	if _, e := mustFail(t, answer(t, 307, "", "Location", "/again").config("openai"), ask); e.Kind != BadRequest {
+	if _, e := mustFail(t, answer(t, 307, "", "Location", "/again").config("openai"), ask); e.Kind != model.BadRequest {
 		t.Errorf("a loop: %+v", *e)
 	}
 }
@@ -40,7 +42,7 @@ func TestRedirects(t *testing.T) {
 func TestSecretsAreRedacted(t *testing.T) {
 	header := http.Header{"X-Auth": {"Bearer gate/way+token"}, "X-Team": {"research"}}
 	const echo = testKey + ` gate\/way+token research`
-	complete := func(status int, body string, stream bool) (Reply, error) {
+	complete := func(status int, body string, stream bool) (model.Reply, error) {
 		cfg := answer(t, status, body).config("openai")
 		cfg.Header, cfg.Stream = header, stream
 		return mustNew(t, cfg).Complete(t.Context(), ask)
@@ -57,7 +59,7 @@ func TestSecretsAreRedacted(t *testing.T) {
 	const want = "[redacted] [redacted] research" // a word that may be the answer stays
 	reply, err := complete(200, `{"model":"`+echo+`","choices":[{"message":{"content":"`+echo+`","reasoning":"`+echo+
 		`","tool_calls":[{"id":"a","function":{"name":"f","arguments":"`+echo+`"}}]}}]}`, false)
-	if err != nil || reply.Text != want || reply.Message.Content != want || reply.Reasoning != want || reply.Model != want || reply.ToolCalls[0].Arguments != want {
+	if err != nil || reply.Text != want || reply.Message().Content != want || reply.Reasoning != want || reply.Model != want || reply.ToolCalls[0].Arguments != want {
 		t.Errorf("%+v, %v", reply, err)
 	}
 	piece := func(s string) string { return `{"choices":[{"delta":{"content":"` + s + `"}}]}` }
@@ -68,8 +70,8 @@ func TestSecretsAreRedacted(t *testing.T) {
 
 func TestADummyKeyLeavesRepliesAlone(t *testing.T) {
 	cfg := answer(t, 200, strings.Replace(okBody, `"4"`, `"none of them"`, 1)).config("vllm")
-	cfg.Key = "none"
-	if reply := mustComplete(t, cfg, ask); reply.Text != "none of them" || mustNew(t, cfg).Redact("none") != "none" {
+	cfg.APIKey = "none"
+	if reply := mustComplete(t, cfg, ask); reply.Text != "none of them" || secret.OfRequest("none", nil).Redact("none") != "none" {
 		t.Errorf("%+v", reply)
 	}
 }
@@ -77,8 +79,8 @@ func TestADummyKeyLeavesRepliesAlone(t *testing.T) {
 func TestA401SaysWhyNoKeyWasSent(t *testing.T) {
 	for provider, want := range map[string]string{"generic": "only through --api-key-env", "llamacpp": "set LLAMA_API_KEY"} {
 		cfg := answer(t, 401, "").config(provider)
-		cfg.Key = ""
-		if _, e := mustFail(t, cfg, ask); e.Kind != BadKey || !strings.Contains(e.Hint, want) {
+		cfg.APIKey = ""
+		if _, e := mustFail(t, cfg, ask); e.Kind != model.BadKey || !strings.Contains(e.Hint, want) {
 			t.Errorf("%+v", *e)
 		}
 	}

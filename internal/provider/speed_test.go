@@ -11,6 +11,8 @@ import (
 	"testing"
 
 	"golang.org/x/sync/errgroup"
+
+	"worthit/internal/model"
 )
 
 func TestConnectionsAreReused(t *testing.T) {
@@ -30,7 +32,7 @@ func TestConnectionsAreReused(t *testing.T) {
 			arrived.Wait() // so that all are in flight at once
 			_, _ = io.WriteString(w, map[bool]string{false: okBody, true: wholeStream}[stream])
 		}).config("openai")
-		cfg.Stream, cfg.HTTP = stream, NewHTTPClient(inFlight)
+		cfg.Stream = stream
 		client := mustNew(t, cfg)
 		for range 3 {
 			arrived.Add(inFlight)
@@ -49,12 +51,12 @@ func TestConnectionsAreReused(t *testing.T) {
 		if len(peers) >= 2*inFlight {
 			t.Errorf("stream=%v: three bursts of %d opened %d connections", stream, inFlight, len(peers))
 		}
-		client.http.CloseIdleConnections()
+		client.pool.Close()
 	}
 }
 
 var (
-	benchMessages = []Message{
+	benchMessages = []model.Message{
 		{Role: "system", Content: "Work it out, and end with a line of the form\nAnswer: <your answer>"},
 		{Role: "user", Content: strings.Repeat("What is 17 times 23? ", 10)},
 	}
@@ -70,10 +72,10 @@ func BenchmarkComplete(b *testing.B) {
 		{"stream of 200", strings.Repeat(events(partB), 200) + events(finishPart, usagePart, "[DONE]")},
 	} {
 		b.Run(c.name, func(b *testing.B) {
-			client := canned(b, Config{Stream: c.name != "plain"}, 200, c.body)
+			client := canned(b, model.Setup{Stream: c.name != "plain"}, 200, c.body)
 			b.ReportAllocs()
 			for b.Loop() {
-				if _, err := client.Complete(b.Context(), Request{Messages: benchMessages, MaxTokens: 600}); err != nil {
+				if _, err := client.Complete(b.Context(), model.Request{Messages: benchMessages, MaxTokens: 600}); err != nil {
 					b.Fatal(err)
 				}
 			}

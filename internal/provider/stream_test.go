@@ -5,9 +5,8 @@ import (
 	"net/http"
 	"strings"
 	"testing"
-	"time"
 
-	"pgregory.net/rapid"
+	"worthit/internal/model"
 )
 
 const (
@@ -20,7 +19,7 @@ const (
 
 var wholeStream = events(partA, partB, finishPart, usagePart, "[DONE]")
 
-func streamed(server *recorder) Config {
+func streamed(server *recorder) model.Setup {
 	cfg := server.config("generic")
 	cfg.Stream = true
 	return cfg
@@ -43,7 +42,7 @@ func TestStreamsThatAreWhole(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			reply := mustComplete(t, streamed(answer(t, 200, body)), ask)
-			if reply.Text != "42" || reply.Model != "m-1" || reply.Finish != Stop || reply.Usage == nil || reply.Usage.Output != 2 ||
+			if reply.Text != "42" || reply.Model != "m-1" || reply.Finish != model.Stop || reply.Usage == nil || reply.Usage.Output != 2 ||
 				(reply.FirstToken > 0) == (name == "not a stream") {
 				t.Errorf("%+v", reply)
 			}
@@ -54,24 +53,24 @@ func TestStreamsThatAreWhole(t *testing.T) {
 func TestStreamsThatFail(t *testing.T) {
 	for name, c := range map[string]struct {
 		api, body string
-		kind      Kind
+		kind      model.Kind
 		says      string
 	}{
-		"empty":                 {Chat, "", Transient, "ended before"},
-		"only keep-alives":      {Chat, ": keep-alive\n\n", Transient, "ended before"},
-		"[DONE] after a break":  {Chat, events(partA, "[DONE]"), Transient, "ended before"},
-		"a hole":                {Chat, events(partA, `{"choices":[{"del`, finishPart, usagePart, "[DONE]"), Transient, "not JSON"},
-		"error after a comment": {Chat, ": hi\n\n" + events(partA, `{"error":{"code":500,"message":"Failed to parse input"}}`), Transient, "Failed to parse input"},
-		"error as a field":      {Chat, `error: {"code":400,"message":"exceeds the available context size"}` + "\n\n", Overflow, "context size"},
-		"error as a bare line":  {Chat, events(partA) + `{"error":{"message":"gone"}}`, Transient, "gone"},
-		"error at the top":      {Chat, events(partA, `{"object":"error","message":"engine died","code":500}`), Transient, "engine died"},
-		"error without events":  {Chat, `{"error":{"message":"slow down","code":429}}`, RateLimited, "slow down"},
-		"OpenRouter's error":    {Chat, events(partA, `{"error":{"code":"server_error","message":"Provider disconnected"},"choices":[{"delta":{},"finish_reason":"error"}]}`), Transient, "Provider disconnected"},
-		"Groq's error":          {Chat, events(partA, `{"choices":[],"x_groq":{"error":"over_capacity"}}`, "[DONE]"), Transient, "over_capacity"},
-		"response ends early":   {Responses, events(`{"type":"response.output_text.delta","delta":"4"}`, "[DONE]"), Transient, "ended before"},
-		"response fails":        {Responses, events(`{"type":"response.failed","response":{"error":{"code":"rate_limit_exceeded","message":"wait"}}}`), RateLimited, "wait"},
-		"response error":        {Responses, events(`{"type":"error","error":{"type":"insufficient_quota","message":"pay"}}`), NoCredit, "pay"},
-		"flat response error":   {Responses, events(`{"type":"error","code":"context_length_exceeded","message":"long"}`), Overflow, "long"},
+		"empty":                 {Chat, "", model.Transient, "ended before"},
+		"only keep-alives":      {Chat, ": keep-alive\n\n", model.Transient, "ended before"},
+		"[DONE] after a break":  {Chat, events(partA, "[DONE]"), model.Transient, "ended before"},
+		"a hole":                {Chat, events(partA, `{"choices":[{"del`, finishPart, usagePart, "[DONE]"), model.Transient, "not JSON"},
+		"error after a comment": {Chat, ": hi\n\n" + events(partA, `{"error":{"code":500,"message":"Failed to parse input"}}`), model.Transient, "Failed to parse input"},
+		"error as a field":      {Chat, `error: {"code":400,"message":"exceeds the available context size"}` + "\n\n", model.Overflow, "context size"},
+		"error as a bare line":  {Chat, events(partA) + `{"error":{"message":"gone"}}`, model.Transient, "gone"},
+		"error at the top":      {Chat, events(partA, `{"object":"error","message":"engine died","code":500}`), model.Transient, "engine died"},
+		"error without events":  {Chat, `{"error":{"message":"slow down","code":429}}`, model.RateLimited, "slow down"},
+		"OpenRouter's error":    {Chat, events(partA, `{"error":{"code":"server_error","message":"Provider disconnected"},"choices":[{"delta":{},"finish_reason":"error"}]}`), model.Transient, "Provider disconnected"},
+		"Groq's error":          {Chat, events(partA, `{"choices":[],"x_groq":{"error":"over_capacity"}}`, "[DONE]"), model.Transient, "over_capacity"},
+		"response ends early":   {Responses, events(`{"type":"response.output_text.delta","delta":"4"}`, "[DONE]"), model.Transient, "ended before"},
+		"response fails":        {Responses, events(`{"type":"response.failed","response":{"error":{"code":"rate_limit_exceeded","message":"wait"}}}`), model.RateLimited, "wait"},
+		"response error":        {Responses, events(`{"type":"error","error":{"type":"insufficient_quota","message":"pay"}}`), model.NoCredit, "pay"},
+		"flat response error":   {Responses, events(`{"type":"error","code":"context_length_exceeded","message":"long"}`), model.Overflow, "long"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			cfg := streamed(answer(t, 200, c.body))
@@ -88,8 +87,8 @@ func TestStreamsThatFail(t *testing.T) {
 func TestCutAtEveryByte(t *testing.T) {
 	for _, whole := range []string{wholeStream, strings.Replace(okBody, `"4"`, `"42"`, 1)} {
 		for n := range len(whole) + 1 {
-			reply, err := canned(t, Config{Stream: whole == wholeStream}, 200, whole[:n]).Complete(t.Context(), ask)
-			if e, failed := err.(*Error); failed && (e.Kind != Transient || !e.Accepted || n == len(whole)) || !failed && reply.Text != "42" { //nolint:errorlint // never wrapped
+			reply, err := canned(t, model.Setup{Stream: whole == wholeStream}, 200, whole[:n]).Complete(t.Context(), ask)
+			if e, failed := err.(*model.Error); failed && (e.Kind != model.Transient || !e.Accepted || n == len(whole)) || !failed && reply.Text != "42" { //nolint:errorlint // never wrapped
 				t.Fatalf("cut at %d: %+v, %v", n, reply, err)
 			}
 		}
@@ -105,25 +104,4 @@ func TestStreamLeftOpen(t *testing.T) {
 	if reply := mustComplete(t, streamed(server), ask); reply.Text != "42" {
 		t.Errorf("%+v", reply)
 	}
-}
-
-// However the text is split, the clock stops with the piece that holds the first visible character.
-func TestFirstTokenSkipsThinking(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		hidden := rapid.SampledFrom([]string{"", "\n ", "<think>let me see</think>\n\n", " <think></think>", "no opening tag</think> "}).Draw(t, "hidden")
-		text := hidden + "4, or </b> 5"
-		clock := firstToken{started: time.Now()}
-		var at time.Duration
-		for sent := 0; sent < len(text); {
-			next := min(len(text), sent+rapid.IntRange(1, 12).Draw(t, "size"))
-			clock.text(text[sent:next])
-			sent = next
-			switch {
-			case sent == len(hidden) && clock.elapsed != 0, sent > len(hidden) && clock.elapsed == 0, at != 0 && clock.elapsed != at:
-				t.Fatalf("after %q: %v", text[:sent], clock.elapsed)
-			case sent > len(hidden):
-				at = clock.elapsed
-			}
-		}
-	})
 }

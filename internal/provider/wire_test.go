@@ -10,6 +10,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"worthit/internal/model"
 	"worthit/prices"
 )
 
@@ -25,7 +26,7 @@ type wireCase struct {
 
 	status    int
 	rejection string
-	kind      Kind
+	kind      model.Kind
 }
 
 const (
@@ -44,36 +45,36 @@ var wireCases = []wireCase{
 	{
 		provider: "openai", model: "gpt-5", off: effortNone, on: effortHigh, cap: "max_completion_tokens",
 		message: `,"refusal":null,"annotations":[]`, usage: fullUsage, want: fullCounts,
-		status: 429, kind: NoCredit, rejection: `{"error":{"message":"You exceeded your current quota.","type":"insufficient_quota","param":null,"code":"credit_balance_exhausted"}}`,
+		status: 429, kind: model.NoCredit, rejection: `{"error":{"message":"You exceeded your current quota.","type":"insufficient_quota","param":null,"code":"credit_balance_exhausted"}}`,
 	},
 	{
 		provider: "azure", model: "my-deployment", off: effortNone, on: effortHigh, cap: "max_completion_tokens",
 		usage: fullUsage, want: fullCounts,
-		status: 400, kind: Filtered, rejection: `{"error":{"message":"The response was filtered.","param":"prompt","status":400,"innererror":{"code":"ResponsibleAIPolicyViolation"}}}`,
+		status: 400, kind: model.Filtered, rejection: `{"error":{"message":"The response was filtered.","param":"prompt","status":400,"innererror":{"code":"ResponsibleAIPolicyViolation"}}}`,
 	},
 	{
 		provider: "xai", model: "grok-4.3", off: effortNone, on: effortHigh, cap: "max_completion_tokens",
 		message: `,"reasoning_content":"hm"`, reasoning: "hm",
 		usage: `"prompt_tokens":100,"completion_tokens":50,"total_tokens":190,"completion_tokens_details":{"reasoning_tokens":40},"cost_in_usd_ticks":3500000`,
 		want:  prices.Usage{Input: 100, Output: 90, Reasoning: new(40)}, cost: 0.00035,
-		status: 400, kind: BadEffort, rejection: `{"code":"invalid-argument","error":"Model grok-4.20-0309-reasoning does not support parameter reasoningEffort."}`,
+		status: 400, kind: model.BadEffort, rejection: `{"code":"invalid-argument","error":"Model grok-4.20-0309-reasoning does not support parameter reasoningEffort."}`,
 	},
 	{
 		provider: "deepseek", model: "deepseek-flash", off: disabled, on: `"thinking":{"type":"enabled"},` + effortHigh, cap: "max_tokens",
 		message: `,"reasoning_content":"hm"`, reasoning: "hm",
 		usage:  plainUsage + `,"prompt_cache_hit_tokens":64,"prompt_cache_miss_tokens":36,"completion_tokens_details":{"reasoning_tokens":40}`,
 		want:   prices.Usage{Input: 100, Cached: 64, Output: 50, Reasoning: new(40)},
-		status: 402, kind: NoCredit, rejection: `{"error":{"message":"Insufficient Balance","type":"unknown_error","param":null,"code":"invalid_request_error"}}`,
+		status: 402, kind: model.NoCredit, rejection: `{"error":{"message":"Insufficient Balance","type":"unknown_error","param":null,"code":"invalid_request_error"}}`,
 	},
 	{
 		provider: "gemini", model: "gemini-2.5-flash-lite", off: effortNone, on: effortHigh, cap: "max_completion_tokens",
 		usage: `"prompt_tokens":100,"completion_tokens":10,"total_tokens":410`, want: prices.Usage{Input: 100, Output: 310, Reasoning: new(300)},
-		status: 400, kind: BadEffort, rejection: `[{"error":{"code":400,"message":"Thinking level MINIMAL is not supported for this model. Please retry with other thinking level.","status":"INVALID_ARGUMENT"}}]`,
+		status: 400, kind: model.BadEffort, rejection: `[{"error":{"code":400,"message":"Thinking level MINIMAL is not supported for this model. Please retry with other thinking level.","status":"INVALID_ARGUMENT"}}]`,
 	},
 	{
 		provider: "anthropic", model: "claude-sonnet-5", off: disabled, on: `"thinking":{"type":"adaptive"},"output_config":{"effort":"high"}`, cap: "max_tokens",
 		usage: plainUsage, want: plainCounts,
-		status: 429, kind: NoCredit, rejection: `{"type":"error","error":{"type":"enforced_spend_limit_reached","message":"You have reached your limit."}}`,
+		status: 429, kind: model.NoCredit, rejection: `{"type":"error","error":{"type":"enforced_spend_limit_reached","message":"You have reached your limit."}}`,
 	},
 	{
 		provider: "openrouter", model: "openai/gpt-5.4", cap: "max_tokens",
@@ -81,23 +82,23 @@ var wireCases = []wireCase{
 		on:      `"reasoning":{"effort":"high"},"provider":{"require_parameters":true}`,
 		message: `,"reasoning":null,"reasoning_details":[{"type":"reasoning.summary","summary":"hm"}]`, reasoning: "hm",
 		usage: fullUsage + `,"cost":0.0012,"is_byok":false,"cost_details":{"upstream_inference_cost":0.0012}`, want: fullCounts, cost: 0.0012,
-		status: 400, kind: BadEffort, rejection: `{"error":{"message":"Reasoning is mandatory for this endpoint and cannot be disabled.","code":400,"metadata":{"provider_name":null}}}`,
+		status: 400, kind: model.BadEffort, rejection: `{"error":{"message":"Reasoning is mandatory for this endpoint and cannot be disabled.","code":400,"metadata":{"provider_name":null}}}`,
 	},
 	{
 		provider: "moonshot", model: "kimi-k2.6", off: disabled, on: `"thinking":{"type":"enabled"}`, cap: "max_completion_tokens",
 		message: `,"reasoning_content":"hm"`, reasoning: "hm",
 		usage: plainUsage + `,"cached_tokens":80`, want: prices.Usage{Input: 100, Cached: 80, Output: 50},
-		status: 429, kind: NoCredit, rejection: `{"error":{"message":"Your account is suspended","type":"exceeded_current_quota_error"}}`,
+		status: 429, kind: model.NoCredit, rejection: `{"error":{"message":"Your account is suspended","type":"exceeded_current_quota_error"}}`,
 	},
 	{
 		provider: "dashscope", model: "qwen3.7-plus", off: `"enable_thinking":false`, on: `"enable_thinking":true`, cap: "max_tokens",
 		message: `,"reasoning_content":"hm"`, reasoning: "hm", usage: fullUsage, want: fullCounts,
-		status: 400, kind: Overflow, rejection: `{"error":{"message":"InternalError.Algo.InvalidParameter: Range of input length should be [1, 129024]","code":"invalid_parameter_error"}}`,
+		status: 400, kind: model.Overflow, rejection: `{"error":{"message":"InternalError.Algo.InvalidParameter: Range of input length should be [1, 129024]","code":"invalid_parameter_error"}}`,
 	},
 	{
 		provider: "groq", model: "qwen/qwen3.8-27b", off: effortNone, on: effortHigh, cap: "max_completion_tokens",
 		message: `,"reasoning":"hm"`, reasoning: "hm", usage: `"queue_time":0.02,` + plainUsage, want: plainCounts,
-		status: 400, kind: BadEffort, rejection: "{\"error\":{\"message\":\"`reasoning_effort` must be one of `low`, `medium`, or `high`\",\"type\":\"invalid_request_error\"}}",
+		status: 400, kind: model.BadEffort, rejection: "{\"error\":{\"message\":\"`reasoning_effort` must be one of `low`, `medium`, or `high`\",\"type\":\"invalid_request_error\"}}",
 	},
 	{
 		provider: "vllm", model: "Qwen/Qwen3-8B", cap: "max_tokens",
@@ -105,33 +106,33 @@ var wireCases = []wireCase{
 		on:      `"chat_template_kwargs":{"enable_thinking":true,"thinking":true}`,
 		message: `,"reasoning":"hm","reasoning_content":"hm","tool_calls":[]`, reasoning: "hm",
 		usage: plainUsage + `,"prompt_tokens_details":null`, want: plainCounts,
-		status: 404, kind: UnknownModel, rejection: "{\"object\":\"error\",\"message\":\"The model `Qwen/Qwen3-8B` does not exist.\",\"type\":\"NotFoundError\",\"code\":404}",
+		status: 404, kind: model.UnknownModel, rejection: "{\"object\":\"error\",\"message\":\"The model `Qwen/Qwen3-8B` does not exist.\",\"type\":\"NotFoundError\",\"code\":404}",
 	},
 	{
 		provider: "llamacpp", model: "tiny", cap: "max_tokens",
 		off: `"chat_template_kwargs":{"enable_thinking":false}`, on: `"chat_template_kwargs":{"enable_thinking":true}`,
 		message: `,"reasoning_content":"hm"`, reasoning: "hm", usage: plainUsage, want: plainCounts,
-		status: 503, kind: Transient, rejection: `{"error":{"message":"Loading model","type":"unavailable_error","code":503}}`,
+		status: 503, kind: model.Transient, rejection: `{"error":{"message":"Loading model","type":"unavailable_error","code":503}}`,
 	},
 	{
 		provider: "ollama", model: "qwen3:8b", off: effortNone, on: effortHigh, cap: "max_tokens",
 		message: `,"reasoning":"hm"`, reasoning: "hm", usage: plainUsage, want: plainCounts,
-		status: 400, kind: BadEffort, rejection: `{"error":{"message":"\"qwen3:8b\" does not support thinking","type":"api_error","param":null,"code":null}}`,
+		status: 400, kind: model.BadEffort, rejection: `{"error":{"message":"\"qwen3:8b\" does not support thinking","type":"api_error","param":null,"code":null}}`,
 	},
 	{
 		provider: "aibuilder", model: "grok-4-fast", off: effortNone, on: effortHigh, cap: "max_tokens",
 		usage: `"prompt_tokens":100,"completion_tokens":50,"total_tokens":190`, want: prices.Usage{Input: 100, Output: 90, Reasoning: new(40)},
-		status: 401, kind: BadKey, rejection: `{"detail":"Invalid authentication credentials"}`,
+		status: 401, kind: model.BadKey, rejection: `{"detail":"Invalid authentication credentials"}`,
 	},
 	{
 		provider: "generic", model: "gpt-6-astra", off: effortNone, on: effortHigh, cap: "max_completion_tokens",
 		usage: plainUsage, want: plainCounts,
-		status: 502, kind: Transient, rejection: `<html><head><title>502 Bad Gateway</title></head></html>`,
+		status: 502, kind: model.Transient, rejection: `<html><head><title>502 Bad Gateway</title></head></html>`,
 	},
 	{
 		provider: "demo", model: "demo", off: effortNone, on: effortHigh, cap: "max_completion_tokens",
 		usage: fullUsage, want: fullCounts,
-		status: 400, kind: BadRequest, rejection: `{"error":{"message":"unknown task"}}`,
+		status: 400, kind: model.BadRequest, rejection: `{"error":{"message":"unknown task"}}`,
 	},
 }
 
@@ -146,11 +147,11 @@ func TestEveryProviderOnTheWire(t *testing.T) {
 			server := answer(t, 200, `{"model":"served","choices":[{"index":0,"message":{"role":"assistant","content":"4"`+c.message+
 				`},"finish_reason":"stop"}],"usage":{`+c.usage+`}}`)
 			cfg := server.config(c.provider)
-			cfg.Model, cfg.Temperature = c.model, new(0.0)
-			var reply Reply
+			cfg.Model, cfg.Numbers = c.model, temperature(0)
+			var reply model.Reply
 			for effort, fields := range map[string]string{"none": c.off + ",", "high": c.on + ",", "": ""} {
 				cfg.Effort = effort
-				reply = mustComplete(t, cfg, Request{Messages: question, MaxTokens: 600})
+				reply = mustComplete(t, cfg, model.Request{Messages: question, MaxTokens: 600})
 				request, body := server.last()
 				settings := `{"model":"` + c.model + `",` + fields + `"temperature":0,"` + c.cap + `":600`
 				sameJSON(t, body, settings+`,"messages":[{"role":"user","content":"2+2?"}]}`)
@@ -158,14 +159,14 @@ func TestEveryProviderOnTheWire(t *testing.T) {
 					request.Header.Get("Authorization") != "Bearer "+testKey || request.Header.Get("Content-Type") != "application/json" {
 					t.Errorf("%s %s %v", request.Method, request.URL, request.Header)
 				}
-				url, described := mustNew(t, cfg).Describe(600)
+				url, described, _ := mustNew(t, cfg).Describe(600)
 				sameJSON(t, string(described), settings+"}")
 				if url != server.URL+request.URL.Path {
 					t.Errorf("described %s", url)
 				}
 			}
 
-			if reply.Text != "4" || reply.Model != "served" || reply.Finish != Stop || reply.Reasoning != c.reasoning ||
+			if reply.Text != "4" || reply.Model != "served" || reply.Finish != model.Stop || reply.Reasoning != c.reasoning ||
 				reply.Thought != (c.reasoning != "" || c.want.Reasoning != nil) {
 				t.Errorf("%+v", reply)
 			}
@@ -185,8 +186,8 @@ func TestEveryProviderOnTheWire(t *testing.T) {
 }
 
 // offline is a config for tests that only render requests.
-func offline(provider, model, effort string) Config {
-	return Config{Provider: provider, BaseURL: "http://127.0.0.1:1/v1", Model: model, Effort: effort}
+func offline(provider, name, effort string) model.Setup {
+	return model.Setup{Provider: provider, BaseURL: "http://127.0.0.1:1/v1", Model: name, Effort: effort}
 }
 
 func TestSettings(t *testing.T) {
@@ -198,9 +199,9 @@ func TestSettings(t *testing.T) {
 	}{
 		{provider: "openai", model: "gpt-6-sol", effort: "turbo", want: `"reasoning_effort":"turbo"`},
 		{provider: "openai", model: "gpt-5", effort: `a"b`, want: `"reasoning_effort":"a\"b"`},
-		{provider: "openai", model: "o3", effort: "low", stream: true, want: `"reasoning_effort":"low","stream":true,"stream_options":{"include_usage":true}`},
-		{provider: "openai", model: "gpt-5.4", effort: "none", api: Responses, stream: true, cap: 5, want: `"reasoning":{"effort":"none"},"stream":true,"store":false,"max_output_tokens":16`},
-		{provider: "llamacpp", model: "tiny", effort: "none", api: Responses, cap: 5, want: `"chat_template_kwargs":{"enable_thinking":false},"store":false,"max_output_tokens":5`},
+		{provider: "openai", model: "o3", effort: "low", stream: true, want: `"stream_options":{"include_usage":true},"stream":true,"reasoning_effort":"low"`},
+		{provider: "openai", model: "gpt-5.4", effort: "none", api: Responses, stream: true, cap: 5, want: `"store":false,"stream":true,"reasoning":{"effort":"none"},"max_output_tokens":16`},
+		{provider: "llamacpp", model: "tiny", effort: "none", api: Responses, cap: 5, want: `"store":false,"chat_template_kwargs":{"enable_thinking":false},"max_output_tokens":5`},
 		{provider: "llamacpp", model: "tiny", effort: "low", want: `"chat_template_kwargs":{"enable_thinking":true}`, caveat: "only on or off"},
 		{provider: "llamacpp", model: "gpt-oss-20b", effort: "low", want: `"chat_template_kwargs":{"reasoning_effort":"low"}`},
 		{provider: "vllm", model: "openai/gpt-oss-20b", effort: "low", want: `"reasoning_effort":"low"`},
@@ -231,7 +232,7 @@ func TestSettings(t *testing.T) {
 			cfg.Extra = extra(c.extra)
 		}
 		client := mustNew(t, cfg)
-		if _, got := client.Describe(c.cap); string(got) != `{"model":"`+c.model+`",`+c.want+`}` {
+		if _, got, _ := client.Describe(c.cap); string(got) != `{"model":"`+c.model+`",`+c.want+`}` {
 			t.Errorf("%s %s %s:\n got %s\nwant %s", c.provider, c.model, c.effort, got, c.want)
 		}
 		if got := client.Caveat(); (got == "") != (c.caveat == "") || !strings.Contains(got, c.caveat) {
@@ -241,28 +242,28 @@ func TestSettings(t *testing.T) {
 }
 
 func TestNewRefusesWhatCanNeverBeSent(t *testing.T) {
-	for want, change := range map[string]func(*Config){
-		`did you mean "llamacpp"`:              func(c *Config) { c.Provider = "lamacpp" },
-		`unknown API`:                          func(c *Config) { c.API = "completions" },
-		`has no Responses API`:                 func(c *Config) { c.Provider, c.API = "demo", Responses },
-		`no model`:                             func(c *Config) { c.Model = "" },
-		`no address`:                           func(c *Config) { c.Provider, c.BaseURL = "generic", "" },
-		`user name or password`:                func(c *Config) { c.BaseURL = "http://me:SECRET@127.0.0.1:1" },
-		`unknown effort "off"`:                 func(c *Config) { c.Effort = "off" },
-		`temperature`:                          func(c *Config) { c.Temperature = new(math.NaN()) },
-		`key holds a line break`:               func(c *Config) { c.Key = "SECRET\nSECRET" },
-		`header's name`:                        func(c *Config) { c.Header = http.Header{"Bearer SECRET": {"x"}} },
-		`value of the header X-Team`:           func(c *Config) { c.Header = http.Header{"x-team": {"SECRET\r\n"}} },
-		`"messages" would replace`:             func(c *Config) { c.Extra = extra(`{"messages":[]}`) },
-		`chat_template_kwargs.enable_thinking`: func(c *Config) { c.Extra = extra(`{"chat_template_kwargs":{"enable_thinking":true}}`) },
-		`chat_template_kwargs contradicts`:     func(c *Config) { c.Extra = extra(`{"chat_template_kwargs":null}`) },
-		`both token caps`:                      func(c *Config) { c.Extra = extra(`{"max_tokens":1,"max_completion_tokens":2}`) },
-		`is not JSON`:                          func(c *Config) { c.Extra = map[string]json.RawMessage{"a": json.RawMessage("{")} },
-		`not a JSON object`:                    func(c *Config) { c.Tools = []Tool{{Name: "t", Parameters: json.RawMessage("[]")}} },
+	for want, change := range map[string]func(*model.Setup){
+		`did you mean "llamacpp"`:              func(c *model.Setup) { c.Provider = "lamacpp" },
+		`unknown API`:                          func(c *model.Setup) { c.API = "completions" },
+		`has no Responses API`:                 func(c *model.Setup) { c.Provider, c.API = "demo", Responses },
+		`no model`:                             func(c *model.Setup) { c.Model = "" },
+		`no address`:                           func(c *model.Setup) { c.Provider, c.BaseURL = "generic", "" },
+		`user name or password`:                func(c *model.Setup) { c.BaseURL = "http://me:SECRET@127.0.0.1:1" },
+		`unknown effort "off"`:                 func(c *model.Setup) { c.Effort = "off" },
+		`temperature`:                          func(c *model.Setup) { c.Numbers = temperature(math.NaN()) },
+		`key holds a line break`:               func(c *model.Setup) { c.APIKey = "SECRET\nSECRET" },
+		`header's name`:                        func(c *model.Setup) { c.Header = http.Header{"Bearer SECRET": {"x"}} },
+		`value of the header X-Team`:           func(c *model.Setup) { c.Header = http.Header{"x-team": {"SECRET\r\n"}} },
+		`"messages" would replace`:             func(c *model.Setup) { c.Extra = extra(`{"messages":[]}`) },
+		`chat_template_kwargs.enable_thinking`: func(c *model.Setup) { c.Extra = extra(`{"chat_template_kwargs":{"enable_thinking":true}}`) },
+		`chat_template_kwargs contradicts`:     func(c *model.Setup) { c.Extra = extra(`{"chat_template_kwargs":null}`) },
+		`both token caps`:                      func(c *model.Setup) { c.Extra = extra(`{"max_tokens":1,"max_completion_tokens":2}`) },
+		`is not JSON`:                          func(c *model.Setup) { c.Extra = map[string]json.RawMessage{"a": json.RawMessage("{")} },
+		`not a JSON object`:                    func(c *model.Setup) { c.Tools = []model.Tool{{Name: "t", Parameters: json.RawMessage("[]")}} },
 	} {
 		cfg := offline("llamacpp", "tiny", "none")
 		change(&cfg)
-		if _, err := New(cfg); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "SECRET") {
+		if _, err := New(cfg, nil); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "SECRET") {
 			t.Errorf("got %v, want %s", err, want)
 		}
 	}
@@ -275,7 +276,7 @@ func TestHeadersAndQuery(t *testing.T) {
 	cfg.Header = http.Header{"x-team": {"a", "b"}, "Authorization": {"Basic abc"}, "Host": {"models.test"}}
 	client := mustNew(t, cfg)
 	for _, own := range []http.Header{{"x-turn": {"1"}}, nil} {
-		if _, err := client.Complete(t.Context(), Request{Messages: question, Header: own}); err != nil {
+		if _, err := client.Complete(t.Context(), model.Request{Messages: question, Header: own}); err != nil {
 			t.Fatal(err)
 		}
 		r, _ := server.last()
@@ -286,7 +287,7 @@ func TestHeadersAndQuery(t *testing.T) {
 		}
 	}
 
-	cfg.Key, cfg.Header = "", nil
+	cfg.APIKey, cfg.Header = "", nil
 	mustComplete(t, cfg, ask)
 	if r, _ := server.last(); r.Header["Authorization"] != nil {
 		t.Errorf("with no key: %v", r.Header)

@@ -19,7 +19,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"worthit/internal/proc"
-	"worthit/internal/provider"
+	"worthit/internal/secret"
 	"worthit/runner"
 )
 
@@ -36,7 +36,6 @@ type Command struct {
 	Timeout           time.Duration      // 0 is 30 seconds
 	MaxOutput         int                // bytes of output in one result; 0 is 16 KiB
 	Dir               string             // where it runs; "" is the current directory
-	KeyVars           []string           // variables that hold a key, beyond the usual ones
 
 	// These regular expressions serve the digest. Success must match a whole
 	// line, and Failure any part of one. Either may be empty.
@@ -49,24 +48,21 @@ type program struct {
 	digest   bool
 	required []string
 	patterns patterns
-	secrets  proc.Secrets
+	secrets  secret.Set
 	env      []string
 }
 
 // Tool checks the command and returns it as a tool whose result is the raw
 // output or its digest. The model is told the same about the tool either way.
 //
-// API keys, among them the given secrets, are kept out of the program's
-// environment and out of the result.
-func (c Command) Tool(digest bool, secrets []string) (runner.Tool, error) {
+// The secrets are kept out of the program's environment and out of the result.
+func (c Command) Tool(digest bool, secrets secret.Set) (runner.Tool, error) {
 	c.Timeout = cmp.Or(c.Timeout, defaultTimeout)
 	c.MaxOutput = cmp.Or(c.MaxOutput, maxResult)
 	if len(c.Parameters) == 0 || string(c.Parameters) == "null" {
 		c.Parameters = []byte(`{"type":"object","properties":{}}`)
 	}
-	keyVars := slices.Concat(provider.KeyVars(), c.KeyVars)
-	p := &program{Command: c, digest: digest, secrets: proc.FindSecrets(keyVars, secrets)}
-	p.env = p.secrets.Environ()
+	p := &program{Command: c, digest: digest, secrets: secrets, env: secrets.Environ()}
 	if err := p.prepare(); err != nil {
 		return runner.Tool{}, fmt.Errorf("tool %q: %w", c.Name, err)
 	}
@@ -143,7 +139,7 @@ func (p *program) call(ctx context.Context, arguments string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return strings.ToValidUTF8(p.secrets.Redact(result), "\uFFFD"), nil
+	return p.secrets.Redact(result), nil
 }
 
 // raw returns the start and the end of the output, and the status where the

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"worthit/internal/provider"
 	"worthit/runner"
 )
 
@@ -19,7 +20,7 @@ func shell(script string) Command {
 
 func run(t *testing.T, c Command, digest bool, arguments string) string {
 	t.Helper()
-	tool, err := c.Tool(digest, []string{"made-up-key-1"})
+	tool, err := c.Tool(digest, provider.Secrets().With("made-up-key-1"))
 	must(t, err)
 	return use(t, []runner.Tool{tool}, c.Name, arguments)
 }
@@ -101,7 +102,7 @@ func TestBadCommands(t *testing.T) {
 	} {
 		c := shell("true")
 		change(&c)
-		if _, err := c.Tool(false, nil); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := c.Tool(false, provider.Secrets()); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"worthit/internal/plain"
 	"worthit/internal/proc"
 )
 
@@ -210,7 +211,7 @@ func (d *digest) lastLines() []string {
 			if len(lines) > 0 {
 				break
 			}
-			r.text = r.text[:runeStart(r.text, room)] + " [clipped]"
+			r.text = r.text[:plain.RuneStart(r.text, room)] + " [clipped]"
 		}
 		if r.times > 1 {
 			r.text += fmt.Sprintf(" [%d times]", r.times)

@@ -11,11 +11,11 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"worthit/internal/plain"
 	"worthit/runner"
 )
 
@@ -68,8 +68,8 @@ func excerpt(line string, around int) string {
 	if len(line) <= maxExcerpt {
 		return line
 	}
-	start := runeStart(line, min(max(0, around-maxExcerpt/3), len(line)-maxExcerpt))
-	end := runeStart(line, start+maxExcerpt)
+	start := plain.RuneStart(line, min(max(0, around-maxExcerpt/3), len(line)-maxExcerpt))
+	end := plain.RuneStart(line, start+maxExcerpt)
 	text := line[start:end]
 	if start > 0 {
 		text = "[clipped] " + text
@@ -78,14 +78,6 @@ func excerpt(line string, around int) string {
 		text += " [clipped]"
 	}
 	return text
-}
-
-// runeStart moves i back to the start of the character that it points into.
-func runeStart(s string, i int) int {
-	for n := 1; n < utf8.UTFMax && i > 0 && i < len(s) && !utf8.RuneStart(s[i]); n++ {
-		i--
-	}
-	return i
 }
 
 // count returns "1 line" or "2 lines".

@@ -12,16 +12,15 @@ import (
 	"slices"
 	"strings"
 	"syscall"
-
-	"worthit/internal/ledger"
 )
 
 // A view is a workspace as one call sees it. Its open method is the only way
 // to a file, so that list, read and search agree on what exists.
 type view struct {
 	files  fs.FS
-	dir    string        // where files is on disk, or ""
-	hidden []fs.FileInfo // compared by identity, which no link or spelling changes
+	dir    string // where files is on disk, or ""
+	hide   Hidden
+	hidden []fs.FileInfo // of hide.Paths, compared by identity, which no link or spelling changes
 }
 
 // A node is an open file or folder.
@@ -67,25 +66,25 @@ func (v view) admit(name string, n *node) (err error) {
 		return err
 	}
 	same := func(hidden fs.FileInfo) bool { return os.SameFile(hidden, n.info) }
-	if !n.info.Mode().IsRegular() || slices.ContainsFunc(v.hidden, same) || v.torn(name) {
+	if !n.info.Mode().IsRegular() || slices.ContainsFunc(v.hidden, same) || v.hasHiddenExtension(name) {
 		return fs.ErrNotExist
 	}
 	n.text = bufio.NewReader(n.File)
 	start, _ := n.text.Peek(64)
-	if bytes.HasPrefix(bytes.TrimLeft(start, "\ufeff \t\r\n"), []byte(ledger.Opening)) {
+	if v.hide.Opening != "" && bytes.HasPrefix(bytes.TrimLeft(start, "\ufeff \t\r\n"), []byte(v.hide.Opening)) {
 		return fs.ErrNotExist
 	}
 	return nil
 }
 
-func (v view) torn(name string) bool {
-	if v.dir != "" && !hasTornSuffix(name) {
-		name, _ = filepath.EvalSymlinks(filepath.Join(v.dir, name))
+// hasHiddenExtension goes by the name, and by that of the file that it links to.
+func (v view) hasHiddenExtension(name string) bool {
+	if v.hide.Extension == "" {
+		return false
 	}
-	return hasTornSuffix(name)
+	target, _ := filepath.EvalSymlinks(filepath.Join(v.dir, name))
+	return strings.EqualFold(path.Ext(name), v.hide.Extension) || strings.EqualFold(path.Ext(target), v.hide.Extension)
 }
-
-func hasTornSuffix(name string) bool { return strings.EqualFold(path.Ext(name), ledger.TornSuffix) }
 
 // explain words a file error for the model, with no path from outside.
 func explain(name string, err error) error {

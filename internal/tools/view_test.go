@@ -9,6 +9,8 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"worthit/internal/ledger"
 )
 
 func must(t *testing.T, errs ...error) {
@@ -45,7 +47,9 @@ func TestConfinement(t *testing.T) {
 		os.Link("config.yaml", "ws/settings"),
 		syscall.Mkfifo("ws/fifo", 0o600),
 	)
-	tools, closer, err := Open("ws", []string{"ws/tasks.jsonl", "config.yaml", "ws/run.jsonl"})
+	tools, closer, err := Open("ws", Hidden{
+		Paths: []string{"ws/tasks.jsonl", "config.yaml", "ws/run.jsonl"}, Opening: ledger.Opening, Extension: ledger.TornSuffix,
+	})
 	must(t, err)
 	defer func() { must(t, closer.Close()) }()
 	// The run's ledger comes later, and an editor saves the task file anew.
@@ -82,7 +86,7 @@ func TestConfinement(t *testing.T) {
 	}
 
 	for _, dir := range []string{"missing", "outside.txt", "ws/fifo"} {
-		if _, _, err := Open(dir, nil); err == nil || !strings.Contains(err.Error(), dir) {
+		if _, _, err := Open(dir, Hidden{}); err == nil || !strings.Contains(err.Error(), dir) {
 			t.Errorf("Open(%q): %v", dir, err)
 		}
 	}

@@ -13,7 +13,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"worthit/internal/ledger"
+	"worthit/internal/plain"
 	"worthit/runner"
 )
 
@@ -23,19 +23,23 @@ func Workspace(files fs.FS) []runner.Tool {
 	return workspace(func() view { return view{files: files} }).tools()
 }
 
+// Hidden says which files a workspace must not show.
+type Hidden struct {
+	Paths     []string // under any name; they need not exist yet
+	Opening   string   // and those that start with this text
+	Extension string   // and those that have this extension
+}
+
 // Open returns list, read, search and calc, confined to dir. Close the closer
 // after the last call.
-//
-// The files in hide, which need not exist yet, cannot be seen under any name.
-// Nor can any ledger.
-func Open(dir string, hide []string) ([]runner.Tool, io.Closer, error) {
+func Open(dir string, hide Hidden) ([]runner.Tool, io.Closer, error) {
 	var paths []string
-	for _, p := range hide {
+	for _, p := range hide.Paths {
 		abs, err := filepath.Abs(p)
 		if err != nil {
 			return nil, nil, err
 		}
-		paths = append(paths, abs, abs+ledger.TornSuffix)
+		paths = append(paths, abs, abs+hide.Extension)
 	}
 	abs, err := filepath.Abs(dir)
 	if err != nil {
@@ -49,7 +53,7 @@ func Open(dir string, hide []string) ([]runner.Tool, io.Closer, error) {
 	// An editor saves by renaming, so the old file stays hidden with the new.
 	atStart := statAll(paths)
 	w := workspace(func() view {
-		return view{files: rootFS{root}, dir: abs, hidden: append(statAll(paths), atStart...)}
+		return view{files: rootFS{root}, dir: abs, hide: hide, hidden: append(statAll(paths), atStart...)}
 	})
 	return w.tools(), root, nil
 }
@@ -167,7 +171,7 @@ func (w workspace) read(ctx context.Context, args readArgs) (string, error) {
 	if len(text) <= maxResult {
 		return text, nil
 	}
-	end := runeStart(text, maxResult)
+	end := plain.RuneStart(text, maxResult)
 	next := start + int64(end)
 	return fmt.Sprintf("%s\n[clipped: %d more bytes; read on with offset %d and no line]", text[:end], n.info.Size()-next, next), nil
 }

@@ -1,15 +1,21 @@
-package provider
+package chat
 
 import (
+	"cmp"
+	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tidwall/gjson"
+
+	"worthit/internal/provider/wire"
 )
 
-// chatStream collects the chunks of a chat completion.
-type chatStream struct {
-	clock *firstToken
+// stream collects the chunks of a chat completion.
+type stream struct {
+	clock *wire.FirstToken
 
 	model, finish, usage, problem string // JSON, or ""
 
@@ -24,24 +30,25 @@ type streamedCall struct {
 	function pieces
 }
 
-func (s *chatStream) add(event gjson.Result) bool {
+// Add implements [wire.Collector].
+func (s *stream) Add(event gjson.Result) bool {
 	if event.IsArray() { // Gemini wraps its errors in one
 		event = event.Get("0")
 	}
-	eachMember(event, func(name string, value gjson.Result) {
+	wire.EachMember(event, func(name string, value gjson.Result) {
 		switch name {
 		case "model":
 			if value.Str != "" {
 				s.model = value.Raw
 			}
 		case "choices":
-			eachElement(value, func(choice gjson.Result) {
+			wire.EachElement(value, func(choice gjson.Result) {
 				if choice.Get("index").Int() == 0 {
-					eachMember(choice, s.addToChoice)
+					wire.EachMember(choice, s.addToChoice)
 				}
 			})
 		case "x_groq":
-			eachMember(value, s.addReport)
+			wire.EachMember(value, s.addReport)
 		case "object", "type":
 			if value.Str == "error" {
 				s.problem = `{"error":` + event.Raw + `}`
@@ -54,19 +61,19 @@ func (s *chatStream) add(event gjson.Result) bool {
 }
 
 // addReport takes usage and errors, which providers put in different places.
-func (s *chatStream) addReport(name string, value gjson.Result) {
+func (s *stream) addReport(name string, value gjson.Result) {
 	switch {
 	case name == "usage" && value.IsObject() && value.Raw != "{}":
 		s.usage = value.Raw
-	case name == "error" && isProblem(value):
+	case name == "error" && wire.IsProblem(value):
 		s.problem = value.Raw
 	}
 }
 
-func (s *chatStream) addToChoice(name string, value gjson.Result) {
+func (s *stream) addToChoice(name string, value gjson.Result) {
 	switch name {
 	case "delta":
-		eachMember(value, s.addToMessage)
+		wire.EachMember(value, s.addToMessage)
 	case "finish_reason":
 		if value.Str != "" {
 			s.finish = value.Raw
@@ -76,21 +83,21 @@ func (s *chatStream) addToChoice(name string, value gjson.Result) {
 	}
 }
 
-func (s *chatStream) addToMessage(name string, value gjson.Result) {
+func (s *stream) addToMessage(name string, value gjson.Result) {
 	switch name {
 	case "content":
-		text, thinking := readContent(value)
+		text, thinking := wire.ReadContent(value)
 		if thinking != "" {
 			s.message.extend("reasoning_content", thinking)
 		}
 		s.message.extend(name, text)
-		s.clock.text(text)
+		s.clock.Text(text)
 	case "reasoning_content", "reasoning", "refusal":
 		s.message.add(name, value, true)
 	case "reasoning_details":
-		eachElement(value, s.addDetail)
+		wire.EachElement(value, s.addDetail)
 	case "tool_calls":
-		eachElement(value, s.addCall)
+		wire.EachElement(value, s.addCall)
 	default:
 		s.message.add(name, value, false)
 	}
@@ -98,8 +105,8 @@ func (s *chatStream) addToMessage(name string, value gjson.Result) {
 
 // addCall takes a piece of a tool call. Pieces belong together by index, but
 // Gemini numbers no call, so a new ID starts a new one too.
-func (s *chatStream) addCall(piece gjson.Result) {
-	s.clock.mark()
+func (s *stream) addCall(piece gjson.Result) {
+	s.clock.Mark()
 	index, id := piece.Get("index").Int(), piece.Get("id")
 	var call *streamedCall
 	for _, earlier := range slices.Backward(s.calls[max(0, len(s.calls)-maxPieces):]) {
@@ -108,16 +115,16 @@ func (s *chatStream) addCall(piece gjson.Result) {
 			break
 		}
 	}
-	if call == nil || id.Str != "" && call.fields.fixed.get("id") != "" && call.fields.fixed.get("id") != id.Raw {
-		call = &streamedCall{index: index, fields: pieces{fixed: object{{"type", `"function"`}}}}
+	if call == nil || id.Str != "" && call.fields.get("id") != "" && call.fields.get("id") != id.Raw {
+		call = &streamedCall{index: index, fields: pieces{fixed: wire.Object{"type": wire.JSON("function")}}}
 		call.function.extend("arguments", "")
 		s.calls = append(s.calls, call)
 	}
-	eachMember(piece, func(name string, value gjson.Result) {
+	wire.EachMember(piece, func(name string, value gjson.Result) {
 		switch name {
 		case "index":
 		case "function":
-			eachMember(value, func(name string, value gjson.Result) {
+			wire.EachMember(value, func(name string, value gjson.Result) {
 				if name == "arguments" {
 					call.function.extend(name, value.String())
 				} else {
@@ -132,48 +139,48 @@ func (s *chatStream) addCall(piece gjson.Result) {
 
 // addDetail takes a piece of OpenRouter's reasoning_details. A text arrives in
 // pieces with its signature last, and is only valid joined up again.
-func (s *chatStream) addDetail(piece gjson.Result) {
+func (s *stream) addDetail(piece gjson.Result) {
 	kind := piece.Get("type")
 	continues := len(s.details) > 0 && (kind.Str == "reasoning.text" || kind.Str == "reasoning.summary")
 	if continues {
-		last := s.details[len(s.details)-1].fixed
+		last := s.details[len(s.details)-1]
 		continues = last.get("type") == kind.Raw && last.get("index") == piece.Get("index").Raw && last.get("signature") == ""
 	}
 	if !continues {
 		s.details = append(s.details, &pieces{})
 	}
-	eachMember(piece, func(name string, value gjson.Result) {
+	wire.EachMember(piece, func(name string, value gjson.Result) {
 		s.details[len(s.details)-1].add(name, value, name == "text" || name == "summary")
 	})
 }
 
-// result counts a reply as whole on two signs of its end, since either can
+// Result counts a reply as whole on two signs of its end, since either can
 // mislead: a gateway may write [DONE] after its upstream broke off, and the
 // usage comes after the finish reason.
-func (s *chatStream) result(end ending) (string, bool) {
+func (s *stream) Result(end wire.End) (string, bool) {
 	message := s.message.object()
-	message.set("role", `"assistant"`)
-	var details, calls []string
+	message["role"] = wire.JSON("assistant")
+	var details, calls []wire.Object
 	for _, detail := range s.details {
-		details = append(details, detail.object().String())
+		details = append(details, detail.object())
 	}
 	for _, call := range s.calls {
-		calls = append(calls, append(call.fields.object(), member{"function", call.function.object().String()}).String())
+		fields := call.fields.object()
+		fields["function"] = wire.JSON(call.function.object())
+		calls = append(calls, fields)
 	}
 	if details != nil {
-		message.set("reasoning_details", array(details))
+		message["reasoning_details"] = wire.JSON(details)
 	}
 	if calls != nil {
-		message.set("tool_calls", array(calls))
+		message["tool_calls"] = wire.JSON(calls)
 	}
-	present := func(o object) string {
-		return slices.DeleteFunc(o, func(m member) bool { return m.value == "" }).String()
-	}
-	choice := present(object{{"message", message.String()}, {"finish_reason", s.finish}})
-	body := present(object{{"model", s.model}, {"choices", "[" + choice + "]"}, {"usage", s.usage}, {"error", s.problem}})
+	orNull := func(value string) string { return cmp.Or(value, "null") }
+	body := fmt.Sprintf(`{"model":%s,"choices":[{"message":%s,"finish_reason":%s}],"usage":%s,"error":%s}`,
+		orNull(s.model), []byte(wire.JSON(message)), orNull(s.finish), orNull(s.usage), orNull(s.problem))
 
 	finished, counted := s.finish != "", s.usage != ""
-	return body, s.problem != "" || finished && (counted || end != broken) || counted && end == done
+	return body, s.problem != "" || finished && (counted || end != wire.Broken) || counted && end == wire.Done
 }
 
 // maxPieces bounds the searches that each piece of a stream causes, so that a
@@ -182,7 +189,7 @@ const maxPieces = 256
 
 // pieces is a JSON object that arrives in pieces.
 type pieces struct {
-	fixed   object // the last value wins
+	fixed   wire.Object // the last value wins
 	growing []*growingText
 }
 
@@ -197,9 +204,14 @@ func (p *pieces) add(name string, value gjson.Result, grows bool) {
 	case grows && value.Type == gjson.String:
 		p.extend(name, value.Str)
 	case value.Raw != `""` && len(p.fixed) < maxPieces:
-		p.fixed.set(name, value.Raw)
+		if p.fixed == nil {
+			p.fixed = wire.Object{}
+		}
+		p.fixed[name] = jsontext.Value(value.Raw)
 	}
 }
+
+func (p *pieces) get(name string) string { return string(p.fixed[name]) }
 
 func (p *pieces) extend(name, text string) {
 	i := slices.IndexFunc(p.growing, func(g *growingText) bool { return g.name == name })
@@ -209,10 +221,11 @@ func (p *pieces) extend(name, text string) {
 	p.growing[i].text.WriteString(text)
 }
 
-func (p *pieces) object() object {
-	o := slices.Clone(p.fixed)
+func (p *pieces) object() wire.Object {
+	o := wire.Object{}
+	maps.Copy(o, p.fixed)
 	for _, g := range p.growing {
-		o.set(g.name, quote(g.text.String()))
+		o[g.name] = wire.JSON(g.text.String())
 	}
 	return o
 }

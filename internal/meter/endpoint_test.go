@@ -1,4 +1,4 @@
-package runner
+package meter
 
 import (
 	"context"
@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/time/rate"
 
-	"worthit/internal/provider"
+	"worthit/internal/model"
 )
 
 // These tests run on synctest's clock, so their waits are exact and take no time.
@@ -26,12 +26,12 @@ func fill(t *testing.T, e *endpoint) (entered int) {
 func TestWindowHalvesAndWidensAgain(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		e := newEndpoint(16, 5)
-		limited := &provider.Error{Kind: provider.RateLimited}
+		limited := &model.Error{Kind: model.RateLimited}
 		for _, step := range []struct {
 			flying int
 			end    error // of them all
 		}{
-			{16, limited}, {8, limited}, {4, &provider.Error{Kind: provider.Transient}}, {4, limited}, {2, limited}, {1, limited},
+			{16, limited}, {8, limited}, {4, &model.Error{Kind: model.Transient}}, {4, limited}, {2, limited}, {1, limited},
 			{1, nil}, {1, nil}, {1, nil}, {1, nil}, {2, nil}, {2, nil}, {3, nil}, {3, nil}, {4, nil}, {5, nil}, {6, nil},
 			{8, nil}, {10, nil}, {12, nil}, {15, nil}, {16, nil}, {16, nil},
 		} {
@@ -48,13 +48,13 @@ func TestWindowHalvesAndWidensAgain(t *testing.T) {
 
 func TestOnlyAFaultThatCanPassPausesTheEndpoint(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		for kind, want := range map[provider.Kind]time.Duration{
-			provider.RateLimited: time.Minute, provider.Transient: time.Minute,
-			provider.Overflow: 0, provider.Failed: 0, provider.Filtered: 0, provider.BadRequest: 0,
+		for kind, want := range map[model.Kind]time.Duration{
+			model.RateLimited: time.Minute, model.Transient: time.Minute,
+			model.Overflow: 0, model.Failed: 0, model.Filtered: 0, model.BadRequest: 0,
 		} {
 			e := newEndpoint(2, 5)
 			fill(t, e)
-			e.leave(time.Now(), &provider.Error{Kind: kind, RetryAfter: time.Minute})
+			e.leave(time.Now(), &model.Error{Kind: kind, RetryAfter: time.Minute})
 			e.leave(time.Now(), nil) // an answer does not end the wait
 			start := time.Now()
 			if err := e.enter(t.Context(), nil); err != nil || time.Since(start) != want {
@@ -76,7 +76,7 @@ func TestRequestsAfterAPauseStillKeepToRPM(t *testing.T) {
 			}()
 		}
 		<-sent
-		e.leave(start, &provider.Error{Kind: provider.Transient, RetryAfter: 10 * time.Second})
+		e.leave(start, &model.Error{Kind: model.Transient, RetryAfter: 10 * time.Second})
 		for _, want := range []time.Duration{10 * time.Second, 11 * time.Second, 12 * time.Second} {
 			if got := <-sent; got != want {
 				t.Errorf("sent at %v, want %v", got, want)
@@ -87,7 +87,7 @@ func TestRequestsAfterAPauseStillKeepToRPM(t *testing.T) {
 
 func TestFiveMinutesOfRateLimitsAreHopeless(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		e, limited := newEndpoint(1, 5), &provider.Error{Kind: provider.RateLimited, RetryAfter: maxRetryAfter}
+		e, limited := newEndpoint(1, 5), &model.Error{Kind: model.RateLimited, RetryAfter: maxRetryAfter}
 		for i, c := range []struct {
 			end      error
 			hopeless bool
@@ -97,7 +97,7 @@ func TestFiveMinutesOfRateLimitsAreHopeless(t *testing.T) {
 			}
 			time.Sleep(time.Second)
 			e.leave(time.Now(), c.end)
-			if err := e.hopeless(limited); (err != nil) != c.hopeless {
+			if err := e.waitTooLong(limited); (err != nil) != c.hopeless {
 				t.Errorf("after request %d: %v", i+1, err)
 			}
 		}
@@ -111,7 +111,7 @@ func TestFewRetriesKeepThePausesShort(t *testing.T) {
 			if err := e.enter(t.Context(), nil); err != nil {
 				t.Fatal(err)
 			}
-			e.leave(time.Now(), &provider.Error{Kind: provider.RateLimited})
+			e.leave(time.Now(), &model.Error{Kind: model.RateLimited})
 			if most := 500 * time.Millisecond << min(i, 2); e.pause() < most/2 || e.pause() > most {
 				t.Errorf("after 429 number %d the pause is %v, want up to %v", i+1, e.pause(), most)
 			}

@@ -1,10 +1,11 @@
-package provider
+package wire
 
 import (
 	"math"
 
 	"github.com/tidwall/gjson"
 
+	"worthit/internal/model"
 	"worthit/prices"
 )
 
@@ -14,11 +15,11 @@ type count struct {
 	given bool
 }
 
-// report is a usage object of either API, in any dialect.
+// report is a usage object of any API, in any dialect.
 type report struct {
 	input, output, total, reasoning count
 	cached, cacheWrite              count
-	nonsense                        bool
+	invalid                         bool
 
 	cost, ticks, upstream gjson.Result
 	ownKey                bool
@@ -28,7 +29,7 @@ func (r *report) count(c *count, value gjson.Result) {
 	switch {
 	case value.Type == gjson.Null:
 	case value.Type != gjson.Number || value.Num < 0 || value.Num > 1e9 || value.Num != math.Trunc(value.Num):
-		r.nonsense = true
+		r.invalid = true
 	default:
 		// Gateways send a count under several names, the unused ones as 0.
 		*c = count{max(c.n, int(value.Num)), true}
@@ -44,7 +45,7 @@ func (r *report) read(name string, value gjson.Result) {
 	case "total_tokens":
 		r.count(&r.total, value)
 	case "prompt_tokens_details", "input_tokens_details", "completion_tokens_details", "output_tokens_details":
-		eachMember(value, r.readDetail)
+		EachMember(value, r.readDetail)
 	case "cost":
 		r.cost = value
 	case "cost_in_usd_ticks":
@@ -69,12 +70,12 @@ func (r *report) readDetail(name string, value gjson.Result) {
 	}
 }
 
-// account sets the usage and the cost of a reply whose content has been read.
-func (c *Client) account(reply *Reply, usage gjson.Result) {
+// Account sets the usage and the cost of a reply whose content has been read.
+func (q Quirks) Account(reply *model.Reply, usage gjson.Result) {
 	var r report
-	eachMember(usage, r.read)
+	EachMember(usage, r.read)
 	wrote := reply.Text != "" || reply.Reasoning != "" || len(reply.ToolCalls) > 0
-	reply.Usage = r.usage(c.dialect.reasoningApart && c.api == Chat, wrote)
+	reply.Usage = r.usage(q.ReasoningApart, wrote)
 
 	cost, given := r.cost.Num, r.cost.Type == gjson.Number
 	if r.ticks.Type == gjson.Number {
@@ -83,14 +84,14 @@ func (c *Client) account(reply *Reply, usage gjson.Result) {
 	if r.ownKey { // OpenRouter's cost is then its fee alone
 		cost += r.upstream.Num
 	}
-	if given && cost < 1e6 && (cost > 0 || cost == 0 && c.dialect.freeModels) {
+	if given && cost < 1e6 && (cost > 0 || cost == 0 && q.FreeModels) {
 		reply.CostUSD = new(cost)
 	}
 }
 
 // usage returns the billable tokens, or nil if the report cannot be true.
 func (r *report) usage(reasoningApart, wrote bool) *prices.Usage {
-	if r.nonsense || !r.input.given || !r.output.given && !r.total.given {
+	if r.invalid || !r.input.given || !r.output.given && !r.total.given {
 		return nil
 	}
 	// xAI and Gemini bill reasoning that only the total shows.

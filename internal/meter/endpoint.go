@@ -1,4 +1,4 @@
-package runner
+package meter
 
 import (
 	"context"
@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/time/rate"
 
-	"worthit/internal/provider"
+	"worthit/internal/model"
 )
 
 const (
@@ -88,7 +88,7 @@ func (e *endpoint) leave(start time.Time, err error) {
 		clear(e.failing)
 		return
 	}
-	fault, ok := errors.AsType[*provider.Error](err)
+	fault, ok := errors.AsType[*model.Error](err)
 	// A wait that comes with a lasting fault, as for a prompt larger than the
 	// day's allowance, is about that request alone.
 	if !ok || !fault.Kind.Retryable() {
@@ -96,7 +96,7 @@ func (e *endpoint) leave(start time.Time, err error) {
 	}
 	now, wait := time.Now(), fault.RetryAfter
 	// Requests that were in flight together hit one limit, and slow the run once.
-	if fault.Kind == provider.RateLimited && start.After(e.slowed) {
+	if fault.Kind == model.RateLimited && start.After(e.slowed) {
 		if e.streak == 0 {
 			e.throttled = now
 		}
@@ -119,8 +119,8 @@ func (e *endpoint) release() {
 	}
 }
 
-// hopeless explains why waiting out this fault would take too long, if it would.
-func (e *endpoint) hopeless(fault *provider.Error) error {
+// waitTooLong explains why waiting out this fault would take too long, if it would.
+func (e *endpoint) waitTooLong(fault *model.Error) error {
 	if fault.RetryAfter > maxRetryAfter {
 		return fmt.Errorf("the server asks for a wait of %v, and the limit is %v: %w",
 			fault.RetryAfter.Round(time.Second), maxRetryAfter, fault)

@@ -1,0 +1,78 @@
+// Package chat is the wire of OpenAI's chat completions, which most providers speak.
+package chat
+
+import (
+	"cmp"
+	"strconv"
+
+	"github.com/go-json-experiment/json/jsontext"
+	openai "github.com/sashabaranov/go-openai"
+	"github.com/tidwall/sjson"
+
+	"worthit/internal/model"
+	"worthit/internal/provider/wire"
+)
+
+type api struct {
+	wire.Bearer
+	quirks wire.Quirks
+}
+
+// New returns the wire for a provider with these quirks.
+func New(quirks wire.Quirks) wire.Wire { return api{quirks: quirks} }
+
+// Facts implements [wire.Wire].
+func (a api) Facts() wire.Facts {
+	return wire.Facts{
+		Path: "chat/completions", Messages: "messages", Effort: `{"reasoning_effort":$effort}`,
+		CapField:      cmp.Or(a.quirks.ChatCapField, "max_completion_tokens"),
+		OtherAPISigns: []string{"function tools with reasoning_effort", "v1/responses"}, OtherAPIHint: "pass --api responses",
+	}
+}
+
+// Collect implements [wire.Wire].
+func (api) Collect(clock *wire.FirstToken) wire.Collector { return &stream{clock: clock} }
+
+// A request is go-openai's, with room for the messages that its type cannot
+// hold, and with no "stream" unless it is true.
+type request struct {
+	openai.ChatCompletionRequest
+	Messages []any `json:"messages"`
+	Stream   bool  `json:"stream,omitempty"`
+}
+
+// An emptyMessage is sent with its content, which go-openai omits and servers demand.
+type emptyMessage struct {
+	Role       string `json:"role"`
+	Content    string `json:"content"`
+	ToolCallID string `json:"tool_call_id,omitempty"`
+}
+
+// Encode implements [wire.Wire].
+func (api) Encode(setup *model.Setup, messages []model.Message) ([]byte, error) {
+	r := request{ChatCompletionRequest: openai.ChatCompletionRequest{Model: setup.Model}, Stream: setup.Stream}
+	if setup.Stream {
+		r.StreamOptions = &openai.StreamOptions{IncludeUsage: true}
+	}
+	for _, m := range messages {
+		switch {
+		case m.Raw != "":
+			r.Messages = append(r.Messages, jsontext.Value(m.Raw))
+		case m.Content == "":
+			r.Messages = append(r.Messages, emptyMessage{Role: m.Role, ToolCallID: m.ToolCallID})
+		default:
+			r.Messages = append(r.Messages, openai.ChatCompletionMessage{Role: m.Role, Content: m.Content, ToolCallID: m.ToolCallID})
+		}
+	}
+	for _, t := range setup.Tools {
+		function := openai.FunctionDefinition{Name: t.Name, Description: t.Description, Parameters: t.Parameters}
+		r.Tools = append(r.Tools, openai.Tool{Type: openai.ToolTypeFunction, Function: &function})
+	}
+	body, err := wire.Marshal(r)
+	for i, t := range setup.Tools {
+		if t.Description == "" && err == nil { // go-openai omits that too
+			body, err = sjson.SetBytes(body, "tools."+strconv.Itoa(i)+".function.description", "")
+		}
+	}
+	return body, err
+}

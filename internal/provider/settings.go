@@ -1,0 +1,189 @@
+package provider
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/tidwall/gjson"
+	"github.com/tidwall/sjson"
+
+	"worthit/internal/model"
+	"worthit/internal/provider/wire"
+)
+
+// settings are the fields that an arm adds to what its wire encodes. They are
+// kept as JSON, since go-openai's types have no room for a provider's own
+// fields, and would drop a temperature of 0.
+type settings struct {
+	fixed []field
+
+	capField string
+	ownCap   int // from the extra fields; 0 is none
+	minCap   int // the server rejects a lower cap
+
+	// A thinking budget has to stay below each request's cap.
+	budget int
+}
+
+// A field is a member of a request: its sjson path, and its value as JSON.
+type field struct{ path, value string }
+
+// remove, as a value, takes the field out.
+const remove = "null"
+
+func newSettings(setup model.Setup, thinking thinkingSwitch, facts wire.Facts) (settings, error) {
+	s := settings{capField: facts.CapField, minCap: facts.MinCap}
+	objects, budget, err := thinking.render(setup.Effort, facts)
+	if err != nil {
+		return s, err
+	}
+	for _, object := range objects {
+		s.fixed = append(s.fixed, members(object)...)
+	}
+	for _, n := range setup.Numbers {
+		if n.Value == nil {
+			continue
+		}
+		if !(*n.Value >= 0) || math.IsInf(*n.Value, 0) {
+			return s, fmt.Errorf("the %s %v is not a number from 0 up", n.Field, *n.Value)
+		}
+		s.fixed = append(s.fixed, field{pathOf(n.Field), strconv.FormatFloat(*n.Value, 'g', -1, 64)})
+	}
+	for _, name := range slices.Sorted(maps.Keys(setup.Extra)) {
+		if err := s.addExtra(name, jsontext.Value(setup.Extra[name]).Clone()); err != nil {
+			return s, err
+		}
+	}
+	if budget > 0 {
+		s.budget, s.minCap = budget, minBudget+1
+		if own := gjson.GetBytes(setup.Extra["thinking"], "budget_tokens").Raw; own != "" {
+			if s.budget, err = strconv.Atoi(own); err != nil || s.budget < minBudget {
+				return s, fmt.Errorf("the extra field thinking.budget_tokens is not a whole number from %d up", minBudget)
+			}
+		}
+	}
+	return s, nil
+}
+
+// addExtra merges in a field of the user's own. It may change a default, but not
+// a setting: the ledger would then describe a request that was never sent.
+func (s *settings) addExtra(name string, value jsontext.Value) (err error) {
+	if err := value.Compact(); err != nil {
+		return fmt.Errorf("the extra field %q is not JSON: %w", name, err)
+	}
+	switch name {
+	case "model", "messages", "input", "tools", "stream":
+		return fmt.Errorf("the extra field %q would replace one that worthit writes\nhint: remove it; the model, the prompt, tools and streaming have settings of their own", name)
+	case oldCap, "max_completion_tokens", "max_output_tokens":
+		n, err := strconv.Atoi(string(value))
+		if err != nil || n < 1 {
+			return fmt.Errorf("the extra field %q is not a whole number from 1 up", name)
+		}
+		if s.ownCap > 0 {
+			return fmt.Errorf("the extra fields %q and %q are both token caps\nhint: keep the one that the server reads", s.capField, name)
+		}
+		s.capField, s.ownCap = name, n
+		return nil
+	}
+	i := slices.IndexFunc(s.fixed, func(f field) bool { return f.path == pathOf(name) })
+	if i < 0 {
+		s.fixed = append(s.fixed, field{pathOf(name), string(value)})
+	} else if s.fixed[i].value, err = merge(name, s.fixed[i].value, string(value)); err != nil {
+		return fmt.Errorf("the extra field %w contradicts the arm's effort or temperature\nhint: set it in one place only", err)
+	}
+	return nil
+}
+
+// merge joins two values of the named field, object by object. Where they
+// disagree it fails, and the error is the dotted name of the member.
+func merge(name, ours, theirs string) (merged string, err error) {
+	if ours == "" || ours == theirs {
+		return theirs, nil
+	}
+	if ours[0] != '{' || theirs[0] != '{' {
+		return "", errors.New(name)
+	}
+	for key, value := range gjson.Parse(theirs).ForEach {
+		if merged, err = merge(name+"."+key.Str, gjson.Get(ours, gjson.Escape(key.Str)).Raw, value.Raw); err != nil {
+			return "", err
+		}
+		if ours, err = sjson.SetRaw(ours, pathOf(key.Str), merged); err != nil {
+			return "", err
+		}
+	}
+	return ours, nil
+}
+
+// pathOf is the sjson path of a member, whatever its name holds.
+func pathOf(name string) string { return ":" + gjson.Escape(name) }
+
+func members(object string) (fields []field) {
+	wire.EachMember(gjson.Parse(object), func(name string, value gjson.Result) {
+		fields = append(fields, field{pathOf(name), value.Raw})
+	})
+	return fields
+}
+
+// cap returns the token cap to send when maxTokens is asked for; 0 is none.
+func (s *settings) cap(maxTokens int) int {
+	n := max(maxTokens, 0)
+	if s.ownCap > 0 && (n == 0 || s.ownCap < n) {
+		n = s.ownCap
+	}
+	if n == 0 {
+		return 0
+	}
+	return max(n, s.minCap)
+}
+
+// fields returns those of a request that asks for maxTokens.
+func (s *settings) fields(maxTokens int) []field {
+	fields, n := slices.Clip(s.fixed), s.cap(maxTokens)
+	if budget := s.budget; budget > 0 {
+		if n > 0 {
+			budget = min(budget, n-1)
+		}
+		fields = append(fields, field{"thinking.budget_tokens", strconv.Itoa(budget)})
+	}
+	if n > 0 {
+		fields = append(fields, field{s.capField, strconv.Itoa(n)})
+	}
+	return fields
+}
+
+// apply sets the fields in a JSON object.
+func apply(body []byte, fields []field) (_ []byte, err error) {
+	for _, f := range fields {
+		if f.value == remove {
+			body, err = sjson.DeleteBytes(body, f.path)
+		} else {
+			body, err = sjson.SetRawBytes(body, f.path, []byte(f.value))
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return body, nil
+}
+
+// checkTools returns the tools, each with a schema.
+func checkTools(tools []model.Tool) ([]model.Tool, error) {
+	tools = slices.Clone(tools)
+	for i, tool := range tools {
+		switch {
+		case tool.Name == "":
+			return nil, errors.New("a tool has no name")
+		case len(tool.Parameters) == 0:
+			tools[i].Parameters = []byte(`{"type":"object","properties":{}}`)
+		case !wire.Valid(tool.Parameters) || bytes.TrimSpace(tool.Parameters)[0] != '{':
+			return nil, fmt.Errorf("the parameters of the tool %q are not a JSON object", tool.Name)
+		}
+	}
+	return tools, nil
+}

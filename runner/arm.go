@@ -1,0 +1,84 @@
+package runner
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+
+	"worthit/internal/model"
+)
+
+// An Arm is one set of settings. Its JSON form leaves out APIKey, Header and Accepted.
+//
+// A setting is declared here alone. The command stores each field that has a
+// JSON key, and compares it on a resume. A flag tag makes it a flag of `run`
+// and a key of config files.
+type Arm struct {
+	Name  string `json:"name"`
+	Model string `json:"model"`
+
+	Provider string      `json:"provider"`           // such as "openai"; empty for the plain OpenAI dialect
+	BaseURL  string      `json:"base_url,omitempty"` // empty for the provider's own
+	API      string      `json:"api,omitempty"`      // "chat" (the default) or "responses"
+	Stream   bool        `json:"stream,omitzero"`
+	APIKey   string      `json:"-"`
+	Header   http.Header `json:"-"`
+
+	Effort      string   `json:"effort,omitempty"` // empty for the provider's default
+	System      string   `json:"system,omitempty" flag:"system TEXT" help:"your own system prompt; the request for an answer line follows it"`
+	Temperature *float64 `json:"temperature,omitempty" flag:"temperature X" max:"100" help:"the sampling temperature (default the provider's)"`
+	MaxTokens   int      `json:"max_tokens,omitzero"` // each request's cap when there is no ceiling
+	Notice      Notice   `json:"notice,omitzero"`
+	Tools       []Tool   `json:"tools,omitempty"`
+
+	Extra map[string]json.RawMessage `json:"extra,omitempty"` // further fields of each request
+
+	// Accepted says that the endpoint took these settings in an earlier run, so
+	// that a rejection from the start is blamed on its task and not on them.
+	Accepted bool `json:"-"`
+}
+
+// setup is what the model is told of the arm.
+func (a *Arm) setup() model.Setup {
+	s := model.Setup{
+		Name: a.Name, Model: a.Model, Provider: a.Provider, BaseURL: a.BaseURL, API: a.API, Stream: a.Stream,
+		APIKey: a.APIKey, Header: a.Header, Effort: a.Effort, Extra: a.Extra, Accepted: a.Accepted,
+		Numbers: []model.Number{{Field: "temperature", Value: a.Temperature}},
+	}
+	for _, t := range a.Tools {
+		s.Tools = append(s.Tools, model.Tool{Name: t.Name, Description: t.Description, Parameters: t.Parameters})
+	}
+	return s
+}
+
+// A Notice is what an arm is told about the ceiling. The zero value tells nothing.
+type Notice struct {
+	Mode NoticeMode `json:"mode"`
+	Text string     `json:"text"` // {ceiling} and {left} stand for those numbers of tokens
+}
+
+// A NoticeMode says when a notice is given.
+type NoticeMode string
+
+// The first two end the system message. The others are appended, after a blank
+// line, to the last result of a tool round, before that is first sent.
+const (
+	Upfront   NoticeMode = "upfront"   // states the ceiling
+	Placebo   NoticeMode = "placebo"   // asks for brevity, with no number
+	Countdown NoticeMode = "countdown" // after every tool round
+	Nudge     NoticeMode = "nudge"     // once, when no more than Plan.Reserve is left
+)
+
+// A Tool is a function that the model may call during an attempt.
+type Tool struct {
+	Name        string          `json:"name"`
+	Description string          `json:"description"`
+	Parameters  json.RawMessage `json:"parameters,omitempty"` // a JSON schema
+
+	// Revision tells apart tools that look alike to the model but behave differently.
+	Revision string `json:"revision,omitempty"`
+
+	// Call gets the model's arguments, which are valid JSON, and must be safe
+	// for concurrent use. An error reaches the model as "error: ...".
+	Call func(ctx context.Context, arguments string) (string, error) `json:"-"`
+}

@@ -1,0 +1,67 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"worthit/internal/meter"
+	"worthit/internal/model"
+	"worthit/prices"
+)
+
+// ask gets one turn answered. A fault of this attempt alone is an ending, and
+// one that every attempt would meet stops the run.
+func (a *attempt) ask(ctx context.Context, turn int) (model.Reply, error) {
+	request := model.Request{Messages: a.history, MaxTokens: a.arm.MaxTokens, Task: a.task.ID, Repeat: a.record.Repeat, Turn: turn}
+	if a.plan.Ceiling > 0 {
+		request.MaxTokens = a.plan.Ceiling - a.record.Spent
+	}
+	// An attempt that has paid for nothing yet stops waiting when the run halts.
+	waiting := ctx
+	if turn == 1 {
+		waiting = a.starting
+	}
+	earlier := a.clock.Used
+	reply, err := a.client.Call(ctx, waiting, meter.Call{
+		Request: request, Carried: a.output, Clock: &a.clock, Hold: a.hold,
+		Report: func(try meter.Try) { a.addRequest(newRequest(turn, try)) }, FailedBefore: a.failedBefore,
+	})
+	if fatal, ok := errors.AsType[*meter.Fatal](err); ok {
+		a.fail(context.Background(), &EndpointError{a.arm.Name, fatal.Err})
+		grace := faultGrace
+		if fatal.Setup {
+			grace = setupGrace
+		}
+		time.AfterFunc(grace, a.abort)
+	} else if fault, ok := errors.AsType[*model.Error](err); ok && fault.Kind == model.Filtered {
+		err = &ending{Refused, fault.Error()}
+	} else if ok {
+		err = &ending{Error, fault.Error()}
+	}
+	if reply.FirstToken > 0 && a.record.FirstTokenMS == 0 {
+		a.record.FirstTokenMS = millis(earlier + reply.FirstToken)
+	}
+	return reply, err
+}
+
+func (a *attempt) hold(ctx context.Context, most prices.Usage) (release func(), err error) {
+	if a.hooks.Hold == nil {
+		return func() {}, nil
+	}
+	if release, err = a.hooks.Hold(ctx, a.record.Key, most); err != nil {
+		a.fail(ctx, err)
+	}
+	return release, err
+}
+
+func (a *attempt) addRequest(r Request) {
+	a.record.Requests = append(a.record.Requests, r)
+	if a.hooks.Request != nil {
+		a.report(func() error { return a.hooks.Request(a.record.Key, r) })
+	}
+}
+
+func (a *attempt) failedBefore() bool {
+	return a.hooks.FailedBefore != nil && a.hooks.FailedBefore(a.record.Key)
+}
