@@ -84,8 +84,8 @@ func (o *output) check(inputs ...string) (err error) {
 	return err
 }
 
-// present saves and prints a report, and returns the status that it earns.
-// Files come first, so that a closed pipe cannot cost them.
+// present saves and prints a report, and returns its exit status.
+// Files come first, so that a closed pipe cannot keep them from being saved.
 func (a *app) present(result *review.Result, o *output) error {
 	s := result.Summary
 	r := report.Report{Summary: s, Source: result, SwitchCure: provider.SwitchCure, Misses: o.misses}
@@ -118,11 +118,11 @@ func (a *app) present(result *review.Result, o *output) error {
 func recap(w io.Writer, s *analysis.Summary, terminal bool) {
 	var lines strings.Builder
 	if terminal {
-		for _, headline := range report.Headlines(s) {
+		for _, f := range report.Lead(s) {
 			if s.Simulated {
-				headline = "Simulated: " + headline
+				f.Headline = "Simulated: " + f.Headline
 			}
-			lines.WriteString(plain.Wrap(headline, "", ""))
+			lines.WriteString(plain.Wrap(f.Headline, "", ""))
 		}
 	}
 	for _, g := range s.Gates {

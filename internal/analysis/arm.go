@@ -30,11 +30,11 @@ func (s *Summary) measureArm(i int) {
 		arm.Budget = &Budget{}
 	}
 	for _, task := range s.Tasks {
-		for repeat, block := range task.Blocks() {
-			if row := &block[i]; row.Counted {
-				arm.add(row, repeat)
-				t.add(row)
-				arm.Budget.add(row, t)
+		for repeat, block := range task.counted() {
+			arm.add(&block[i], repeat)
+			t.add(&block[i])
+			if arm.Budget != nil {
+				arm.Budget.add(&block[i], t)
 			}
 		}
 	}
@@ -47,6 +47,7 @@ func (s *Summary) measureArm(i int) {
 		draws = s.Run.Tasks
 	}
 	arm.AccuracyInterval = new(stat.Wilson(float64(arm.Correct*draws)/float64(arm.Attempts), draws, s.alpha))
+	arm.SubmittedShare, arm.NonSubmitters = float64(arm.Submitted)/float64(arm.Attempts), arm.Attempts-arm.Submitted
 	arm.SubmitterAccuracy = ratio(float64(arm.Correct), float64(arm.Submitted))
 	arm.MeanTurns = ratio(float64(t.turns), float64(arm.Attempts))
 	arm.Latency, arm.FirstToken = spreadOf(t.latency), spreadOf(t.firstToken)
@@ -101,11 +102,7 @@ func (t *tally) add(row *Row) {
 	t.firstInput, t.firsts = t.firstInput+int(row.firstInput), t.firsts+countIf(row.firstInput > 0)
 }
 
-// add does nothing on a nil Budget.
 func (b *Budget) add(row *Row, t *tally) {
-	if b == nil {
-		return
-	}
 	if row.Turns > 0 && !row.is(answeredWithoutUsage) {
 		t.spent = append(t.spent, float64(row.Spent))
 	}
@@ -121,7 +118,7 @@ func (b *Budget) add(row *Row, t *tally) {
 }
 
 // setTokens takes means over the attempts that reported usage, so that one
-// which did not cannot pass for a zero.
+// which did not is not taken for a zero.
 func (a *Arm) setTokens(t *tally) {
 	if t.metered == 0 {
 		return
@@ -180,6 +177,7 @@ func spreadOf(values []float64) *Spread {
 	}
 }
 
+// countIf is 1 if the condition holds, and otherwise 0.
 func countIf(condition bool) int {
 	if condition {
 		return 1

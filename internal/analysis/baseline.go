@@ -92,9 +92,7 @@ func Against(run, earlier *Run, o Options) (*Summary, error) {
 	s.Warnings = slices.DeleteFunc(whole.Warnings, func(w Warning) bool { return w.Code == "repeats_identical" })
 	s.settings.Extended = s.settings.Extended || before.settings.Extended
 	s.alpha = alpha
-	s.count(func(block []Row) bool {
-		return !slices.ContainsFunc(block, func(row Row) bool { return !row.Counted })
-	})
+	s.count(func(row *Row) bool { return row.Counted })
 	s.Baseline.Matched = s.Run.Tasks
 	s.measure(pairs)
 	s.checkBaseline(whole, before, matches)
@@ -113,19 +111,14 @@ func merge(run, earlier *Run, columns []column) []*Task {
 	merged := make([]*Task, len(run.Tasks))
 	for i, t := range run.Tasks {
 		merged[i] = &Task{ID: t.ID, Tags: t.Tags, Ref: t.Ref, Rows: make([]Row, 0, len(columns)*run.Settings().Repeats)}
-		var oldBlocks [][]Row
-		if old := matches[t]; old != nil {
-			for _, block := range old.Blocks() {
-				oldBlocks = append(oldBlocks, block)
-			}
-		}
+		old := matches[t]
 		for repeat, block := range t.Blocks() {
 			for _, c := range columns {
 				var row Row
 				if !c.earlier {
 					row = block[c.arm]
-				} else if repeat <= len(oldBlocks) {
-					row = oldBlocks[repeat-1][c.arm]
+				} else if at := (repeat-1)*len(earlier.Settings().Arms) + c.arm; old != nil && at < len(old.Rows) {
+					row = old.Rows[at]
 					row.Ref.Part += int32(len(run.Parts))
 				}
 				merged[i].Rows = append(merged[i].Rows, row)

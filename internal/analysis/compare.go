@@ -7,20 +7,16 @@ import (
 	"worthit/internal/analysis/stat"
 )
 
-// pairs lists the tested passes of each task that has a complete block.
+// pairs lists the tested passes of each analysed task.
 func (s *Summary) pairs(c *Comparison) []stat.Pair {
-	pairs := make([]stat.Pair, 0, s.Run.Tasks)
-	for _, t := range s.Tasks {
-		if t.Repeats > 0 {
-			a, repeats := s.tested(t, c.BaselineIndex)
-			b, _ := s.tested(t, c.ArmIndex)
-			pairs = append(pairs, stat.Pair{A: a, B: b, Repeats: repeats})
-		}
+	pairs := make([]stat.Pair, len(s.Analysed))
+	for i, t := range s.Analysed {
+		pairs[i] = s.tested(t, c.BaselineIndex, c.ArmIndex, (*Row).Correct)
 	}
 	return pairs
 }
 
-// compare is one of a family of comparisons, all but for its verdict.
+// compare works out one of a family of comparisons. Its verdict is left to decide, which needs them all.
 func (s *Summary) compare(base, arm, family int) *Comparison {
 	a, b := s.Arms[base], s.Arms[arm]
 	c := &Comparison{
@@ -30,24 +26,14 @@ func (s *Summary) compare(base, arm, family int) *Comparison {
 	if s.Run.Blocks == 0 {
 		return c
 	}
-	pairs := s.pairs(c)
-	var n, passA, passB int
-	for _, p := range pairs {
-		n, passA, passB = n+p.Repeats, passA+p.A, passB+p.B
-	}
-	sentA, sentB := s.submissions(base), s.submissions(arm)
-	c.PValues = PValues{
-		Fisher:     stat.Fisher(passA, n-passA, passB, n-passB),
-		Stratified: stat.Stratified(pairs),
-		SignFlip:   stat.SignFlip(pairs),
-		Submitted:  stat.Fisher(sentA, n-sentA, sentB, n-sentB),
-	}
-	c.Difference = ratio(float64(passB-passA), float64(n))
+	pairs, passed, submitted := s.pairs(c), s.pooled(c, (*Row).Correct), s.pooled(c, (*Row).Submitted)
+	c.PValues = PValues{Fisher: fisher(passed), Stratified: stat.Stratified(pairs), SignFlip: stat.SignFlip(pairs), Submitted: fisher(submitted)}
+	c.Difference = ratio(float64(passed.B-passed.A), float64(passed.Repeats))
 	shared := s.alpha / float64(family)
 	c.Interval, c.GateInterval = new(stat.Difference(pairs, s.alpha)), stat.Difference(pairs, shared)
 	c.WideInterval, c.Detectable = new(stat.WideDifference(pairs, s.alpha)), new(stat.Detectable(pairs, shared))
 	if s.EarlyStop != nil {
-		// Only an anytime-valid interval survives having chosen when to stop.
+		// The data chose when to stop, so only an anytime-valid interval still holds.
 		c.GateInterval = s.tally(c).Interval(stopThreshold(family))
 		c.Interval, c.WideInterval = new(c.GateInterval), nil
 	}
@@ -64,27 +50,22 @@ func (s *Summary) compare(base, arm, family int) *Comparison {
 	return c
 }
 
-// submissions counts an arm's tested attempts that gave an answer.
-func (s *Summary) submissions(arm int) int {
-	n := 0
-	for _, t := range s.Tasks {
-		for row := range t.counted(arm) {
-			n += countIf(row.Submitted())
-			if s.Run.FirstOnly {
-				break
-			}
-		}
+// pooled counts the tested attempts that match, as if all were of one task.
+func (s *Summary) pooled(c *Comparison, match func(*Row) bool) (all stat.Pair) {
+	for _, t := range s.Analysed {
+		p := s.tested(t, c.BaselineIndex, c.ArmIndex, match)
+		all.A, all.B, all.Repeats = all.A+p.A, all.B+p.B, all.Repeats+p.Repeats
 	}
-	return n
+	return all
 }
+
+func fisher(p stat.Pair) float64 { return stat.Fisher(p.A, p.Repeats-p.A, p.B, p.Repeats-p.B) }
 
 func (s *Summary) tally(c *Comparison) stat.Tally {
 	var tally stat.Tally
 	for _, t := range s.Tasks {
-		for _, block := range t.Blocks() {
-			if block[0].Counted {
-				score(&tally, block[c.BaselineIndex].Correct(), block[c.ArmIndex].Correct())
-			}
+		for _, block := range t.counted() {
+			score(&tally, block[c.BaselineIndex].Correct(), block[c.ArmIndex].Correct())
 		}
 	}
 	return tally
@@ -107,17 +88,13 @@ func (s *Summary) compareCost(c *Comparison, pairs []stat.Pair) {
 
 // taskCosts is what each task's tested attempts cost in an arm.
 func (s *Summary) taskCosts(arm int) []float64 {
-	costs := make([]float64, 0, s.Run.Tasks)
-	for _, t := range s.Tasks {
-		total := 0.0
-		for row := range t.counted(arm) {
-			total += row.cost
+	costs := make([]float64, len(s.Analysed))
+	for i, t := range s.Analysed {
+		for _, block := range t.counted() {
+			costs[i] += block[arm].cost
 		}
-		if s.Run.FirstOnly && t.Repeats > 0 {
-			total /= float64(t.Repeats)
-		}
-		if t.Repeats > 0 {
-			costs = append(costs, total)
+		if s.Run.FirstOnly {
+			costs[i] /= float64(t.Repeats)
 		}
 	}
 	return costs
@@ -137,8 +114,8 @@ func estimate(value float64) func(stat.Interval, bool) *Estimate {
 func (s *Summary) compareLatency(c *Comparison) {
 	meanLog := func(t *Task, arm int) float64 {
 		var total, n float64
-		for row := range t.counted(arm) {
-			if row.timed() && row.LatencyMS > 0 {
+		for _, block := range t.counted() {
+			if row := &block[arm]; row.timed() && row.LatencyMS > 0 {
 				total, n = total+math.Log(row.LatencyMS), n+1
 			}
 		}
@@ -161,7 +138,7 @@ func (s *Summary) prove(c *Comparison, pairs []stat.Pair) {
 	p := make([]float64, len(pairs))
 	for i, pair := range pairs {
 		if _, ok := known[pair]; !ok {
-			known[pair] = stat.Fisher(pair.A, pair.Repeats-pair.A, pair.B, pair.Repeats-pair.B)
+			known[pair] = fisher(pair)
 		}
 		p[i] = known[pair]
 	}
@@ -169,34 +146,25 @@ func (s *Summary) prove(c *Comparison, pairs []stat.Pair) {
 		return // the usual case, which spares a large run the sorting
 	}
 	p, c.proven = stat.Holm(p), map[*Task]bool{}
-	for _, t := range s.Tasks {
-		if t.Repeats == 0 {
-			continue
-		}
-		if stat.Rejects(p[0], s.alpha) {
+	for i, t := range s.Analysed {
+		if stat.Rejects(p[i], s.alpha) {
 			c.proven[t] = true
 		}
-		p = p[1:]
 	}
 }
 
 // decide gives each comparison its verdict, from the by-task test adjusted for
 // the whole family.
 func (s *Summary) decide() {
-	adjust := func(test func(*Comparison) float64) []float64 {
-		p := make([]float64, len(s.Comparisons))
-		for i, c := range s.Comparisons {
-			p[i] = test(c)
-		}
-		return stat.Holm(p)
+	var pooled, stratified, signFlip, submitted []float64
+	for _, c := range s.Comparisons {
+		pooled, stratified = append(pooled, c.Fisher), append(stratified, c.Stratified)
+		signFlip, submitted = append(signFlip, c.SignFlip), append(submitted, c.Submitted)
 	}
-	fisher := adjust(func(c *Comparison) float64 { return c.Fisher })
-	stratified := adjust(func(c *Comparison) float64 { return c.Stratified })
-	signFlip := adjust(func(c *Comparison) float64 { return c.SignFlip })
-	submitted := adjust(func(c *Comparison) float64 { return c.Submitted })
+	pooled, stratified, signFlip, submitted = stat.Holm(pooled), stat.Holm(stratified), stat.Holm(signFlip), stat.Holm(submitted)
 	for i, c := range s.Comparisons {
 		if len(s.Comparisons) > 1 {
-			c.Adjusted = &PValues{fisher[i], stratified[i], signFlip[i], submitted[i]}
+			c.Adjusted = &PValues{pooled[i], stratified[i], signFlip[i], submitted[i]}
 		}
 		if c.Difference == nil {
 			continue
@@ -205,16 +173,15 @@ func (s *Summary) decide() {
 		if s.EarlyStop != nil {
 			differs = decided(s.tally(c), len(s.Comparisons))
 		}
-		c.Verdict = new(NoDifference)
-		if differs {
-			*c.Verdict = Better
-			if *c.Difference < 0 {
-				*c.Verdict = Worse
-			}
-			c.Likely = s.EarlyStop == nil && stat.Rejects(signFlip[i], s.alpha)
-		} else {
-			c.CostPerExtra = nil
+		switch {
+		case !differs:
+			c.Verdict, c.CostPerExtra = new(NoDifference), nil
+		case *c.Difference < 0:
+			c.Verdict = new(Worse)
+		default:
+			c.Verdict = new(Better)
 		}
+		c.Likely = differs && s.EarlyStop == nil && stat.Rejects(signFlip[i], s.alpha)
 		c.Borderline = differs == (c.Interval[0] <= 0 && c.Interval[1] >= 0)
 	}
 }

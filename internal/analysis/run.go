@@ -1,5 +1,5 @@
 // Package analysis turns a run's records into one [Summary], which every report
-// format renders. It does no I/O.
+// format renders. It does no I/O, and leaves all wording to the report.
 //
 // A [Run] collects the records, keeping a small row for each attempt and none
 // of its text. [Summarise] and [Against] compute the rest. Non-submitters count
@@ -25,10 +25,10 @@ type Run struct {
 	Tasks []*Task
 	Spend Spend     // of every request, analysed or not, and the pilot's
 	Held  float64   // what the spend cap charged for requests without usage
-	Peak  []float64 // the cost of each arm's dearest request
+	Peak  []float64 // the cost of each arm's costliest request
 	Watch Watch
 
-	graderFault string // why the latest ungraded attempt is so
+	graderFault string // the grader's error on the latest ungraded attempt
 
 	pilot  Spend
 	byID   map[string]*Task
@@ -188,8 +188,8 @@ func (r *Run) newRows(part *Part) []Row {
 	return takeFrom(&r.spareRows, n, n*part.Settings.Tasks)
 }
 
-// carve takes n values from spare, which it refills for up to expected more.
-// The collector gets through a few large allocations faster than a million small ones.
+// takeFrom takes n values from spare, which it refills for up to expected more.
+// The garbage collector handles a few large allocations faster than a million small ones.
 func takeFrom[T any](spare *[]T, n, expected int) []T {
 	if len(*spare) < n {
 		*spare = make([]T, n*max(1, min(expected, 4096)/n))
@@ -275,7 +275,7 @@ func (s Spend) Total() (usd *float64, atLeast bool) {
 	return new(roundSum(s.USD)), s.Unmetered > 0
 }
 
-// tidy drops the last digits of a sum, which depend on the order of its terms.
+// roundSum drops the last digits of a sum, which depend on the order of its terms.
 func roundSum(x float64) float64 {
 	x, _ = strconv.ParseFloat(strconv.FormatFloat(x, 'g', 12, 64), 64) // it reads what it wrote
 	return x

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"worthit/internal/analysis/stat"
 	"worthit/internal/ledger"
 	"worthit/runner"
 )
@@ -42,10 +43,7 @@ func (r *Run) summary(o Options) *Summary {
 	if stop := r.Parts[0].Stop; stop != nil && stop.Reason == ledger.Decided {
 		s.EarlyStop, s.alpha, blocks = &EarlyStop{}, stopAlpha, stop.Blocks
 	}
-	s.count(func(block []Row) bool {
-		return !slices.ContainsFunc(block, func(row Row) bool { return !row.settled() }) &&
-			(s.EarlyStop == nil || int(block[0].block) < blocks)
-	})
+	s.count(func(row *Row) bool { return row.settled() && (s.EarlyStop == nil || int(row.block) < blocks) })
 	s.Run.Planned, s.Run.LeftOut = planned, blocks-s.Run.Blocks
 	if s.EarlyStop != nil {
 		s.Run.PassTasks = planned
@@ -102,19 +100,19 @@ func (r *Run) outline(arms []ledger.Arm, tasks []*Task) *Summary {
 	if set.Ceiling > 0 {
 		s.Run.Ceiling = &set.Ceiling
 		if s.Run.Tools && set.Reserve > 0 {
-			s.Run.Reserve = &set.Reserve
+			s.Run.Reserve, s.Run.NudgeAt = &set.Reserve, max(0, set.Ceiling-set.Reserve)
 		}
 	}
 	s.SpentUSD, s.SpentAtLeast = r.Spend.Total()
 	return s
 }
 
-// count marks the rows of the blocks that are complete.
-func (s *Summary) count(complete func(block []Row) bool) {
+// count marks the rows of the blocks that are complete: those whose rows are all usable.
+func (s *Summary) count(usable func(*Row) bool) {
 	for _, t := range s.Tasks {
 		t.summary, t.Repeats = s, 0
 		for repeat, block := range t.Blocks() {
-			counted := complete(block)
+			counted := Count(block, usable) == len(block)
 			for i := range block {
 				block[i].Counted = counted
 			}
@@ -127,7 +125,10 @@ func (s *Summary) count(complete func(block []Row) bool) {
 		s.Run.Blocks += t.Repeats
 		s.Run.Tasks += min(1, t.Repeats)
 	}
-	s.Run.PassTasks = s.Run.Tasks
+	s.Run.PassTasks, s.Analysed = s.Run.Tasks, s.Tasks
+	if s.Run.Tasks < len(s.Tasks) {
+		s.Analysed = slices.DeleteFunc(slices.Clone(s.Tasks), func(t *Task) bool { return t.Repeats == 0 })
+	}
 }
 
 // measure computes the figures of the arms, and compares those that pairs name.
@@ -153,7 +154,8 @@ func (s *Summary) repeatsAreCopies() bool {
 		differing := 0
 		for _, t := range s.Tasks {
 			var first, reply *Row
-			for row := range t.counted(arm) {
+			for _, block := range t.counted() {
+				row := &block[arm]
 				first = cmp.Or(first, row)
 				differing += countIf(row.Outcome() != first.Outcome())
 				switch {
@@ -174,19 +176,16 @@ func (s *Summary) repeatsAreCopies() bool {
 	return copies > 0
 }
 
-// tested is the passes of a task in an arm that tests and intervals may use,
-// and out of how many.
-func (s *Summary) tested(t *Task, arm int) (passes, repeats int) {
-	for row := range t.counted(arm) {
-		repeats++
-		if row.Correct() {
-			passes++
-		}
+// tested counts a task's attempts that match in arms a and b, among the repeats
+// that tests and intervals may use.
+func (s *Summary) tested(t *Task, a, b int, match func(*Row) bool) (p stat.Pair) {
+	for _, block := range t.counted() {
+		p.A, p.B, p.Repeats = p.A+countIf(match(&block[a])), p.B+countIf(match(&block[b])), p.Repeats+1
 		if s.Run.FirstOnly {
 			break
 		}
 	}
-	return passes, repeats
+	return p
 }
 
 // creditEarlyStop counts the attempts that were planned and never made.
@@ -226,11 +225,8 @@ func sum(a, b *float64) *float64 {
 
 // scale is x·by/over, or nil when x is unknown or over is zero.
 func scale(x *float64, by, over float64) *float64 {
-	if x == nil {
+	if x == nil || over == 0 {
 		return nil
 	}
-	if x = ratio(*x*by, over); x != nil {
-		*x = roundSum(*x)
-	}
-	return x
+	return new(roundSum(*x * by / over))
 }

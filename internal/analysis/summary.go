@@ -30,6 +30,7 @@ type Summary struct {
 	Regrade     *Regrade      `json:"regrade"`
 	Tags        []Tag         `json:"tags"`
 	Tasks       []*Task       `json:"tasks"`
+	Analysed    []*Task       `json:"-"` // the tasks with a complete block
 
 	settings *ledger.Settings
 	alpha    float64
@@ -59,6 +60,7 @@ type Facts struct {
 	CeilingMeasured bool   `json:"ceiling_measured"` // by a pilot, which makes the run a stress test
 	Meter           string `json:"meter"`
 	Reserve         *int   `json:"reserve"`
+	NudgeAt         int    `json:"-"` // the tokens spent when only Reserve is left
 
 	PilotUSD  *float64 `json:"pilot_cost_usd"` // within the spend
 	PilotOnly bool     `json:"-"`              // the experiment never began
@@ -76,6 +78,8 @@ type Arm struct {
 	Attempts          int                    `json:"attempts"`
 	Correct           int                    `json:"correct"`
 	Submitted         int                    `json:"submitted"`
+	SubmittedShare    float64                `json:"-"`
+	NonSubmitters     int                    `json:"-"`
 	Accuracy          *float64               `json:"accuracy"`
 	AccuracyInterval  *stat.Interval         `json:"accuracy_interval"`
 	SubmitterAccuracy *float64               `json:"accuracy_among_submitters"` // description only

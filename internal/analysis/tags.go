@@ -16,9 +16,9 @@ type Tag struct {
 
 func (s *Summary) byTag() {
 	tags := map[string]*Tag{}
-	for _, t := range s.Tasks {
+	for _, t := range s.Analysed {
 		for i, name := range t.Tags {
-			if t.Repeats == 0 || slices.Contains(t.Tags[:i], name) {
+			if slices.Contains(t.Tags[:i], name) {
 				continue
 			}
 			if tags[name] == nil {

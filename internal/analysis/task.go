@@ -40,11 +40,11 @@ func (t *Task) Blocks() iter.Seq2[int, []Row] {
 	}
 }
 
-// counted yields an arm's analysed rows.
-func (t *Task) counted(arm int) iter.Seq[*Row] {
-	return func(yield func(*Row) bool) {
-		for i := arm; i < len(t.Rows); i += len(t.summary.Arms) {
-			if t.Rows[i].Counted && !yield(&t.Rows[i]) {
+// counted is Blocks without the incomplete ones.
+func (t *Task) counted() iter.Seq2[int, []Row] {
+	return func(yield func(int, []Row) bool) {
+		for repeat, block := range t.Blocks() {
+			if block[0].Counted && !yield(repeat, block) {
 				return
 			}
 		}
@@ -52,12 +52,9 @@ func (t *Task) counted(arm int) iter.Seq[*Row] {
 }
 
 // Correct is the task's passes in an arm, out of Repeats.
-func (t *Task) Correct(arm int) int {
-	n := 0
-	for row := range t.counted(arm) {
-		if row.Correct() {
-			n++
-		}
+func (t *Task) Correct(arm int) (n int) {
+	for _, block := range t.counted() {
+		n += countIf(block[arm].Correct())
 	}
 	return n
 }
@@ -66,8 +63,8 @@ func (t *Task) Correct(arm int) int {
 // or nil when they are unknown.
 func (t *Task) Input(arm int) *float64 {
 	var total, n float64
-	for row := range t.counted(arm) {
-		total, n = total+float64(row.Input), n+float64(countIf(row.hasUsage()))
+	for _, block := range t.counted() {
+		total, n = total+float64(block[arm].Input), n+float64(countIf(block[arm].hasUsage()))
 	}
 	return ratio(total, n)
 }
@@ -80,6 +77,14 @@ func (t *Task) InputChange(c *Comparison) *float64 {
 // Gain is the passes of c's arm less those of its baseline: above zero the arm
 // helped, below zero it hurt.
 func (t *Task) Gain(c *Comparison) int { return t.Correct(c.ArmIndex) - t.Correct(c.BaselineIndex) }
+
+// Extremes is the most passes that any arm gained on the task, and the most that any lost.
+func (t *Task) Extremes() (gain, loss int) {
+	for _, c := range t.summary.Comparisons {
+		gain, loss = max(gain, t.Gain(c)), max(loss, -t.Gain(c))
+	}
+	return gain, loss
+}
 
 // Proven reports whether the task's own difference in c is significant after
 // Holm's correction over all tasks.
@@ -115,7 +120,7 @@ func (t *Task) MarshalJSONTo(enc *jsontext.Encoder) error {
 			entry.Proven = append(entry.Proven, c.Arm)
 		}
 	}
-	return json.MarshalEncode(enc, entry)
+	return json.MarshalEncode(enc, &entry)
 }
 
 // ratio is a/b, or nil when b is zero.

@@ -181,7 +181,12 @@ func (s *Summary) checkCeiling() {
 }
 
 // when is c if the condition holds, and otherwise no cause.
-func (c Cause) when(condition bool) Cause { return c * Cause(countIf(condition)) }
+func (c Cause) when(condition bool) Cause {
+	if condition {
+		return c
+	}
+	return 0
+}
 
 // neverNudged reports whether the arm's nudge never fired, which makes it a second control.
 func (a *Arm) neverNudged() bool {

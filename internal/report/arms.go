@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -38,12 +39,12 @@ func (t *armTable) rowIf(applies func(*analysis.Arm) bool, label string, cell fu
 	}
 }
 
-func (t *armTable) part() part { return part{rows: t.rows, align: "lr"} }
+func (t *armTable) part() part { return part{Rows: t.rows, align: "lr"} }
 
 func armsSection(s *analysis.Summary) section {
 	t := newArmTable(s)
 	t.rowIf(func(a *analysis.Arm) bool { return a.Model != s.Arms[0].Model }, "model", func(a *analysis.Arm) string { return name(a.Model) })
-	t.row("accuracy", func(a *analysis.Arm) string { return counted(a.Correct, a.Attempts) })
+	t.row("accuracy", func(a *analysis.Arm) string { return counted(*a.Accuracy, a.Correct, a.Attempts) })
 	t.row(level(s), func(a *analysis.Arm) string { return shares(*a.AccuracyInterval) })
 	if blocks := s.Run.ByRepeat; len(blocks) > 1 {
 		t.row("correct in each repeat", func(a *analysis.Arm) string { return counts(a.ByRepeat) })
@@ -52,9 +53,9 @@ func armsSection(s *analysis.Summary) section {
 		}
 	}
 	if s.Run.Notices {
-		t.row("submitted", func(a *analysis.Arm) string { return counted(a.Submitted, a.Attempts) })
+		t.row("submitted", func(a *analysis.Arm) string { return counted(a.SubmittedShare, a.Submitted, a.Attempts) })
 	}
-	t.row("non-submitters", func(a *analysis.Arm) string { return plain.Int(a.Attempts - a.Submitted) })
+	t.row("non-submitters", func(a *analysis.Arm) string { return plain.Int(a.NonSubmitters) })
 	for _, outcome := range analysis.Outcomes[2:] {
 		t.rowIf(func(a *analysis.Arm) bool { return a.Outcomes[outcome] > 0 },
 			"- "+outcomeWords(outcome), func(a *analysis.Arm) string { return plain.Int(a.Outcomes[outcome]) })
@@ -67,10 +68,7 @@ func armsSection(s *analysis.Summary) section {
 	t.row("- reasoning", func(a *analysis.Arm) string { return plain.Maybe(a.MeanReasoned, plain.Round) })
 	t.row("cost per pass", func(a *analysis.Arm) string { return dollars(a.PassCost, a.CostAtLeast) })
 	t.rowIf(func(a *analysis.Arm) bool { return a.UncachedPass != nil }, "- with no prompt cache", func(a *analysis.Arm) string {
-		if a.UncachedPass == nil {
-			return dollars(a.PassCost, a.CostAtLeast)
-		}
-		return dollars(a.UncachedPass, a.CostAtLeast)
+		return dollars(cmp.Or(a.UncachedPass, a.PassCost), a.CostAtLeast)
 	})
 	t.row("cost per correct answer", func(a *analysis.Arm) string {
 		if a.Correct == 0 {
@@ -78,17 +76,17 @@ func armsSection(s *analysis.Summary) section {
 		}
 		return dollars(a.CostPerCorrect, a.CostAtLeast)
 	})
-	sec := section{title: "Arms", parts: []part{t.part()}}
+	sec := section{Title: "Arms", Parts: []part{t.part()}}
 	for _, a := range s.Arms {
 		if a.DominatedBy != "" {
-			sec.parts = append(sec.parts, paragraph(fmt.Sprintf("In this run %s was dearer than %s, and no better.", name(a.Name), name(a.DominatedBy)), neutral))
+			sec.Parts = append(sec.Parts, paragraph(fmt.Sprintf("In this run %s was dearer than %s, and no better.", name(a.Name), name(a.DominatedBy)), neutral))
 		}
 	}
 	return sec
 }
 
-func counted(n, total int) string {
-	return fmt.Sprintf("%s (%s)", plain.Percent(float64(n)/float64(total)), outOf(n, total))
+func counted(share float64, n, total int) string {
+	return plain.Percent(share) + " (" + outOf(n, total) + ")"
 }
 
 // counts lists a count for each repeat, or gives their range when there are many.
@@ -106,10 +104,7 @@ func counts(byRepeat []int) string {
 func outcomeWords(o runner.Outcome) string { return strings.ReplaceAll(string(o), "_", " ") }
 
 func percentiles(s *analysis.Spread) string {
-	if s == nil {
-		return plain.Unknown
-	}
-	return plain.Millis(s.P50) + " / " + plain.Millis(s.P95)
+	return plain.Maybe(s, func(s analysis.Spread) string { return plain.Millis(s.P50) + " / " + plain.Millis(s.P95) })
 }
 
 func ceilingSection(s *analysis.Summary) section {
@@ -144,13 +139,13 @@ func ceilingSection(s *analysis.Summary) section {
 	}
 	t.row("turns, mean", meanTurns)
 	t.row("submitters correct*", func(a *analysis.Arm) string { return ifAny(a.SubmitterAccuracy, plain.Percent) })
-	sec := section{title: "Under the ceiling", parts: []part{
+	sec := section{Title: "Under the ceiling", Parts: []part{
 		paragraph(text, neutral), t.part(), paragraph("* Description only: the ceiling picks different submitters in each arm.", quiet),
 	}}
 	for _, a := range s.Arms {
 		if a.Notice.Mode != "" {
 			told := strings.ReplaceAll(a.Notice.Text, "{ceiling}", fmt.Sprint(*r.Ceiling))
-			sec.parts = append(sec.parts, paragraph(fmt.Sprintf(`%s is told: "%s"`, name(a.Name), plain.Clip(told, 600)), neutral))
+			sec.Parts = append(sec.Parts, paragraph(fmt.Sprintf(`%s is told: "%s"`, name(a.Name), plain.Clip(told, 600)), neutral))
 		}
 	}
 	return sec
@@ -191,12 +186,7 @@ func contextSection(s *analysis.Summary) section {
 		t.rows = append(t.rows, row)
 	}
 	inputs("all turns, mean", func(arm int) *float64 { return s.Arms[arm].MeanInput }, func(c *analysis.Comparison) *float64 { return c.InputChange })
-	shown, more := largest(s, func(task *analysis.Task, c *analysis.Comparison) float64 {
-		if share := task.InputChange(c); share != nil {
-			return *share
-		}
-		return 0
-	})
+	shown, more := largest(s, func(t *analysis.Task, c *analysis.Comparison) float64 { return *cmp.Or(t.InputChange(c), new(0.0)) })
 	for _, task := range shown {
 		inputs("- "+name(task.ID), task.Input, task.InputChange)
 	}
@@ -204,5 +194,5 @@ func contextSection(s *analysis.Summary) section {
 	if s.Simulated {
 		note += " The demo model counts its real requests the same way, so these are all estimates."
 	}
-	return section{title: "Input tokens of an attempt", parts: []part{t.part(), paragraph(note+more, quiet)}}
+	return section{Title: "Input tokens of an attempt", Parts: []part{t.part(), paragraph(note+more, quiet)}}
 }

@@ -2,7 +2,9 @@ package report
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/csv"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -10,6 +12,7 @@ import (
 	"worthit/internal/analysis"
 	"worthit/internal/plain"
 	"worthit/runner"
+	"worthit/tasks"
 )
 
 var csvHeader = []string{
@@ -24,36 +27,18 @@ func writeCSV(w *bufio.Writer, r Report) error {
 	if err := out.Write(csvHeader); err != nil {
 		return err
 	}
-	for _, entry := range r.Summary.Tasks {
-		task, err := r.Source.Task(entry.Ref)
-		if err != nil {
-			return err
-		}
-		for repeat, block := range entry.Blocks() {
-			for arm := range block {
-				row := &block[arm]
-				if !row.Ran() {
-					continue
-				}
-				a, err := r.Source.Attempt(row.Ref)
-				if err != nil {
-					return err
-				}
-				cells := []string{
-					inertCell(task.ID), strconv.Itoa(repeat), inertCell(r.Summary.Arms[arm].Name), string(a.Outcome),
-					strconv.FormatBool(row.Counted), strconv.FormatBool(row.Correct()),
-					inertCell(strings.Join(task.Answer, " | ")), inertCell(a.Extracted), inertCell(a.Reason), strconv.FormatBool(a.PrefixMissing),
-				}
-				cells = append(append(cells, figureCells(row)...), strconv.FormatBool(a.Nudged), inertCell(servedBy(a)),
-					inertCell(strings.Join(task.Tags, " | ")), strconv.FormatBool(r.Summary.Simulated), inertCell(a.Reply))
-				if err := out.Write(cells); err != nil {
-					return err
-				}
-			}
-		}
-	}
+	err := r.eachAttempt((*analysis.Row).Ran, func(task tasks.Task, a *runner.Attempt, row *analysis.Row, arm string) error {
+		return out.Write(slices.Concat([]string{
+			inertCell(task.ID), strconv.Itoa(a.Repeat), inertCell(arm), string(a.Outcome),
+			strconv.FormatBool(row.Counted), strconv.FormatBool(row.Correct()),
+			inertCell(strings.Join(task.Answer, " | ")), inertCell(a.Extracted), inertCell(a.Reason), strconv.FormatBool(a.PrefixMissing),
+		}, figureCells(row), []string{
+			strconv.FormatBool(a.Nudged), inertCell(servedBy(a)),
+			inertCell(strings.Join(task.Tags, " | ")), strconv.FormatBool(r.Summary.Simulated), inertCell(a.Reply),
+		}))
+	})
 	out.Flush()
-	return out.Error()
+	return cmp.Or(err, out.Error())
 }
 
 func figureCells(row *analysis.Row) []string {
@@ -74,9 +59,7 @@ func figureCells(row *analysis.Row) []string {
 func servedBy(a *runner.Attempt) string {
 	model := ""
 	for _, q := range a.Requests {
-		if q.Model != "" {
-			model = q.Model
-		}
+		model = cmp.Or(q.Model, model)
 	}
 	return model
 }

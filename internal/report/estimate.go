@@ -40,7 +40,7 @@ func WriteEstimate(w io.Writer, e *analysis.DryRun) error {
 	if e.Tools {
 		note += " Only first turns are counted, and every tool round adds a call."
 	}
-	t.section(section{title: "Estimate", parts: []part{{rows: rows, align: "lr"}, paragraph(note, neutral)}})
+	t.section(section{Title: "Estimate", Parts: []part{{Rows: rows, align: "lr"}, paragraph(note, neutral)}})
 
 	for _, a := range e.Arms {
 		t.paint("\nArm " + name(a.Name) + "\n")

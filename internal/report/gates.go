@@ -18,10 +18,10 @@ func GateLine(g analysis.Gate) string {
 }
 
 func gatesSection(s *analysis.Summary) section {
-	sec := section{title: "Gates", vital: true}
+	sec := section{Title: "Gates", vital: true}
 	tones := map[analysis.Result]tone{analysis.Pass: good, analysis.Fail: bad, analysis.Inconclusive: caution}
 	for _, g := range s.Gates {
-		sec.parts = append(sec.parts, paragraph(GateLine(g), tones[g.Result]))
+		sec.Parts = append(sec.Parts, paragraph(GateLine(g), tones[g.Result]))
 	}
 	return sec
 }

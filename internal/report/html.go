@@ -33,9 +33,12 @@ var pageTemplate = sync.OnceValue(func() *template.Template {
 	policy := fmt.Sprintf("default-src 'none'; style-src %s; script-src %s; img-src data:; "+
 		"base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'", policyHash(style), policyHash(script))
 	return template.Must(template.New("page").Funcs(template.FuncMap{
-		"style":  func() template.CSS { return template.CSS(style) },
-		"script": func() template.JS { return template.JS(script) },
-		"policy": func() template.HTMLAttr { return template.HTMLAttr(`content="` + policy + `"`) },
+		"line":       pageLine,
+		"text":       plain.Text,
+		"unindented": func(label string) string { return strings.TrimPrefix(label, "- ") }, // a dash marks a part of the row above
+		"style":      func() template.CSS { return template.CSS(style) },
+		"script":     func() template.JS { return template.JS(script) },
+		"policy":     func() template.HTMLAttr { return template.HTMLAttr(`content="` + policy + `"`) },
 	}).Parse(unixLines(pageMarkup)))
 })
 
@@ -52,48 +55,21 @@ type page struct {
 	Title, Started, About string
 	Simulated             string   // the label, if it applies
 	Cautions              []string // a few words each
-	Findings              []pageFinding
-	Vital, Details        []pageSection
+	Findings              []Finding
+	Vital, Details        []section
 	Cards                 []armCard
 	Figures               []figure
 
-	Passes  pageSection // stands in for the grid where scripts are off
+	Passes  section // stands in for the grid where scripts are off
 	LeftOut []string
 	Grid    template.JS // a gridData
 }
-
-type pageFinding struct{ Headline, Detail, Tone string }
 
 // An armCard is the three figures that a decision weighs.
 type armCard struct {
 	Name, Colour, Accuracy, Correct, Cost, Latency string
 	Baseline                                       bool
 }
-
-type pageSection struct {
-	Title string
-	Parts []pagePart
-}
-
-// A pagePart has one of Text, Command and Rows.
-type pagePart struct {
-	Text, Command, Tone string
-	Head                []pageCell
-	Rows                []pageRow
-}
-
-type pageRow struct {
-	Cells []pageCell
-	Tone  string
-	Sub   bool // a part of the row above
-}
-
-type pageCell struct {
-	Text  string
-	Right bool
-}
-
-var toneClasses = map[tone]string{neutral: "neutral", good: "good", bad: "bad", caution: "caution", quiet: "quiet"}
 
 func writeHTML(w *bufio.Writer, r Report) error {
 	p := newPage(r)
@@ -105,24 +81,20 @@ func writeHTML(w *bufio.Writer, r Report) error {
 	if err != nil {
 		return err
 	}
-	data, err := scriptJSON(g.data)
-	if err != nil {
-		return err
-	}
-	p.Grid, p.LeftOut = template.JS(data), g.leftOut()
+	p.Grid, p.LeftOut = template.JS(scriptJSON(g.data)), g.leftOut()
 	return pageTemplate().Execute(w, p)
 }
 
 func newPage(r Report) *page {
 	s := r.Summary
 	p := &page{About: pageLine(about(s)), Started: s.Run.Started.UTC().Format("2 January 2006, 15:04 UTC")}
-	for _, f := range lead(s) {
-		if !s.Trusted && f.tone == good {
-			f.tone = neutral
+	for _, f := range Lead(s) {
+		if !s.Trusted && f.Tone == good {
+			f.Tone = neutral
 		}
-		p.Findings = append(p.Findings, pageFinding{pageLine(f.headline), pageLine(f.detail), toneClasses[f.tone]})
+		p.Findings = append(p.Findings, f)
 	}
-	p.Title = p.Findings[0].Headline
+	p.Title = pageLine(p.Findings[0].Headline)
 	if s.Simulated {
 		p.Simulated, p.Title = simulatedLabel, "Simulated: "+p.Title
 	}
@@ -138,13 +110,13 @@ func newPage(r Report) *page {
 		p.Cautions = append(p.Cautions, "A gate is inconclusive")
 	}
 	for _, sec := range sections(r) {
-		switch laid := newPageSection(sec); {
+		switch {
 		case sec.vital:
-			p.Vital = append(p.Vital, laid)
-		case sec.title == tasksTitle:
-			p.Passes = laid
+			p.Vital = append(p.Vital, sec)
+		case sec.Title == tasksTitle:
+			p.Passes = sec
 		default:
-			p.Details = append(p.Details, laid)
+			p.Details = append(p.Details, sec)
 		}
 	}
 	if s.Run.Blocks > 0 {
@@ -168,32 +140,10 @@ func armCards(s *analysis.Summary) []armCard {
 	return cards
 }
 
-func newPageSection(sec section) pageSection {
-	laid := pageSection{Title: pageLine(sec.title)}
-	for _, p := range sec.parts {
-		out := pagePart{Text: pageLine(p.text), Command: plain.Text(p.command), Tone: toneClasses[p.tone(0)]}
-		for i, row := range p.rows {
-			var cells []pageCell
-			for j, text := range row {
-				cells = append(cells, pageCell{pageLine(text), p.align[min(j, len(p.align)-1)] == 'r'})
-			}
-			if i == 0 {
-				out.Head = cells
-			} else {
-				var sub bool
-				cells[0].Text, sub = strings.CutPrefix(cells[0].Text, "- ")
-				out.Rows = append(out.Rows, pageRow{cells, toneClasses[p.tone(i)], sub})
-			}
-		}
-		laid.Parts = append(laid.Parts, out)
-	}
-	return laid
-}
-
 // pageLine and pageName bound bytes as well as columns, since some characters
 // have no width.
-func pageLine(s string) string { return plain.Line(shorten(s, 4000)) }
-func pageName(s string) string { return plain.Line(shorten(name(s), 200)) }
+func pageLine(s string) string { return plain.Line(withoutMiddle(s, 4000)) }
+func pageName(s string) string { return plain.Line(withoutMiddle(name(s), 200)) }
 
 // armColour is the class that colours an arm throughout the page.
 func armColour(arm int) string {

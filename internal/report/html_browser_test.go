@@ -313,7 +313,7 @@ func browseWithoutScript(b browser) {
 	if err != nil {
 		b.t.Fatal(err)
 	}
-	for _, want := range []string{lead(run.report(b.t).Summary)[0].headline, "Difference in accuracy", "nudge at 300", "ceiling at 400", "need JavaScript", "task_7"} {
+	for _, want := range []string{Lead(run.report(b.t).Summary)[0].Headline, "Difference in accuracy", "nudge at 300", "ceiling at 400", "need JavaScript", "task_7"} {
 		if !strings.Contains(text, want) {
 			b.t.Errorf("the page does not show %q", want)
 		}

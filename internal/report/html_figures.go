@@ -136,12 +136,12 @@ func tradeFigure(s *analysis.Summary) figure {
 	}
 	f.Caption += fmt.Sprintf(" Up and left is better; lines are %ss.", level(s))
 
-	dearest, low, high := 0.0, 1.0, 0.0
+	costliest, low, high := 0.0, 1.0, 0.0
 	for _, a := range s.Arms {
 		low, high = min(low, a.AccuracyInterval[0], *a.Accuracy), max(high, a.AccuracyInterval[1], *a.Accuracy)
-		dearest = max(dearest, *cmp.Or(price(a), new(0.0)))
+		costliest = max(costliest, *cmp.Or(price(a), new(0.0)))
 	}
-	x, y := newAxis(0, 1.05*dearest, finest), newAxis(low, high, 0.001)
+	x, y := newAxis(0, 1.05*costliest, finest), newAxis(low, high, 0.001)
 	down := func(share float64) place { return 100 - y.at(share) }
 	p := &plot{Levels: y.ticks(axis.percent)}
 	for i := range p.Levels {
@@ -229,15 +229,15 @@ func spendFigure(s *analysis.Summary) figure {
 	add := func(class string, tokens int) {
 		f.Marks = append(f.Marks, mark{swatch{class, class + " at " + plain.Int(tokens)}, x.at(float64(tokens))})
 	}
-	if reserve := s.Run.Reserve; reserve != nil {
-		add("nudge", max(0, ceiling-*reserve))
+	if s.Run.Reserve != nil {
+		add("nudge", s.Run.NudgeAt)
 	}
 	add("ceiling", ceiling)
 	return f
 }
 
 // drawSpreads draws a box for each arm, on an axis that reaches at least to
-// reach. One far outlier, such as a timeout, does not get to flatten the boxes.
+// reach. One far outlier, such as a timeout, is left off, so that it does not squash the boxes.
 func (f *figure) drawSpreads(s *analysis.Summary, of func(*analysis.Arm) *analysis.Spread, reach float64,
 	words func(float64) string, label func(axis, float64) string,
 ) axis {

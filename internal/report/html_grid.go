@@ -2,9 +2,11 @@ package report
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"slices"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"worthit/internal/analysis"
 	"worthit/internal/plain"
@@ -72,11 +74,7 @@ func newGrid(r Report, room int) (*grid, error) {
 	for _, outcome := range gridOutcomes {
 		g.data.Outcomes = append(g.data.Outcomes, cmp.Or(outcomeWords(outcome), "not run"))
 	}
-	listed, err := g.list(byInterest(r.Summary))
-	if err != nil {
-		return nil, err
-	}
-	return g, g.quote(listed)
+	return g, g.quote(g.list(byInterest(r.Summary)))
 }
 
 // byInterest orders the indexes of the tasks. Those that were hurt, helped and
@@ -87,10 +85,7 @@ func byInterest(s *analysis.Summary) []int {
 	var hurt, helped, missed []entry
 	var rest []int
 	for i, t := range s.Tasks {
-		loss, gain := 0, 0
-		for _, c := range s.Comparisons {
-			loss, gain = max(loss, -t.Gain(c)), max(gain, t.Gain(c))
-		}
+		gain, loss := t.Extremes()
 		switch n := analysis.Count(t.Rows, (*analysis.Row).Missed); {
 		case loss > 0:
 			hurt = append(hurt, entry{i, loss})
@@ -119,7 +114,7 @@ func byInterest(s *analysis.Summary) []int {
 
 // list gives tasks a row, in order, until they fill half the room. The rows
 // stand in the order of the task file; the result keeps the order given.
-func (g *grid) list(order []int) ([]listing, error) {
+func (g *grid) list(order []int) []listing {
 	type line struct {
 		id  string
 		row int
@@ -127,12 +122,8 @@ func (g *grid) list(order []int) ([]listing, error) {
 	lines, known, floor := map[int]line{}, map[string]int{}, g.room/2
 	for _, i := range order {
 		t := g.Summary.Tasks[i]
-		id, row := plain.Line(shorten(t.ID, gridName)), newGridRow(g.Summary, t)
-		quoted, idErr := scriptJSON(id)
-		encoded, rowErr := scriptJSON(row)
-		if err := cmp.Or(idErr, rowErr); err != nil {
-			return nil, err
-		}
+		id, row := plain.Line(withoutMiddle(t.ID, gridName)), newGridRow(g.Summary, t)
+		quoted, encoded := scriptJSON(id), scriptJSON(row)
 		n, seen := known[string(encoded)]
 		size := 0
 		if !seen {
@@ -156,13 +147,13 @@ func (g *grid) list(order []int) ([]listing, error) {
 		index, _ := slices.BinarySearch(inFile, i)
 		listed[rank] = listing{g.Summary.Tasks[i], index}
 	}
-	return listed, nil
+	return listed
 }
 
 func newGridRow(s *analysis.Summary, t *analysis.Task) gridRow {
 	row := gridRow{Cells: make([][]int, len(s.Arms)), Attempts: analysis.Count(t.Rows, (*analysis.Row).Ran)}
 	for _, tag := range t.Tags[:min(len(t.Tags), gridTags)] {
-		row.Tags = append(row.Tags, plain.Line(shorten(tag, gridName)))
+		row.Tags = append(row.Tags, plain.Line(withoutMiddle(tag, gridName)))
 	}
 	passes, unsubmitted := 0, false
 	for repeat, block := range t.Blocks() {
@@ -181,25 +172,17 @@ func newGridRow(s *analysis.Summary, t *analysis.Task) gridRow {
 		row.Passes = append(row.Passes, outOf(t.Correct(arm), t.Repeats))
 	}
 	row.Flags = make([]string, len(s.Arms))
-	var helped, hurt bool
 	for _, c := range s.Comparisons {
-		switch gain := t.Gain(c); {
-		case gain > 0:
-			row.Flags[c.ArmIndex], helped = "helped", true
-		case gain < 0:
-			row.Flags[c.ArmIndex], hurt = "hurt", true
-		}
-		if t.Proven(c) {
-			row.Flags[c.ArmIndex] += "*"
-		}
+		row.Flags[c.ArmIndex] = taskFlag(t, c)
 	}
+	gain, loss := t.Extremes()
 	filter := func(name string, applies bool) {
 		if applies {
 			row.Filters = append(row.Filters, name)
 		}
 	}
-	filter("helped", helped)
-	filter("hurt", hurt)
+	filter("helped", gain > 0)
+	filter("hurt", loss > 0)
 	filter("unsubmitted", unsubmitted)
 	filter("missed", passes < t.Repeats*len(s.Arms))
 	filter("never", t.Repeats > 0 && passes == 0)
@@ -232,5 +215,10 @@ func (g *grid) leftOut() []string {
 	return append(notes, "The verdict and the pictures use the whole run, and the CSV report has every reply in full.")
 }
 
+var scriptOptions = json.JoinOptions(jsontext.EscapeForHTML(true), jsontext.EscapeForJS(true), jsontext.AllowInvalidUTF8(true), json.FormatNilSliceAsNull(true))
+
 // scriptJSON is JSON with <, > and & escaped, so it cannot end a script element.
-func scriptJSON(v any) ([]byte, error) { return json.Marshal(v) }
+func scriptJSON[T string | gridRow | gridData](v T) []byte {
+	text, _ := json.Marshal(&v, scriptOptions) // strings, whole numbers and lists always encode
+	return text
+}

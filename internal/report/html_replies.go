@@ -2,7 +2,6 @@ package report
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"sort"
 	"strings"
@@ -15,9 +14,9 @@ import (
 )
 
 const (
-	leastShare = 6000 // bytes of text that an attempt or a task may have, however large the run
-	leastText  = 160  // bytes of any one text among those
-	maxMisfits = 20   // blocks too large for the room left, before it counts as full
+	leastShare  = 6000 // bytes of text that an attempt or a task may have, however large the run
+	leastText   = 160  // bytes of any one text among those
+	maxTooLarge = 20   // blocks too large for the room left, before it counts as full
 )
 
 // taskText is a task as it was put, with its truth.
@@ -55,10 +54,10 @@ type candidate struct {
 	repeat int
 }
 
-// candidates orders blocks so that every task gets its most telling one before
+// candidates orders blocks so that every task gets its most informative one before
 // any gets a second, and every miss comes before the blocks that all passed.
 func (g *grid) candidates(listed []listing) []candidate {
-	var all []candidate
+	all := make([]candidate, 0, min(g.attempts, len(listed)*g.Summary.Run.Repeats))
 	for rank, t := range listed {
 		var split, missed, clean []int
 		for repeat, block := range t.Blocks() {
@@ -87,7 +86,7 @@ func (g *grid) candidates(listed []listing) []candidate {
 // side by side, for as long as they fit.
 func (g *grid) quote(listed []listing) error {
 	share := g.share(listed)
-	asked, misfits, arms := make([]bool, len(listed)), 0, len(g.Summary.Arms)
+	asked, tooLarge, arms := make([]bool, len(listed)), 0, len(g.Summary.Arms)
 	for _, c := range g.candidates(listed) {
 		t, q := listed[c.rank], quoter{Source: g.Source, share: share}
 		rows := t.Rows[(c.repeat-1)*arms:][:arms]
@@ -103,12 +102,9 @@ func (g *grid) quote(listed []listing) error {
 			}
 			task = append(task, text)
 		}
-		encoded, err := scriptJSON(gridData{Tasks: task, Blocks: []blockText{block}})
-		if err != nil {
-			return err
-		}
+		encoded := scriptJSON(gridData{Tasks: task, Blocks: []blockText{block}})
 		if len(encoded) > g.room {
-			if misfits++; misfits == maxMisfits {
+			if tooLarge++; tooLarge == maxTooLarge {
 				break
 			}
 			continue
@@ -227,7 +223,7 @@ func (q *quoter) fit(texts []*string) {
 		return size > q.share
 	})
 	for _, text := range texts {
-		short := shorten(*text, max(limit, leastText))
+		short := withoutMiddle(*text, max(limit, leastText))
 		if short != *text {
 			q.shortened++
 		}
@@ -239,18 +235,12 @@ func (q *quoter) fit(texts []*string) {
 	}
 }
 
-// shorten keeps at most limit bytes of s. It drops the middle, since a reply
-// ends in its answer.
-func shorten(s string, limit int) string {
-	if len(s) <= limit {
+// withoutMiddle keeps at most limit bytes of s. It drops the middle, since a
+// reply ends in its answer.
+func withoutMiddle(s string, limit int) string {
+	head, middle, tail := plain.CutMiddle(s, limit)
+	if middle == "" {
 		return s
 	}
-	head, tail := limit/2, len(s)-limit/2
-	for head > 0 && !utf8.RuneStart(s[head]) {
-		head--
-	}
-	for tail < len(s) && !utf8.RuneStart(s[tail]) {
-		tail++
-	}
-	return fmt.Sprintf("%s\n[… %s left out …]\n%s", s[:head], plain.Count(utf8.RuneCountInString(s[head:tail]), "character"), s[tail:])
+	return head + "\n[… " + plain.Count(utf8.RuneCountInString(middle), "character") + " left out …]\n" + tail
 }

@@ -34,12 +34,12 @@ func TestPageSaysWhatOtherFormatsSay(t *testing.T) {
 			}
 			body, _ := splitPage(t, page)
 			want := []string{about(r.Summary)}
-			for _, f := range lead(r.Summary) {
-				want = append(want, f.headline, f.detail)
+			for _, f := range Lead(r.Summary) {
+				want = append(want, f.Headline, f.Detail)
 			}
 			for _, sec := range sections(r) {
-				for _, p := range sec.parts {
-					want = append(append(want, p.text, p.command), slices.Concat(p.rows...)...)
+				for _, p := range sec.Parts {
+					want = append(append(want, p.Text, p.Command), slices.Concat(p.Rows...)...)
 				}
 			}
 			text := html.UnescapeString(body)
@@ -225,7 +225,7 @@ func TestPageKeepsWhatIsWorthReading(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if encoded, _ := scriptJSON(g.data); len(encoded) > room {
+	if encoded := scriptJSON(g.data); len(encoded) > room {
 		t.Errorf("the data takes %d bytes of %d", len(encoded), room)
 	}
 	quoted := map[string]bool{}

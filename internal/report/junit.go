@@ -39,8 +39,8 @@ func writeJUnit(w *bufio.Writer, r Report) error {
 	if s.Simulated {
 		suite.Name, suite.Out = "worthit (simulated)", simulatedLabel+"\n"
 	}
-	for _, f := range lead(s) {
-		suite.Out += plain.Line(f.headline+" "+f.detail) + "\n"
+	for _, f := range Lead(s) {
+		suite.Out += plain.Line(f.Headline+" "+f.Detail) + "\n"
 	}
 	for _, warning := range s.Warnings {
 		suite.Out += plain.Line(warning.Code+": "+r.Message(warning)) + "\n"
@@ -61,7 +61,7 @@ func writeJUnit(w *bufio.Writer, r Report) error {
 		if s.Trusted {
 			result = analysis.Pass
 		}
-		add("the run is complete and can be trusted", "worthit", lead(s)[0].headline, result)
+		add("the run is complete and can be trusted", "worthit", Lead(s)[0].Headline, result)
 	}
 	suite.Tests = len(suite.Cases)
 	text, err := xml.MarshalIndent(struct {

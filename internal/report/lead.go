@@ -13,16 +13,16 @@ import (
 
 const simulatedLabel = "SIMULATED: the demo model made up every reply, token count and price."
 
-// A finding is a headline and the sentences that back it.
-type finding struct {
-	headline, detail string
-	tone             tone
+// A Finding is a headline and the sentences that back it.
+type Finding struct {
+	Headline, Detail string
+	Tone             tone
 }
 
-// lead is the verdict in plain words: whether to believe the run, then each
+// Lead is the verdict in plain words: whether to believe the run, then each
 // comparison.
-func lead(s *analysis.Summary) []finding {
-	var findings []finding
+func Lead(s *analysis.Summary) []Finding {
+	var findings []Finding
 	if !s.Trusted {
 		var codes []string
 		for _, w := range s.Warnings {
@@ -30,40 +30,31 @@ func lead(s *analysis.Summary) []finding {
 				codes = append(codes, w.Code)
 			}
 		}
-		findings = append(findings, finding{"This run is not to be trusted.", "See the warnings: " + plain.List(codes) + ".", bad})
+		findings = append(findings, Finding{"This run is not to be trusted.", "See the warnings: " + plain.List(codes) + ".", bad})
 	}
 	if s.Run.PilotOnly {
 		return findings
 	}
 	if s.Run.Blocks == 0 && s.Baseline != nil {
-		return append(findings, finding{headline: "No task has a result in both runs, so there is no comparison."})
+		return append(findings, Finding{Headline: "No task has a result in both runs, so there is no comparison."})
 	}
 	if s.Run.Blocks == 0 {
-		return append(findings, finding{headline: "No block is complete, so there is no result."})
+		return append(findings, Finding{Headline: "No block is complete, so there is no result."})
 	}
 	for _, c := range s.Comparisons {
 		findings = append(findings, verdict(s, c))
 	}
 	if len(s.Comparisons) == 0 {
 		a := s.Arms[0]
-		findings = append(findings, finding{
-			headline: fmt.Sprintf("%s solves %s of the attempts (%s %s).", name(a.Name), plain.Percent(*a.Accuracy), level(s), shares(*a.AccuracyInterval)),
-			detail:   "With one arm there is nothing to compare.",
+		findings = append(findings, Finding{
+			Headline: fmt.Sprintf("%s solves %s of the attempts (%s %s).", name(a.Name), plain.Percent(*a.Accuracy), level(s), shares(*a.AccuracyInterval)),
+			Detail:   "With one arm there is nothing to compare.",
 		})
 	}
 	if e := s.EarlyStop; e != nil {
-		findings[len(findings)-1].detail += " " + saving(e)
+		findings[len(findings)-1].Detail += " " + saving(e)
 	}
 	return findings
-}
-
-// Headlines is the verdict with none of its figures, a sentence for each finding.
-func Headlines(s *analysis.Summary) []string {
-	var lines []string
-	for _, f := range lead(s) {
-		lines = append(lines, f.headline)
-	}
-	return lines
 }
 
 func saving(e *analysis.EarlyStop) string {
@@ -75,33 +66,33 @@ func saving(e *analysis.EarlyStop) string {
 		plain.Count(e.SavedAttempts, "attempt"), share)
 }
 
-func verdict(s *analysis.Summary, c *analysis.Comparison) finding {
+func verdict(s *analysis.Summary, c *analysis.Comparison) Finding {
 	arm, base := name(c.Arm), name(c.Baseline)
 	if c.Verdict == nil {
-		return finding{fmt.Sprintf("No verdict on %s against %s.", arm, base), "The two arms evidently did not differ in thinking.", bad}
+		return Finding{fmt.Sprintf("No verdict on %s against %s.", arm, base), "The two arms evidently did not differ in thinking.", bad}
 	}
-	f := finding{headline: fmt.Sprintf("No difference detected between %s and %s.", arm, base), detail: trade(s, c)}
+	f := Finding{Headline: fmt.Sprintf("No difference detected between %s and %s.", arm, base), Detail: trade(s, c)}
 	if c.Is(analysis.NoDifference) {
 		if c.Borderline {
-			f.detail += " This is borderline: the interval leaves out zero, but the test does not reject"
+			f.Detail += " This is borderline: the interval leaves out zero, but the test does not reject"
 			if c.Adjusted != nil {
-				f.detail += " once it allows for " + plain.Count(len(s.Comparisons), "comparison")
+				f.Detail += " once it allows for " + plain.Count(len(s.Comparisons), "comparison")
 			}
-			f.detail += "."
+			f.Detail += "."
 		}
-		f.detail += " That does not show them equal: " + sensitivity(c) + "."
+		f.Detail += " That does not show them equal: " + sensitivity(c) + "."
 		return f
 	}
-	f.headline, f.tone = fmt.Sprintf("%s is %s than %s on these tasks", arm, *c.Verdict, base), good
+	f.Headline, f.Tone = fmt.Sprintf("%s is %s than %s on these tasks", arm, *c.Verdict, base), good
 	if c.Is(analysis.Worse) {
-		f.tone = bad
+		f.Tone = bad
 	}
 	if c.Likely {
-		f.headline += ", and likely on tasks like these"
+		f.Headline += ", and likely on tasks like these"
 	}
-	f.headline += "."
+	f.Headline += "."
 	if c.Borderline {
-		f.detail += " This is borderline: the test rejects, but the interval still holds zero."
+		f.Detail += " This is borderline: the test rejects, but the interval still holds zero."
 	}
 	return f
 }
@@ -166,8 +157,8 @@ func about(s *analysis.Summary) string {
 	}
 	text := strings.Join(facts, ", ") + ". Spent: " + dollars(s.SpentUSD, s.SpentAtLeast) + pricing(s) + "."
 	if b := s.Baseline; b != nil {
-		text += fmt.Sprintf(" Compared with %s on %s of %s, in the repeats that both have; the runs were not interleaved.",
-			plain.Tail(b.Ledger, 60), plain.Int(b.Matched), plain.Count(b.Tasks, "task"))
+		text += fmt.Sprintf(" Compared with %s on %s, in the repeats that both have; the runs were not interleaved.",
+			plain.Tail(b.Ledger, 60), countOf(b.Matched, b.Tasks, "task"))
 	}
 	return text
 }

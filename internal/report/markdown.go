@@ -22,15 +22,15 @@ func writeMarkdown(w *bufio.Writer, r Report) error {
 		blocks = append(blocks, "> "+escapeMarkdown(simulatedLabel))
 	}
 	// The lists that come first are cut short, so that none can crowd out the next.
-	findings, dropped := gravest(lead(s), func(f finding) tone { return f.tone })
+	findings, dropped := worstFirst(Lead(s), func(f Finding) tone { return f.Tone })
 	for _, f := range findings {
-		blocks = append(blocks, strings.TrimSpace("### "+escapeMarkdown(f.headline)+"\n\n"+escapeMarkdown(f.detail)))
+		blocks = append(blocks, strings.TrimSpace("### "+escapeMarkdown(f.Headline)+"\n\n"+escapeMarkdown(f.Detail)))
 	}
 	blocks = append(blocks, escapeMarkdown(about(s)))
 	for _, sec := range sections(r) {
 		if sec.vital {
 			var cut int
-			sec.parts, cut = gravest(sec.parts, func(p part) tone { return p.tone(0) })
+			sec.Parts, cut = worstFirst(sec.Parts, func(p part) tone { return p.Tone(0) })
 			dropped += cut
 		}
 		blocks = append(blocks, markdownSection(sec))
@@ -50,8 +50,8 @@ func writeMarkdown(w *bufio.Writer, r Report) error {
 	return nil
 }
 
-// gravest cuts a long list down, keeping bad news before good, and counts what it cut.
-func gravest[T any](items []T, toneOf func(T) tone) ([]T, int) {
+// worstFirst cuts a long list down, keeping bad news before good, and counts what it cut.
+func worstFirst[T any](items []T, toneOf func(T) tone) ([]T, int) {
 	if len(items) <= listed {
 		return items, 0
 	}
@@ -62,50 +62,41 @@ func gravest[T any](items []T, toneOf func(T) tone) ([]T, int) {
 
 func markdownSection(sec section) string {
 	var parts []string
-	for _, p := range sec.parts {
+	for _, p := range sec.Parts {
 		switch {
-		case p.rows != nil:
+		case p.Rows != nil:
 			parts = append(parts, markdownTable(p))
-		case p.command != "":
+		case p.Command != "":
 			fence := "```"
-			for strings.Contains(p.command, fence) {
+			for strings.Contains(p.Command, fence) {
 				fence += "`"
 			}
-			parts = append(parts, fence+"sh\n"+plain.Text(p.command)+"\n"+fence)
+			parts = append(parts, fence+"sh\n"+plain.Text(p.Command)+"\n"+fence)
 		default:
-			parts = append(parts, escapeMarkdown(p.text))
+			parts = append(parts, escapeMarkdown(p.Text))
 		}
 	}
 	if sec.vital {
-		return "**" + escapeMarkdown(sec.title) + "**\n\n- " + strings.Join(parts, "\n- ")
+		return "**" + escapeMarkdown(sec.Title) + "**\n\n- " + strings.Join(parts, "\n- ")
 	}
-	return "<details><summary>" + html.EscapeString(unlink(plain.Line(sec.title))) + "</summary>\n\n" + strings.Join(parts, "\n\n") + "\n\n</details>"
+	return "<details><summary>" + html.EscapeString(unlink(plain.Line(sec.Title))) + "</summary>\n\n" + strings.Join(parts, "\n\n") + "\n\n</details>"
 }
 
 func markdownTable(p part) string {
-	columns := len(p.rows[len(p.rows)-1])
-	var b strings.Builder
-	for i, row := range p.rows {
-		if row == nil {
-			row = make([]string, columns)
+	columns := len(p.Rows[len(p.Rows)-1])
+	var lines []string
+	for _, row := range p.Rows {
+		cells := make([]string, columns) // a nil header stays blank
+		for j, cell := range row {
+			cells[j] = escapeMarkdown(cell)
 		}
-		for _, cell := range row {
-			b.WriteString("| " + escapeMarkdown(cell) + " ")
-		}
-		b.WriteString("|\n")
-		if i > 0 {
-			continue
-		}
-		for j := range columns {
-			if p.align[min(j, len(p.align)-1)] == 'r' {
-				b.WriteString("|--:")
-			} else {
-				b.WriteString("|:--")
-			}
-		}
-		b.WriteString("|\n")
+		lines = append(lines, "| "+strings.Join(cells, " | ")+" |")
 	}
-	return strings.TrimSuffix(b.String(), "\n")
+	rule := "|"
+	for j := range columns {
+		rule += map[bool]string{true: "--:|", false: ":--|"}[p.Right(j)]
+	}
+	return strings.Join(slices.Insert(lines, 1, rule), "\n")
 }
 
 // linkable matches the start of what GitHub would turn into a mention, a

@@ -32,7 +32,7 @@ func WriteRates(w io.Writer, rates []prices.Rate) error {
 		}
 	}
 	t.paint("USD per million tokens\n")
-	t.table(part{rows: rows, align: "lrrrl"})
+	t.table(part{Rows: rows, align: "lrrrl"})
 	if len(rates) != 1 {
 		t.paint("`worthit prices MODEL` shows a rate's source and note.\n")
 		return t.Flush()

@@ -1,7 +1,7 @@
 // Package report renders a summary as text, Markdown, HTML, JSON, JUnit XML or
-// CSV. It computes nothing, so the formats cannot disagree.
+// CSV. It words and lays out figures and computes none, so the formats cannot disagree.
 //
-// The formats that people read share one wording: [lead] and [sections] make a
+// The formats that people read share one wording: [Lead] and [sections] make a
 // document of plain strings, and each format lays it out and escapes it in its
 // own way. Ids, questions and replies may hold anything, and always stay text.
 package report
@@ -31,6 +31,32 @@ type Report struct {
 	Misses     bool                         // text only: list every attempt that did not pass, in place of the figures
 }
 
+// A visitor takes an attempt and its task, as the ledger has them, with its figures and its arm's name.
+type visitor func(task tasks.Task, a *runner.Attempt, row *analysis.Row, arm string) error
+
+// eachAttempt reads the attempts that match, task by task, until the first error.
+func (r Report) eachAttempt(match func(*analysis.Row) bool, visit visitor) error {
+	arms := r.Summary.Arms
+	for _, entry := range r.Summary.Tasks {
+		if analysis.Count(entry.Rows, match) == 0 {
+			continue
+		}
+		task, err := r.Source.Task(entry.Ref)
+		for i := 0; i < len(entry.Rows) && err == nil; i++ {
+			if row := &entry.Rows[i]; match(row) {
+				var a *runner.Attempt
+				if a, err = r.Source.Attempt(row.Ref); err == nil {
+					err = visit(task, a, row, arms[i%len(arms)].Name)
+				}
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // A Format is one way to render a report.
 type Format struct {
 	Name, Extension string
@@ -53,20 +79,20 @@ func (f Format) Write(w io.Writer, r Report) error {
 	return cmp.Or(f.render(b, r), b.Flush())
 }
 
-// A section is a titled run of parts.
+// A section is a title and its parts. The page's template reads the exported fields.
 type section struct {
-	title string
-	parts []part
+	Title string
+	Parts []part
 	vital bool // part of the decision, so never folded away
 }
 
-func (s section) empty() bool { return len(s.parts) == 0 }
+func (s section) empty() bool { return len(s.Parts) == 0 }
 
-// A part has one of text, command and rows.
+// A part has one of Text, Command and Rows.
 type part struct {
-	text    string
-	command string     // to paste into a shell
-	rows    [][]string // the first is the header, unless it is nil
+	Text    string
+	Command string     // to paste into a shell
+	Rows    [][]string // the first is the header, unless it is nil
 	align   string     // of the columns, as for plain.Table
 	tones   []tone     // of the rows, or of the text; may be short
 }
@@ -82,9 +108,16 @@ const (
 	quiet
 )
 
-func paragraph(text string, t tone) part { return part{text: text, tones: []tone{t}} }
+// String is the tone's class on the page.
+func (t tone) String() string { return [...]string{"neutral", "good", "bad", "caution", "quiet"}[t] }
 
-func (p part) tone(i int) tone {
+func paragraph(text string, t tone) part { return part{Text: text, tones: []tone{t}} }
+
+// Right reports whether a column is aligned to the right.
+func (p part) Right(column int) bool { return p.align[min(column, len(p.align)-1)] == 'r' }
+
+// Tone is that of row i, or at 0 that of the text.
+func (p part) Tone(i int) tone {
 	if i < len(p.tones) {
 		return p.tones[i]
 	}

@@ -40,7 +40,7 @@ func regradeSection(s *analysis.Summary) section {
 		return section{}
 	}
 	changes := s.Regrade.Changes
-	sec := section{title: "Graded again", parts: []part{
+	sec := section{Title: "Graded again", Parts: []part{
 		paragraph(plain.Count(len(changes), "outcome")+" changed. The ledger is as it was.", neutral),
 	}}
 	rows := [][]string{{"task", "arm", "repeat", "was", "is"}}
@@ -48,10 +48,10 @@ func regradeSection(s *analysis.Summary) section {
 		rows = append(rows, []string{name(c.Task), name(c.Arm), fmt.Sprint(c.Repeat), string(c.From), string(c.To)})
 	}
 	if len(changes) > 0 {
-		sec.parts = append(sec.parts, part{rows: rows, align: "llrl"})
+		sec.Parts = append(sec.Parts, part{Rows: rows, align: "llrl"})
 	}
 	if rest := len(changes) + 1 - len(rows); rest > 0 {
-		sec.parts = append(sec.parts, paragraph(fmt.Sprintf("The JSON report lists the other %s.", plain.Int(rest)), quiet))
+		sec.Parts = append(sec.Parts, paragraph(fmt.Sprintf("The JSON report lists the other %s.", plain.Int(rest)), quiet))
 	}
 	return sec
 }
@@ -98,7 +98,7 @@ func testsSection(s *analysis.Summary, c *analysis.Comparison) section {
 	} else {
 		estimate("one more solved", extra, plain.USD)
 	}
-	return section{title: name(c.Arm) + " against " + name(c.Baseline), parts: []part{{rows: rows, align: "l"}}}
+	return section{Title: name(c.Arm) + " against " + name(c.Baseline), Parts: []part{{Rows: rows, align: "l"}}}
 }
 
 // nextSection follows the comparison that would take the largest run, since
@@ -114,9 +114,9 @@ func nextSection(s *analysis.Summary) section {
 	if next == nil {
 		return section{}
 	}
-	sec := section{title: "What to run next"}
+	sec := section{Title: "What to run next"}
 	say := func(format string, args ...any) {
-		sec.parts = append(sec.parts, paragraph(fmt.Sprintf(format, args...), neutral))
+		sec.Parts = append(sec.Parts, paragraph(fmt.Sprintf(format, args...), neutral))
 	}
 	if next.AllPass {
 		say("Both arms solved everything. Harder tasks would say more than repeats.")
@@ -128,7 +128,7 @@ func nextSection(s *analysis.Summary) section {
 		time := plain.Maybe(p.Seconds, func(s float64) string { return plain.Millis(1000 * s) })
 		say("To detect %.0f points on these tasks, run %s in a fresh ledger (cost %s, time %s):",
 			100*p.Difference, plain.Count(p.Repeats, "repeat"), plain.Maybe(p.CostUSD, plain.USD), time)
-		sec.parts = append(sec.parts, part{command: nextCommand(s, p)})
+		sec.Parts = append(sec.Parts, part{Command: nextCommand(s, p)})
 	}
 	if next.MoreTasks {
 		say("To detect 10 points on tasks like these, no number of repeats is enough and more tasks would help: about %s in all.",
@@ -150,18 +150,13 @@ func nextCommand(s *analysis.Summary, p analysis.Plan) string {
 // else those where size is furthest from zero. more says what that left out.
 func largest(s *analysis.Summary, size func(*analysis.Task, *analysis.Comparison) float64) (shown []*analysis.Task, more string) {
 	if s.Run.Tasks <= listed {
-		for _, t := range s.Tasks {
-			if t.Repeats > 0 {
-				shown = append(shown, t)
-			}
-		}
-		return shown, ""
+		return s.Analysed, ""
 	}
 	type sized struct {
 		task *analysis.Task
 		size float64
 	}
-	// Both directions get a place, lest many gains hide the few losses.
+	// Both directions get a place, so that many gains cannot hide the few losses.
 	var ends [2][]sized
 	for _, t := range s.Tasks {
 		var most float64
@@ -213,8 +208,8 @@ func tasksSection(r Report) section {
 	if len(shown) == 0 {
 		return section{}
 	}
-	table := part{rows: newArmTable(s).rows, align: "l" + strings.Repeat("r", len(s.Arms)) + "l", tones: []tone{neutral}}
-	table.rows[0] = append(table.rows[0], "")
+	table := part{Rows: newArmTable(s).rows, align: "l" + strings.Repeat("r", len(s.Arms)) + "l", tones: []tone{neutral}}
+	table.Rows[0] = append(table.Rows[0], "")
 	var flagged, proven bool
 	for _, t := range shown {
 		row := []string{taskLabel(r.Source, t)}
@@ -223,42 +218,49 @@ func tasksSection(r Report) section {
 		}
 		flag, rowTone := flags(s, t)
 		flagged, proven = flagged || flag != "", proven || strings.Contains(flag, "*")
-		table.rows, table.tones = append(table.rows, append(row, flag)), append(table.tones, rowTone)
+		table.Rows, table.tones = append(table.Rows, append(row, flag)), append(table.tones, rowTone)
 	}
-	sec := section{title: tasksTitle, parts: []part{table}}
+	sec := section{Title: tasksTitle, Parts: []part{table}}
 	if flagged {
 		note := "Helped and hurt are leads to rerun, not proof"
 		if proven {
 			note += ", unless starred: those survive Holm's correction"
 		}
-		sec.parts = append(sec.parts, paragraph(note+"."+more, quiet))
+		sec.Parts = append(sec.Parts, paragraph(note+"."+more, quiet))
 	}
 	return sec
+}
+
+// taskFlag says whether c's arm helped or hurt a task, with a star if that is proven.
+func taskFlag(t *analysis.Task, c *analysis.Comparison) (flag string) {
+	if gain := t.Gain(c); gain > 0 {
+		flag = "helped"
+	} else if gain < 0 {
+		flag = "hurt"
+	}
+	if t.Proven(c) {
+		flag += "*"
+	}
+	return flag
 }
 
 // flags says which arms helped or hurt a task.
 func flags(s *analysis.Summary, t *analysis.Task) (string, tone) {
 	var words []string
-	rowTone := neutral
 	for _, c := range s.Comparisons {
-		gain, word := t.Gain(c), "helped"
-		switch {
-		case gain == 0:
-			continue
-		case gain < 0:
-			word, rowTone = "hurt", bad
-		case rowTone == neutral:
-			rowTone = good
+		if flag := taskFlag(t, c); flag != "" && len(s.Comparisons) > 1 {
+			words = append(words, name(c.Arm)+" "+flag)
+		} else if flag != "" {
+			words = append(words, flag)
 		}
-		if t.Proven(c) {
-			word += "*"
-		}
-		if len(s.Comparisons) > 1 {
-			word = name(c.Arm) + " " + word
-		}
-		words = append(words, word)
 	}
-	return strings.Join(words, ", "), rowTone
+	switch gain, loss := t.Extremes(); {
+	case loss > 0:
+		return strings.Join(words, ", "), bad
+	case gain > 0:
+		return strings.Join(words, ", "), good
+	}
+	return "", neutral
 }
 
 func tagsSection(s *analysis.Summary) section {
@@ -271,23 +273,19 @@ func tagsSection(s *analysis.Summary) section {
 		t.row(fmt.Sprintf("%s (%s)", name(tag.Tag), plain.Count(tag.Tasks, "task")),
 			func(a *analysis.Arm) string { return plain.Percent(tag.Accuracy[a.Name]) })
 	}
-	sec := section{title: "Accuracy by tag", parts: []part{t.part()}}
+	sec := section{Title: "Accuracy by tag", Parts: []part{t.part()}}
 	if len(tags) > listed {
-		sec.parts = append(sec.parts, paragraph(fmt.Sprintf("These are the %d commonest of %s.", listed, plain.Count(len(tags), "tag")), quiet))
+		sec.Parts = append(sec.Parts, paragraph(fmt.Sprintf("These are the %d commonest of %s.", listed, plain.Count(len(tags), "tag")), quiet))
 	}
 	for _, c := range s.Comparisons {
 		if r := c.Routing; r != nil && r.Keeps {
-			sec.parts = append(sec.parts, paragraph(routing(s, c), neutral))
+			sec.Parts = append(sec.Parts, paragraph(routing(r), neutral))
 		}
 	}
 	return sec
 }
 
-func routing(s *analysis.Summary, c *analysis.Comparison) string {
-	r, dearer := c.Routing, s.Arms[c.ArmIndex]
-	if dearer.Name != r.Dearer {
-		dearer = s.Arms[c.BaselineIndex]
-	}
+func routing(r *analysis.Routing) string {
 	tags := make([]string, len(r.Tags))
 	for i, tag := range r.Tags {
 		tags[i] = cmp.Or(name(tag), "untagged tasks")
@@ -299,7 +297,7 @@ func routing(s *analysis.Summary, c *analysis.Comparison) string {
 		return plain.Percent(accuracy) + " at " + plain.USD(*cost) + " a pass"
 	}
 	gives := fmt.Sprintf("sending it %s, and the rest to %s, gives %s, against %s for everything", plain.Clip(plain.List(tags), 200),
-		name(r.Cheaper), result(r.Accuracy, r.PassCost), result(*dearer.Accuracy, dearer.PassCost))
+		name(r.Cheaper), result(r.Accuracy, r.PassCost), result(*r.DearerArm.Accuracy, r.DearerArm.PassCost))
 	if !r.Advised {
 		return fmt.Sprintf("Using %s only where it pays saves little %s: %s (cross-fitted).", name(r.Dearer), r.Measure, gives)
 	}

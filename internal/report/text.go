@@ -8,6 +8,8 @@ import (
 
 	"worthit/internal/analysis"
 	"worthit/internal/plain"
+	"worthit/runner"
+	"worthit/tasks"
 )
 
 const indent = "  "
@@ -25,10 +27,10 @@ func writeText(w *bufio.Writer, r Report) error {
 	if s.Simulated {
 		t.paint(plain.Wrap(simulatedLabel, "", "")+"\n", toneCodes[caution])
 	}
-	for _, f := range lead(s) {
-		t.paint(plain.Wrap(f.headline, "", ""), "1", toneCodes[f.tone])
-		if f.detail != "" {
-			t.paint(plain.Wrap(f.detail, "", ""))
+	for _, f := range Lead(s) {
+		t.paint(plain.Wrap(f.Headline, "", ""), "1", toneCodes[f.Tone])
+		if f.Detail != "" {
+			t.paint(plain.Wrap(f.Detail, "", ""))
 		}
 		fmt.Fprintln(t)
 	}
@@ -43,11 +45,11 @@ func writeText(w *bufio.Writer, r Report) error {
 		t.section(sec)
 	}
 	if !s.Run.PilotOnly && slices.ContainsFunc(s.Arms, func(a *analysis.Arm) bool { return a.Correct < a.Attempts }) {
-		how := part{command: plain.Command(slices.Concat([]string{"worthit", "report"}, s.Run.Ledgers, []string{"--misses"})...)}
+		how := part{Command: plain.Command(slices.Concat([]string{"worthit", "report"}, s.Run.Ledgers, []string{"--misses"})...)}
 		if s.Regrade != nil { // without this command's flags, they would be the old misses
 			how = paragraph("Add --misses to this command.", neutral)
 		}
-		t.section(section{title: "Read the misses", parts: []part{how}})
+		t.section(section{Title: "Read the misses", Parts: []part{how}})
 	}
 	return nil
 }
@@ -64,31 +66,28 @@ func (t terminal) paint(lines string, styles ...string) {
 }
 
 func (t terminal) section(sec section) {
-	t.paint("\n"+plain.Wrap(sec.title, "", ""), "1")
-	for _, p := range sec.parts {
+	t.paint("\n"+plain.Wrap(sec.Title, "", ""), "1")
+	for _, p := range sec.Parts {
 		switch {
-		case p.rows != nil:
+		case p.Rows != nil:
 			t.table(p)
-		case p.command != "":
-			t.paint(plain.WrapCommand(p.command, indent+indent))
+		case p.Command != "":
+			t.paint(plain.WrapCommand(p.Command, indent+indent))
 		case sec.vital: // a list, whose items need to stand apart
-			t.paint(plain.Wrap(p.text, indent, indent+indent), toneCodes[p.tone(0)])
+			t.paint(plain.Wrap(p.Text, indent, indent+indent), toneCodes[p.Tone(0)])
 		default:
-			t.paint(plain.Wrap(p.text, indent, indent), toneCodes[p.tone(0)])
+			t.paint(plain.Wrap(p.Text, indent, indent), toneCodes[p.Tone(0)])
 		}
 	}
 }
 
 // table writes the columns that fit beside the first, and the rest below.
 func (t terminal) table(p part) {
-	var rows [][]string
-	var tones []tone
-	widths := make([]int, len(p.rows[len(p.rows)-1]))
-	for i, row := range p.rows {
-		if row == nil {
-			continue
-		}
-		rows, tones = append(rows, row), append(tones, p.tone(i))
+	if p.Rows[0] == nil {
+		p.Rows, p.tones = p.Rows[1:], p.tones[min(1, len(p.tones)):]
+	}
+	widths := make([]int, len(p.Rows[0]))
+	for _, row := range p.Rows {
 		for j, cell := range row {
 			widths[j] = max(widths[j], plain.Width(plain.Line(cell)))
 		}
@@ -99,11 +98,11 @@ func (t terminal) table(p part) {
 		for ; to < len(widths) && used+2+widths[to] <= room; to++ {
 			used += 2 + widths[to]
 		}
-		align, chunk := p.align[:1], make([][]string, len(rows))
+		align, chunk := p.align[:1], make([][]string, len(p.Rows))
 		for j := from; j < to; j++ {
 			align += string(p.align[min(j, len(p.align)-1)])
 		}
-		for i, row := range rows {
+		for i, row := range p.Rows {
 			chunk[i] = []string{row[0]}
 			for _, cell := range row[from:to] {
 				chunk[i] = append(chunk[i], plain.Clip(cell, room-2))
@@ -113,7 +112,7 @@ func (t terminal) table(p part) {
 			fmt.Fprintln(t)
 		}
 		for i, line := range slices.Collect(strings.Lines(plain.Table(indent, align, chunk))) {
-			t.paint(line, toneCodes[tones[i]])
+			t.paint(line, toneCodes[p.Tone(i)])
 		}
 		from = to
 	}
@@ -122,46 +121,23 @@ func (t terminal) table(p part) {
 // misses lists every attempt that did not pass, task by task.
 func (t terminal) misses(r Report) error {
 	t.paint("\nMisses\n", "1")
-	found := false
-	for _, entry := range r.Summary.Tasks {
-		headed := false
-		for repeat, block := range entry.Blocks() {
-			for arm := range block {
-				if !block[arm].Missed() {
-					continue
-				}
-				if !headed {
-					if err := t.missedTask(r.Source, entry); err != nil {
-						return err
-					}
-					headed, found = true, true
-				}
-				a, err := r.Source.Attempt(block[arm].Ref)
-				if err != nil {
-					return err
-				}
-				t.paint(plain.Wrap(fmt.Sprintf("%s, repeat %d: %s (%s)", name(r.Summary.Arms[arm].Name), repeat,
-					outcomeWords(a.Outcome), plain.Clip(a.Reason, 300)), indent, indent+indent), toneCodes[bad])
-				t.field("    extracted  ", plain.Clip(a.Extracted, 130))
-				t.field("    reply ends ", plain.Tail(a.Reply, 130))
-			}
-		}
-	}
-	if !found {
+	if r.Summary.CountAttempts((*analysis.Row).Missed) == 0 {
 		t.paint(indent + "There are none.\n")
 	}
-	return nil
-}
-
-func (t terminal) missedTask(source Source, entry *analysis.Task) error {
-	task, err := source.Task(entry.Ref)
-	if err != nil {
-		return err
-	}
-	t.paint("\n"+plain.Clip(task.ID, plain.Columns)+"\n", "1")
-	t.field("  question     ", plain.Clip(task.Question, 250))
-	t.field("  truth        ", plain.Clip(strings.Join(task.Answer, " | "), 250))
-	return nil
+	var last *string // the id of the task whose misses are being listed
+	return r.eachAttempt((*analysis.Row).Missed, func(task tasks.Task, a *runner.Attempt, _ *analysis.Row, arm string) error {
+		if last == nil || *last != task.ID {
+			last = &task.ID
+			t.paint("\n"+plain.Clip(task.ID, plain.Columns)+"\n", "1")
+			t.field("  question     ", plain.Clip(task.Question, 250))
+			t.field("  truth        ", plain.Clip(strings.Join(task.Answer, " | "), 250))
+		}
+		t.paint(plain.Wrap(fmt.Sprintf("%s, repeat %d: %s (%s)", name(arm), a.Repeat,
+			outcomeWords(a.Outcome), plain.Clip(a.Reason, 300)), indent, indent+indent), toneCodes[bad])
+		t.field("    extracted  ", plain.Clip(a.Extracted, 130))
+		t.field("    reply ends ", plain.Tail(a.Reply, 130))
+		return nil
+	})
 }
 
 func (t terminal) field(label, text string) {

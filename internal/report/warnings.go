@@ -13,14 +13,15 @@ import (
 // it, and what to do.
 func (r Report) Message(w analysis.Warning) string {
 	attempts, names := plain.Count(w.Count, "attempt"), plain.List(w.Names)
+	override := map[bool]string{true: "; --no-arm-check goes on regardless"}[w.Fatal]
 	switch w.Code {
 	case "thinking_not_off":
 		return fmt.Sprintf("arm %s has thinking off, yet its replies show reasoning, so the server ignored the switch; %s%s",
-			w.Arm.Name, r.SwitchCure(w.Arm.Provider), armCheckHint(w))
+			w.Arm.Name, r.SwitchCure(w.Arm.Provider), override)
 	case "thinking_not_on":
 		return fmt.Sprintf("arm %s has thinking on, yet no reply shows reasoning and it wrote no more than %s "+
 			"(%s tokens an attempt against %s); check that the model can think, and that --provider names this server%s",
-			w.Arm.Name, w.Other.Name, plain.Round(*w.Arm.MeanOutput), plain.Round(*w.Other.MeanOutput), armCheckHint(w))
+			w.Arm.Name, w.Other.Name, plain.Round(*w.Arm.MeanOutput), plain.Round(*w.Other.MeanOutput), override)
 	case "shard_missing":
 		return "no ledger was given for shard " + names + "; name every shard's ledger"
 	case "ungraded":
@@ -104,13 +105,6 @@ func (r Report) Message(w analysis.Warning) string {
 	return ""
 }
 
-func armCheckHint(w analysis.Warning) string {
-	if w.Fatal {
-		return "; --no-arm-check goes on regardless"
-	}
-	return ""
-}
-
 // aside puts what a grader or a server said in brackets, if it said anything.
 func aside(text string) string {
 	if text == "" {
@@ -134,10 +128,10 @@ func whyIncomplete(w analysis.Warning) string {
 }
 
 func warningsSection(r Report) section {
-	sec := section{title: "Warnings", vital: true}
+	sec := section{Title: "Warnings", vital: true}
 	tones := map[bool]tone{true: bad, false: caution}
 	for _, w := range r.Summary.Warnings {
-		sec.parts = append(sec.parts, paragraph(w.Code+": "+plain.Clip(r.Message(w), 800), tones[w.Fatal]))
+		sec.Parts = append(sec.Parts, paragraph(w.Code+": "+plain.Clip(r.Message(w), 800), tones[w.Fatal]))
 	}
 	return sec
 }

@@ -1,6 +1,10 @@
 package stat
 
-import "math"
+import (
+	"math"
+
+	"github.com/montanaflynn/stats"
+)
 
 // power80 is (z + 0.84)², the factor in a plan for 80% power: 7.85 at an alpha of 0.05.
 func power80(alpha float64) float64 {
@@ -73,8 +77,8 @@ func TasksNeeded(pairs []Pair, delta float64, repeats int, alpha float64) (int, 
 	}
 	within /= repeated
 	tasks, r := float64(len(differences)), float64(repeats)
-	_, squares := spread(differences)
-	between := max(0, squares/(tasks-1)-within*inverseRepeats/tasks)
+	observed, _ := stats.SampleVariance(differences) // there are two or more
+	between := max(0, observed-within*inverseRepeats/tasks)
 	variance := max(between+within/r, delta/r)
 	return roundUp(power80(alpha)*variance/(delta*delta) + 2/(r*delta) + 4), true
 }

@@ -3,6 +3,8 @@ package stat
 import (
 	"math"
 	"slices"
+
+	"github.com/montanaflynn/stats"
 )
 
 // CostRatio is the jackknife interval for the arm's total cost over the
@@ -12,11 +14,8 @@ func CostRatio(x, y []float64, alpha float64) (Interval, bool) {
 	if len(x) < 2 || len(x) != len(y) {
 		return Interval{}, false
 	}
-	var totalX, totalY float64
-	for i := range x {
-		totalX += x[i]
-		totalY += y[i]
-	}
+	totalX, _ := stats.Sum(x) // the library fails only on too few values
+	totalY, _ := stats.Sum(y)
 	leftOut := make([]float64, len(x))
 	for i := range x {
 		if totalX <= x[i] || totalY <= y[i] {
@@ -25,8 +24,8 @@ func CostRatio(x, y []float64, alpha float64) (Interval, bool) {
 		leftOut[i] = math.Log((totalY - y[i]) / (totalX - x[i]))
 	}
 	tasks := float64(len(x))
-	_, squares := spread(leftOut)
-	factor := math.Exp(studentQuantile(alpha, tasks-1) * math.Sqrt(squares*(tasks-1)/tasks))
+	variance, _ := stats.PopulationVariance(leftOut)
+	factor := math.Exp(studentQuantile(alpha, tasks-1) * math.Sqrt(variance*(tasks-1)))
 	ratio := totalY / totalX
 	return Interval{ratio / factor, ratio * factor}.finite()
 }
@@ -73,6 +72,7 @@ func CostPerExtra(x, y []float64, pairs []Pair, difference Interval, alpha float
 // interval reaches to either side.
 func meanInterval(xs []float64, alpha float64) (mean, reach float64) {
 	n := float64(len(xs))
-	mean, squares := spread(xs)
-	return mean, studentQuantile(alpha, n-1) * math.Sqrt(squares/(n-1)/n)
+	mean, _ = stats.Mean(xs)
+	variance, _ := stats.SampleVariance(xs)
+	return mean, studentQuantile(alpha, n-1) * math.Sqrt(variance/n)
 }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/stat/combin"
 )
 
 // exactLimit is the widest distribution that is convolved, at a cost of its
@@ -150,14 +152,7 @@ func normalTails(gain, correction, variance float64) float64 {
 	return math.Erfc(max(0, math.Abs(gain)-correction) / math.Sqrt(2*variance))
 }
 
-func logChoose(n, k int) float64 {
-	return logFactorial(n) - logFactorial(k) - logFactorial(n-k)
-}
-
-func logFactorial(n int) float64 {
-	v, _ := math.Lgamma(float64(n + 1))
-	return v
-}
+func logChoose(n, k int) float64 { return combin.LogGeneralizedBinomial(float64(n), float64(k)) }
 
 func abs(n int) int { return max(n, -n) }
 

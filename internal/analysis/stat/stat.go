@@ -55,19 +55,6 @@ func studentQuantile(alpha, degrees float64) float64 {
 	return math.Sqrt(degrees * (1 - x) / x)
 }
 
-// spread returns the mean of xs, which must not be empty, and the sum of the
-// squared deviations from it.
-func spread(xs []float64) (mean, squares float64) {
-	for _, x := range xs {
-		mean += x
-	}
-	mean /= float64(len(xs))
-	for _, x := range xs {
-		squares += (x - mean) * (x - mean)
-	}
-	return mean, squares
-}
-
 // finite returns i if both its ends are numbers.
 func (i Interval) finite() (Interval, bool) {
 	if width := i[1] - i[0]; math.IsNaN(width) || math.IsInf(width, 0) {
