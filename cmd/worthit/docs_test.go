@@ -67,8 +67,8 @@ func together(t *testing.T, names []string, test func(t *testing.T, name string)
 
 var (
 	codeBlock  = regexp.MustCompile("(?ms)^```(\\w*)\n(.*?)^```$")
-	otherTool  = regexp.MustCompile(`^(go|llama-server|micromamba|npm|unshare|goreleaser|\.ci/run|export)\b`)
-	needsNoKey = regexp.MustCompile(`--model demo|--dry-run|--config examples/`)
+	otherTool  = regexp.MustCompile(`^(go|llama-server|examples/local/serve\.sh|micromamba|npm|unshare|goreleaser|\.ci/run|export)\b`)
+	needsNoKey = regexp.MustCompile(`--model demo|--dry-run|--config examples/digest/`)
 )
 
 // keyless keeps the commands of a shell block that need no key, server or toolchain.

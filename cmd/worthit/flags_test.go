@@ -7,6 +7,7 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"worthit/internal/analysis"
@@ -92,8 +93,30 @@ func TestATagMakesAFlag(t *testing.T) {
 
 func TestProgressBar(t *testing.T) {
 	t.Parallel()
-	state := experiment.Progress{Done: 24, Total: 96, Spend: analysis.Spend{}}
-	if got, want := bar(state, 10*time.Second), "[#####---------------] 24/96  spent $0.00  30s left"; got != want {
-		t.Errorf("got %q, want %q", got, want)
+	for _, c := range []struct {
+		spend  analysis.Spend
+		waited time.Duration
+		want   string
+	}{
+		{analysis.Spend{}, time.Second, "24/96  spent $0.00  30s left"},
+		{analysis.Spend{Unpriced: 24}, time.Second, "24/96  30s left"},
+		{analysis.Spend{Unpriced: 24}, 80 * time.Second, "24/96  no reply for 1m20s"},
+	} {
+		state := experiment.Progress{Done: 24, Total: 96, Spend: c.spend}
+		if got, want := bar(state, 10*time.Second, c.waited), "[#####---------------] "+c.want; got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
 	}
+}
+
+func TestProgressInALogIsALineAMinute(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var log syncBuffer
+		p := newProgress(&log)
+		p.update(experiment.Progress{Done: 1, Total: 4, Spend: analysis.Spend{Unpriced: 1}})
+		time.Sleep(150 * time.Second)
+		p.close()
+		const start = "[#####---------------] 1/4  no reply for "
+		wantSame(t, "the log", log.String(), start+"1m0s\n"+start+"2m0s\n\n")
+	})
 }

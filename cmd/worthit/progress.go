@@ -14,8 +14,8 @@ import (
 	"worthit/internal/plain"
 )
 
-// A progress draws a bar on a terminal. Elsewhere it prints only remarks, among
-// them why a run is being kept waiting.
+// A progress draws a bar on a terminal. Elsewhere it prints the bar once a
+// minute, so that a slow run is seen to be alive.
 type progress struct {
 	w    io.Writer
 	stop chan struct{}
@@ -25,6 +25,7 @@ type progress struct {
 	state     experiment.Progress
 	started   time.Time
 	lastFault time.Time
+	lastEnd   time.Time // of a request
 }
 
 func isTerminal(w io.Writer) bool {
@@ -34,18 +35,20 @@ func isTerminal(w io.Writer) bool {
 
 func newProgress(w io.Writer) *progress {
 	p := &progress{w: w, live: isTerminal(w), stop: make(chan struct{})}
+	every := time.Minute
 	if p.live {
-		go func() {
-			for tick := time.Tick(100 * time.Millisecond); ; {
-				select {
-				case <-tick:
-					p.draw()
-				case <-p.stop:
-					return
-				}
-			}
-		}()
+		every = 100 * time.Millisecond
 	}
+	go func() {
+		for tick := time.Tick(every); ; {
+			select {
+			case <-tick:
+				p.draw()
+			case <-p.stop:
+				return
+			}
+		}
+	}()
 	return p
 }
 
@@ -55,7 +58,7 @@ func (p *progress) update(state experiment.Progress) {
 	if p.started.IsZero() || state.Pilot != p.state.Pilot {
 		p.started = time.Now()
 	}
-	p.state = state
+	p.state, p.lastEnd = state, time.Now()
 	if fault := state.Fault; fault != nil && time.Since(p.lastFault) > 30*time.Second {
 		p.lastFault = time.Now()
 		remark := "a request failed: " + plain.Clip(fault.Error, 200)
@@ -83,18 +86,27 @@ func (p *progress) print(text string) {
 func (p *progress) draw() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.live && p.state.Total > 0 {
-		p.print(bar(p.state, time.Since(p.started)))
+	if p.state.Total == 0 {
+		return
 	}
+	line := bar(p.state, time.Since(p.started), time.Since(p.lastEnd))
+	if !p.live {
+		line += "\n"
+	}
+	p.print(line)
 }
 
-func bar(s experiment.Progress, elapsed time.Duration) string {
+// bar is the line for a run that has heard nothing for the last waited of elapsed.
+func bar(s experiment.Progress, elapsed, waited time.Duration) string {
 	const width = 20
 	filled := width * s.Done / s.Total
-	spent, _ := s.Spend.Total()
-	line := fmt.Sprintf("[%s%s] %d/%d  spent %s", strings.Repeat("#", filled), strings.Repeat("-", width-filled),
-		s.Done, s.Total, plain.Maybe(spent, plain.USD))
-	if s.Done > 0 {
+	line := fmt.Sprintf("[%s%s] %d/%d", strings.Repeat("#", filled), strings.Repeat("-", width-filled), s.Done, s.Total)
+	if spent, _ := s.Spend.Total(); spent != nil {
+		line += "  spent " + plain.USD(*spent)
+	}
+	if waited >= 20*time.Second { // one long reply says little about the time that the rest will take
+		line += fmt.Sprintf("  no reply for %v", waited.Round(time.Second))
+	} else if s.Done > 0 {
 		left := time.Duration(float64(elapsed) / float64(s.Done) * float64(s.Total-s.Done))
 		line += fmt.Sprintf("  %v left", left.Round(time.Second))
 	}
@@ -109,5 +121,5 @@ func (p *progress) close() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.print("\n")
-	p.live = false
+	p.live, p.state = false, experiment.Progress{} // a tick may still be on its way
 }

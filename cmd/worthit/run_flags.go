@@ -34,7 +34,7 @@ const mostTokens = math.MaxInt32
 func newRunOptions() *runOptions {
 	o := &runOptions{flagSet: newFlagSet()}
 	s := &o.spec
-	s.Plan.MaxTurns, s.Plan.Timeout, s.Plan.Concurrency, s.Plan.Retries = 20, 10*time.Minute, 8, 5
+	s.Plan.MaxTurns, s.Plan.Timeout, s.Plan.Retries = 20, 10*time.Minute, 5
 
 	o.group = "Most runs need only these"
 	o.add("model", "NAME", "the model to ask, or demo for a simulated one", word(&s.Base.Model))
@@ -71,7 +71,7 @@ func newRunOptions() *runOptions {
 
 	o.group = "Pace and spend"
 	o.add("dry-run", "", "call nothing; show the requests and their likely cost", toggle(&s.DryRun))
-	o.add("concurrency", "N", "attempts in flight (default 8)", whole(&s.Plan.Concurrency, 1, 10_000))
+	o.add("concurrency", "N", "attempts in flight (default 8, or 1 on llama.cpp and Ollama)", whole(&s.Plan.Concurrency, 1, 10_000))
 	o.add("rpm", "N", "at most N requests a minute", positive(&s.Plan.RPM))
 	o.add("retries", "N", "further tries after a fault that can pass (default 5)", whole(&s.Plan.Retries, 0, 1000))
 	o.add("timeout", "DURATION", "for one attempt's answered requests and tools (default 10m)", o.timeout)

@@ -69,6 +69,7 @@ func (a *Arm) add(row *Row, repeat int) {
 	a.Submitted += countIf(row.Submitted())
 	a.PrefixMissing += countIf(row.PrefixMissing)
 	a.Thought += countIf(row.is(thought))
+	a.looped += countIf(row.is(looped))
 	a.Requests += int(row.Turns + row.lost)
 	a.WithoutUsage += int(row.withoutUsage)
 	a.FailedTries += int(row.lost + row.rejected)

@@ -4,6 +4,8 @@ import (
 	"hash/maphash"
 	"math"
 	"slices"
+	"strings"
+	"unicode"
 
 	"worthit/runner"
 )
@@ -47,6 +49,7 @@ const (
 	thought mark = 1 << iota
 	atLimit
 	overCap
+	looped // cut off by the provider while repeating itself
 	unpriced
 	reasoningUnknown
 	answeredWithoutUsage
@@ -70,6 +73,7 @@ func NewRow(a *runner.Attempt) Row {
 	}
 	row.markIf(a.Thought, thought)
 	row.markIf(a.AtLimit, atLimit)
+	row.markIf(a.Outcome == runner.CutOff && !a.AtLimit && endsInLoop(a.Reasoning+a.Reply), looped)
 	row.Grade(a)
 	var spend Spend
 	for _, q := range a.Requests {
@@ -80,6 +84,18 @@ func NewRow(a *runner.Attempt) Row {
 	row.markIf(spend.Unpriced > 0, unpriced)
 	row.copyID = uint32(maphash.String(copySeed, a.Reply)) + uint32(row.Output)
 	return row
+}
+
+// endsInLoop reports whether the end of a text is a few phrases over and over.
+// It ignores digits, since a loop often numbers its lines.
+func endsInLoop(text string) bool {
+	const tail, phrase = 2000, 12 // bytes
+	text = strings.Join(strings.FieldsFunc(text[max(0, len(text)-tail):], unicode.IsDigit), "")
+	distinct := map[string]bool{}
+	for i := phrase; i <= len(text); i++ {
+		distinct[text[i-phrase:i]] = true
+	}
+	return len(text) > tail/4 && len(distinct) < len(text)/4
 }
 
 func (r *Row) addRequest(q runner.Request) {

@@ -117,7 +117,8 @@ type Arm struct {
 	Budget      *Budget `json:"budget"`                 // runs under a ceiling
 	DominatedBy string  `json:"dominated_by,omitempty"` // an arm that was cheaper and no less accurate
 
-	spend Spend
+	spend  Spend
+	looped int // attempts
 }
 
 // A Spread describes a distribution. Percentiles interpolate.

@@ -1,7 +1,9 @@
 package analysis
 
 import (
+	"cmp"
 	"maps"
+	"math"
 	"slices"
 
 	"worthit/internal/ledger"
@@ -30,6 +32,8 @@ type Cause int
 const (
 	NearlyAllCut    Cause = iota + 1 // by the ceiling
 	MeasuredCeiling                  // by a pilot
+	Looping                          // in half of the replies or more
+	OwnServer
 	InBaseline
 	GraderFailed
 	OneSimulated // of a run and its baseline
@@ -96,7 +100,7 @@ func (s *Summary) checkThinking(r *Run) {
 			}
 		}
 	}
-	for _, arm := range s.Arms {
+	for i, arm := range s.Arms {
 		if arm.Effort == "none" {
 			if r.Watch.StillThinking(arm.Name) || 2*arm.Thought > arm.Attempts {
 				flag(Warning{Code: "thinking_not_off", Arm: arm})
@@ -107,11 +111,25 @@ func (s *Summary) checkThinking(r *Run) {
 		if j < 0 || arm.Effort == "" || arm.Thought > 0 || arm.MeanOutput == nil || s.Arms[j].MeanOutput == nil {
 			continue
 		}
-		// The output of two equal arms differs a little by chance. Hidden reasoning adds far more.
-		if on, off := *arm.MeanOutput, *s.Arms[j].MeanOutput; on <= 1.1*off && s.Complete {
+		// Hidden reasoning adds far more than a tenth to the output. So may a few
+		// long replies, by chance, which is the likelier cause where none is hidden.
+		if on, off := *arm.MeanOutput, *s.Arms[j].MeanOutput; s.Complete && (on <= 1.1*off || s.settings.Arms[i].Local && !s.usuallyLonger(i, j)) {
 			flag(Warning{Code: "thinking_not_on", Arm: arm, Other: s.Arms[j]})
 		}
 	}
+}
+
+// usuallyLonger reports whether an arm wrote more than the other in more blocks
+// than chance explains, by a sign test at about 1%.
+func (s *Summary) usuallyLonger(arm, other int) bool {
+	var lead, unequal float64
+	for _, t := range s.Tasks {
+		for _, block := range t.Blocks() {
+			sign := float64(cmp.Compare(block[arm].Output, block[other].Output))
+			lead, unequal = lead+sign, unequal+sign*sign
+		}
+	}
+	return lead > 2.33*math.Sqrt(unequal)
 }
 
 func (s *Summary) checkComplete(r *Run) {
@@ -140,6 +158,9 @@ func (s *Summary) checkComplete(r *Run) {
 }
 
 func (s *Summary) checkFaults() {
+	if s.Run.Concurrency > 1 && slices.ContainsFunc(s.settings.Arms, func(a ledger.Arm) bool { return a.Local }) {
+		s.warn(Warning{Code: "queued", Count: s.Run.Concurrency})
+	}
 	for _, arm := range s.Arms {
 		if tooMany(arm.Outcomes[runner.Error]+arm.Outcomes[runner.Timeout], arm.Attempts) {
 			s.warn(Warning{Code: "many_errors", Fatal: true, Arm: arm})
@@ -149,7 +170,7 @@ func (s *Summary) checkFaults() {
 			cut -= arm.Budget.AtCeiling
 		}
 		if cut > 0 {
-			s.warn(Warning{Code: "cut_off", Arm: arm, Count: cut})
+			s.warn(Warning{Code: "cut_off", Arm: arm, Count: cut, Cause: Looping.when(2*arm.looped >= cut)})
 		}
 	}
 }
@@ -198,10 +219,11 @@ func nearlyAll(n, total int) bool { return 10*n >= 9*total }
 func (s *Summary) checkCost() {
 	var unrated, listed []string
 	var without, requests int
+	hosted := false
 	for i, arm := range s.Arms {
 		without, requests = without+arm.WithoutUsage, requests+arm.Requests
 		if arm.spend.Unpriced > 0 && !slices.Contains(unrated, arm.Model) {
-			unrated = append(unrated, arm.Model)
+			unrated, hosted = append(unrated, arm.Model), hosted || !s.settings.Arms[i].Local
 		}
 		if s.settings.Arms[i].Gateway && slices.Contains(arm.PricedBy, runner.PricedByTable) && !slices.Contains(listed, arm.Model) {
 			listed = append(listed, arm.Model)
@@ -211,7 +233,7 @@ func (s *Summary) checkCost() {
 		s.warn(Warning{Code: "usage_missing", Count: without, Total: requests})
 	}
 	if len(unrated) > 0 {
-		s.warn(Warning{Code: "no_price", Names: unrated})
+		s.warn(Warning{Code: "no_price", Names: unrated, Cause: OwnServer.when(!hosted)})
 	}
 	if len(listed) > 0 {
 		s.warn(Warning{Code: "list_price", Names: listed})

@@ -23,16 +23,22 @@ func (e *Experiment) makeArms() error {
 		return err
 	}
 	for i, spec := range specs {
-		arm, gateway, err := e.routeArm(spec)
+		arm, route, err := e.routeArm(spec)
 		if err != nil {
 			return err
 		}
 		if slices.ContainsFunc(specs[:i], func(other ArmSpec) bool { return other.Name == spec.Name }) {
 			return fmt.Errorf("two arms are named %q\nhint: name each arm once", spec.Name)
 		}
+		dialect, _ := provider.Lookup(route.Provider) // routing has found it
 		e.plan.Arms = append(e.plan.Arms, arm)
-		e.Settings.Arms = append(e.Settings.Arms, ledger.Arm{Gateway: gateway, Floor: floor && i == 0})
+		e.Settings.Arms = append(e.Settings.Arms, ledger.Arm{Gateway: route.Indirect || dialect.Local, Local: dialect.Local, Floor: floor && i == 0})
+		if dialect.Queues && e.plan.Concurrency == 0 {
+			e.plan.Concurrency = 1
+			e.spec.Notify("sending one request at a time, since a wait in this server's queue would count as latency; --concurrency N sends more")
+		}
 	}
+	e.plan.Concurrency = cmp.Or(e.plan.Concurrency, defaultConcurrency)
 	if err := cmp.Or(e.wordNotices(), e.equip(specs)); err != nil {
 		return err
 	}
@@ -95,12 +101,12 @@ func (e *Experiment) resolve(spec ArmSpec) (provider.Route, error) {
 	return route, err
 }
 
-func (e *Experiment) routeArm(spec ArmSpec) (arm runner.Arm, gateway bool, err error) {
+func (e *Experiment) routeArm(spec ArmSpec) (runner.Arm, provider.Route, error) {
+	arm := spec.Arm
 	route, err := e.resolve(spec)
 	if err != nil {
-		return arm, false, err
+		return arm, route, err
 	}
-	arm = spec.Arm
 	arm.Model, arm.Provider, arm.BaseURL, arm.APIKey = route.Model, route.Provider, route.BaseURL, route.Key
 	if arm.Effort == unsetEffort {
 		arm.Effort = ""
@@ -109,8 +115,7 @@ func (e *Experiment) routeArm(spec ArmSpec) (arm runner.Arm, gateway bool, err e
 	if !slices.ContainsFunc(e.plan.Arms, func(a runner.Arm) bool { return a.Model == arm.Model && samePlace(a, arm) }) {
 		e.spec.Notify(describeRoute(route))
 	}
-	dialect, err := provider.Lookup(route.Provider)
-	return arm, route.Indirect || dialect.Local, err
+	return arm, route, nil
 }
 
 func describeRoute(route provider.Route) string {

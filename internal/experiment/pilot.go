@@ -44,7 +44,7 @@ func (e *Experiment) pilot() (*Experiment, error) {
 	p.keyEnv = map[string]string{arm.Name: e.keyEnv[e.plan.Arms[0].Name]}
 	p.plan.Arms, p.plan.Repeats = []runner.Arm{arm}, 1
 	p.spec.Plan.Ceiling, p.spec.StopEarly = 0, false
-	p.Settings.Arms = []ledger.Arm{{Gateway: e.Settings.Arms[0].Gateway}}
+	p.Settings.Arms = []ledger.Arm{{Gateway: e.Settings.Arms[0].Gateway, Local: e.Settings.Arms[0].Local}}
 	p.storePlan(p.plan.Tasks[0])
 	for _, step := range []func() error{p.openPast, p.checkResume, p.Claim} {
 		if err := step(); err != nil {

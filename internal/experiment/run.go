@@ -225,7 +225,9 @@ func (s *session) attempt(a runner.Attempt) error {
 	index := slices.IndexFunc(s.plan.Arms, func(arm runner.Arm) bool { return arm.Name == a.Arm })
 	arm := s.plan.Arms[index]
 	s.answered[index] = s.answered[index] || a.Outcome != runner.Error && a.Outcome != runner.Timeout
-	s.watch.Add(arm.Effort, &a)
+	if s.watch.Add(arm.Effort, &a) && s.Settings.Arms[index].Local && s.watch.NotThinking(arm.Name) && arm.Effort != "none" {
+		s.spec.Notify("the first three replies of arm " + arm.Name + " show no reasoning; if " + arm.Model + " cannot think, there will be no verdict")
+	}
 	if err := cmp.Or(s.checkArm(arm), s.checkUsage(&a)); err != nil {
 		return err
 	}
@@ -238,7 +240,7 @@ func (s *session) attempt(a runner.Attempt) error {
 
 // checkArm stops a run whose arms would not differ.
 func (s *session) checkArm(arm runner.Arm) error {
-	if s.spec.NoArmCheck || !s.watch.StillThinking(arm.Name) {
+	if s.spec.NoArmCheck || arm.Effort != "none" || !s.watch.StillThinking(arm.Name) {
 		return nil
 	}
 	return &setupError{fmt.Sprintf("thinking_not_off: the first three replies of arm %s all show reasoning", arm.Name), thinkingCure(arm)}

@@ -17,9 +17,10 @@ const Auto = -1
 
 // What a Spec gets where it is silent and no ledger is being resumed.
 const (
-	defaultRepeats = 3
-	defaultSeed    = 1
-	defaultReserve = 500
+	defaultRepeats     = 3
+	defaultSeed        = 1
+	defaultReserve     = 500
+	defaultConcurrency = 8
 )
 
 // A Spec is the run that the user asked for. A nil pointer, or a zero where

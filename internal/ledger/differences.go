@@ -21,7 +21,7 @@ var mayChange = []string{
 	"source", "tasks", // the digest stands for the tasks
 	"seed", "shard", "repeats", // resuming and joining shards have their own rules for these
 	"concurrency", "rpm", "capped", "no_arm_check", "arms.base_url", "arms.stream", // pace, spend and address
-	"arms.overhead_tokens", "arms.gateway", "arms.floor", // worked out from other settings
+	"arms.overhead_tokens", "arms.gateway", "arms.local", "arms.floor", // worked out from other settings
 }
 
 // labels name the settings that messages do not name after their key, as they

@@ -78,6 +78,7 @@ type Arm struct {
 	Prompt   string `json:"prompt"`                   // the system message for the run's first task
 	Overhead int    `json:"overhead_tokens,omitzero"` // of that and the tools, by o200k; runs with tools only
 	Gateway  bool   `json:"gateway,omitzero"`         // not the model's vendor, so list prices may not apply
+	Local    bool   `json:"local,omitzero"`           // on a server of the user's own, which hides no reasoning
 	Floor    bool   `json:"floor,omitzero"`           // the model cannot stop thinking, and this is its lowest effort
 }
 

@@ -20,6 +20,7 @@ type Dialect struct {
 
 	Gateway              bool // resells other vendors' models, at prices of its own
 	Local                bool // runs on the user's machine; a key is optional
+	Queues               bool // works on a few requests at once, and keeps the others waiting
 	CapExcludesReasoning bool // thinking can run past the token cap
 
 	hosts    []string // its own hosts besides BaseURL's; a leading dot takes any subdomain
@@ -140,7 +141,7 @@ var dialects = []Dialect{
 	},
 	{
 		Name: "llamacpp", Title: "llama.cpp", BaseURL: "http://localhost:9931/v1",
-		KeyVars: []string{"LLAMA_API_KEY"}, Local: true,
+		KeyVars: []string{"LLAMA_API_KEY"}, Local: true, Queues: true,
 		switches: []thinkingSwitch{
 			{models: []string{"gpt-oss"}, level: `{"chat_template_kwargs":{"reasoning_effort":$effort}}`},
 			{off: `{"chat_template_kwargs":{"enable_thinking":false}}`, on: `{"chat_template_kwargs":{"enable_thinking":true}}`},
@@ -150,7 +151,7 @@ var dialects = []Dialect{
 	},
 	{
 		Name: "ollama", Title: "Ollama", BaseURL: "http://localhost:11434/v1",
-		KeyVars: []string{"OLLAMA_API_KEY"}, Local: true, quirks: wire.Quirks{ChatCapField: oldCap},
+		KeyVars: []string{"OLLAMA_API_KEY"}, Local: true, Queues: true, quirks: wire.Quirks{ChatCapField: oldCap},
 		cure: "if the server is llama-server or vLLM, pass --provider llamacpp or --provider vllm; for a model that always thinks, pass --efforts low,high",
 	},
 	{

@@ -19,7 +19,7 @@ func (r Report) Message(w analysis.Warning) string {
 		return fmt.Sprintf("arm %s has thinking off, yet its replies show reasoning, so the server ignored the switch; %s%s",
 			w.Arm.Name, r.SwitchCure(w.Arm.Provider), override)
 	case "thinking_not_on":
-		return fmt.Sprintf("arm %s has thinking on, yet no reply shows reasoning and it wrote no more than %s "+
+		return fmt.Sprintf("arm %s has thinking on, yet no reply shows reasoning and it did not clearly write more than %s "+
 			"(%s tokens an attempt against %s); check that the model can think, and that --provider names this server%s",
 			w.Arm.Name, w.Other.Name, plain.Round(*w.Arm.MeanOutput), plain.Round(*w.Other.MeanOutput), override)
 	case "shard_missing":
@@ -34,7 +34,14 @@ func (r Report) Message(w analysis.Warning) string {
 		return fmt.Sprintf("arm %s had %s and %s in %s, which count as failures; --resume tries the errors again, "+
 			"and a fresh run with a longer --timeout avoids the timeouts", w.Arm.Name, plain.Count(w.Arm.Outcomes[runner.Error], "error"),
 			plain.Count(w.Arm.Outcomes[runner.Timeout], "timeout"), plain.Count(w.Arm.Attempts, "attempt"))
+	case "queued":
+		return fmt.Sprintf("%d requests at once shared a local server, so latency and --timeout include their waits for each other; "+
+			"--concurrency 1 times each alone", w.Count)
 	case "cut_off":
+		if w.Cause == analysis.Looping {
+			return fmt.Sprintf("the server cut off %s of arm %s, where the model was repeating itself; more room would not help, "+
+				"and a low --ceiling ends such a reply sooner", attempts, w.Arm.Name)
+		}
 		cure := "set a higher one with --ceiling"
 		if w.Arm.Budget != nil {
 			cure = "that came short of --ceiling, so check the server's output and context limits"
@@ -63,7 +70,7 @@ func (r Report) Message(w analysis.Warning) string {
 		if w.Fatal {
 			return "the server reported no usage in " + attempts + ", so the ceiling could not be counted and the experiment is invalid"
 		}
-		return countOf(w.Count, w.Total, "request") + " came back without usage, so the true tokens and cost may be higher"
+		return countOf(w.Count, w.Total, "request") + " have no reported usage, so the true tokens and cost may be higher"
 	case "repeats_identical":
 		return "every repeat is a copy of the first, as from a response cache or temperature 0, " +
 			"so tests and intervals use the first repeat alone; add tasks, not repeats"
@@ -76,6 +83,9 @@ func (r Report) Message(w analysis.Warning) string {
 	case "no_price":
 		if w.Earlier != nil {
 			return "in the baseline, " + r.Message(*w.Earlier)
+		}
+		if w.Cause == analysis.OwnServer {
+			return names + " runs on your own server and has no rate, so compare the arms by time and tokens; --prices FILE gives it one"
 		}
 		return "there is no rate for " + names + ", so its cost is unknown; give one with --prices FILE, on run or report"
 	case "list_price":

@@ -46,7 +46,7 @@ func Llama(t testing.TB) (baseURL, key string) {
 	t.Helper()
 	program, dir := Need(t, "llama-server"), modelDir(t)
 	key = "llama-test-key"
-	address := serve(t, "/health", func(port string) *exec.Cmd {
+	address := Serve(t, "/health", func(port string) *exec.Cmd {
 		return command(dir, program, "-m", "tiny.gguf", "-a", Model, "--host", "127.0.0.1", "--port", port,
 			"-t", "1", "-np", "2", "-c", strconv.Itoa(2*contextSize), "--offline", "--no-ui", "--api-key", key)
 	})
@@ -79,7 +79,7 @@ func Ollama(t testing.TB) (baseURL string) {
 		cmd.Env = append(cmd.Env, "OLLAMA_HOST="+address, "OLLAMA_NO_CLOUD=1")
 		return cmd
 	}
-	address := serve(t, "/api/version", func(port string) *exec.Cmd { return ollama("127.0.0.1:"+port, "serve") })
+	address := Serve(t, "/api/version", func(port string) *exec.Cmd { return ollama("127.0.0.1:"+port, "serve") })
 	if out, err := ollama(address, "create", Model, "-f", "Modelfile").CombinedOutput(); err != nil {
 		t.Fatalf("ollama create: %v\n%s", err, out)
 	}
@@ -109,9 +109,9 @@ func command(dir, program string, args ...string) *exec.Cmd {
 	return cmd
 }
 
-// serve starts a server and returns its address once the health path answers.
+// Serve starts a server and returns its address once the health path answers.
 // Another process may take the port first, so an early exit is tried again.
-func serve(t testing.TB, health string, server func(port string) *exec.Cmd) string {
+func Serve(t testing.TB, health string, server func(port string) *exec.Cmd) string {
 	t.Helper()
 	for try := 1; ; try++ {
 		port := freePort(t)
