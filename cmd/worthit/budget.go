@@ -21,7 +21,7 @@ Examples:
 func (a *app) budget(args []string) error {
 	var asJSON bool
 	fs := newFlagSet()
-	fs.add("format", "FORMAT", "text (default) or json", second(&asJSON, "text", "json"))
+	fs.add("format", "FORMAT", "text (default) or json", parseEither(&asJSON, "text", "json"))
 	files, err := fs.parse(args, a.stdout, budgetHelp)
 	if err != nil {
 		return err

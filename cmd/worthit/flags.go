@@ -128,15 +128,15 @@ func suggest(word string, choices []string, prefix, otherwise string) string {
 	return otherwise
 }
 
-func text(into *string) func(string) error {
+func parseText(into *string) func(string) error {
 	return func(s string) error {
 		*into = s
 		return nil
 	}
 }
 
-// word is text that may not be empty, as from a shell variable that is not set.
-func word(into *string) func(string) error {
+// parseNonEmpty refuses an empty value, as from a shell variable that is not set.
+func parseNonEmpty(into *string) func(string) error {
 	return func(s string) error {
 		if strings.TrimSpace(s) == "" {
 			return errors.New("the value is empty")
@@ -146,7 +146,7 @@ func word(into *string) func(string) error {
 	}
 }
 
-func toggle(into *bool) func(string) error {
+func parseSwitch(into *bool) func(string) error {
 	return func(s string) error {
 		s = strings.ToLower(s)
 		*into = slices.Contains([]string{"true", "yes", "on", "1"}, s)
@@ -157,7 +157,7 @@ func toggle(into *bool) func(string) error {
 	}
 }
 
-func whole(into *int, least, most int) func(string) error {
+func parseCount(into *int, least, most int) func(string) error {
 	return func(s string) (err error) {
 		if *into, err = strconv.Atoi(s); err != nil || *into < least || *into > most {
 			return fmt.Errorf("%q is not a whole number from %d to %s", s, least, plain.Int(most))
@@ -166,7 +166,7 @@ func whole(into *int, least, most int) func(string) error {
 	}
 }
 
-func positive(into *float64) func(string) error {
+func parsePositive(into *float64) func(string) error {
 	return func(s string) (err error) {
 		if *into, err = strconv.ParseFloat(strings.TrimPrefix(s, "$"), 64); err != nil || !(*into > 0) || math.IsInf(*into, 0) {
 			return fmt.Errorf("%q is not a number above 0", s)
@@ -175,8 +175,8 @@ func positive(into *float64) func(string) error {
 	}
 }
 
-// optionalNumber sets a number for which 0 differs from none.
-func optionalNumber(into **float64, most int) func(string) error {
+// parseOptionalNumber sets a number for which 0 differs from none.
+func parseOptionalNumber(into **float64, most int) func(string) error {
 	return func(s string) error {
 		x, err := strconv.ParseFloat(s, 64)
 		if *into = &x; err != nil || !(x >= 0 && x <= float64(most)) {
@@ -186,7 +186,7 @@ func optionalNumber(into **float64, most int) func(string) error {
 	}
 }
 
-func oneOf(into *string, choices ...string) func(string) error {
+func parseChoice(into *string, choices ...string) func(string) error {
 	return func(s string) error {
 		if !slices.Contains(choices, s) {
 			return fmt.Errorf("%q is not one of %s", s, strings.Join(choices, ", "))
@@ -196,16 +196,16 @@ func oneOf(into *string, choices ...string) func(string) error {
 	}
 }
 
-// second sets a switch that is on for the second of two words.
-func second(into *bool, off, on string) func(string) error {
+// parseEither sets a switch from one of two words.
+func parseEither(into *bool, off, on string) func(string) error {
 	return func(s string) error {
 		*into = s == on
-		return oneOf(new(string), off, on)(s)
+		return parseChoice(new(string), off, on)(s)
 	}
 }
 
-// each parses every item of a list with commas.
-func each(parse func(string) error) func(string) error {
+// parseList parses every item of a list with commas.
+func parseList(parse func(string) error) func(string) error {
 	return func(list string) error {
 		for item := range strings.SplitSeq(list, ",") {
 			if item = strings.TrimSpace(item); item == "" {

@@ -33,8 +33,8 @@ type graded struct {
 func (a *app) grade(args []string) error {
 	var defaults grading.Case
 	fs := newFlagSet()
-	fs.add("prefix", "TEXT", "the answer prefix of rows that name none", word(&defaults.Prefix))
-	fs.add("strict-prefix", "", "a reply without the prefix is no answer", toggle(&defaults.StrictPrefix))
+	fs.add("prefix", "TEXT", "the answer prefix of rows that name none", parseNonEmpty(&defaults.Prefix))
+	fs.add("strict-prefix", "", "a reply without the prefix is no answer", parseSwitch(&defaults.StrictPrefix))
 	files, err := fs.parse(args, a.stdout, gradeHelp)
 	if err != nil {
 		return err

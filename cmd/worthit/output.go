@@ -34,17 +34,17 @@ func (o *output) addFlags(fs *flagSet) {
 		names = append(names, f.Name)
 	}
 	o.format, fs.group = names[0], "Report"
-	fs.add("format", "FORMAT", "for standard output: text (default), "+strings.Join(names[1:], ", "), oneOf(&o.format, names...))
+	fs.add("format", "FORMAT", "for standard output: text (default), "+strings.Join(names[1:], ", "), parseChoice(&o.format, names...))
 	save := fs.add("save", "FILE", "also write "+extensions()+"; may be repeated", appendTo(&o.saves))
 	save.many, save.path = true, true
 	fs.add("require", "RULE", "a gate: not-worse, better, within=POINTS, accuracy=PERCENT, cost-ratio=X, pass-cost=USD or p95=DURATION; "+
-		"ARM:RULE limits it to one arm; may be repeated", each(func(s string) error {
+		"ARM:RULE limits it to one arm; may be repeated", parseList(func(s string) error {
 		rule, err := analysis.ParseRule(s)
 		o.review.Rules = append(o.review.Rules, rule)
 		return err
 	})).many = true
-	fs.add("baseline", "LEDGER", "compare each arm with the same arm of an earlier run", word(&o.review.Baseline)).path = true
-	fs.add("prices", "FILE", "your own rates, as CSV or LiteLLM's JSON", word(&o.pricesPath)).path = true
+	fs.add("baseline", "LEDGER", "compare each arm with the same arm of an earlier run", parseNonEmpty(&o.review.Baseline)).path = true
+	fs.add("prices", "FILE", "your own rates, as CSV or LiteLLM's JSON", parseNonEmpty(&o.pricesPath)).path = true
 }
 
 func extensions() string {

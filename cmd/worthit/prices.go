@@ -23,8 +23,8 @@ func (a *app) prices(args []string) error {
 	var path string
 	var asJSON bool
 	fs := newFlagSet()
-	fs.add("prices", "FILE", "your own rates, as CSV or LiteLLM's JSON", word(&path))
-	fs.add("format", "FORMAT", "text (default) or json", second(&asJSON, "text", "json"))
+	fs.add("prices", "FILE", "your own rates, as CSV or LiteLLM's JSON", parseNonEmpty(&path))
+	fs.add("format", "FORMAT", "text (default) or json", parseEither(&asJSON, "text", "json"))
 	models, err := fs.parse(args, a.stdout, pricesHelp)
 	if err != nil {
 		return err

@@ -28,16 +28,16 @@ func (a *app) report(args []string) error {
 	review := &out.review
 	fs := newFlagSet()
 	out.addFlags(fs)
-	fs.add("misses", "", "list each miss with its truth, extracted answer and the end of its reply", toggle(&out.misses))
+	fs.add("misses", "", "list each miss with its truth, extracted answer and the end of its reply", parseSwitch(&out.misses))
 	fs.group = "Grading again"
-	fs.add("regrade", "", "grade the stored replies again, and list what changed", toggle(&review.Regrade))
-	fs.add("tasks", "FILE", "take corrected truths and graders from FILE", word(&fixed))
+	fs.add("regrade", "", "grade the stored replies again, and list what changed", parseSwitch(&review.Regrade))
+	fs.add("tasks", "FILE", "take corrected truths and graders from FILE", parseNonEmpty(&fixed))
 	addTaskFlags(fs, &taskOptions)
-	fs.add("grader-cmd", "COMMAND", "grade with your own program; one named in a ledger is never run", word(&graderCmd))
-	fs.add("prefix", "TEXT", "look for this prefix (default the run's)", word(&review.Prefix))
+	fs.add("grader-cmd", "COMMAND", "grade with your own program; one named in a ledger is never run", parseNonEmpty(&graderCmd))
+	fs.add("prefix", "TEXT", "look for this prefix (default the run's)", parseNonEmpty(&review.Prefix))
 	fs.add("strict-prefix", "", "a reply without the prefix is no answer (default as in the run)", func(s string) error {
 		review.StrictPrefix = new(false)
-		return toggle(review.StrictPrefix)(s)
+		return parseSwitch(review.StrictPrefix)(s)
 	})
 	ledgers, err := fs.parse(args, a.stdout, reportHelp)
 	switch grading := fixed != "" || graderCmd != "" || review.Prefix != "" || review.StrictPrefix != nil; {

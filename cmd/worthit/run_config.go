@@ -59,11 +59,11 @@ func armKeys(arm *experiment.ArmSpec) *flagSet {
 	addEndpointFlags(fs, arm)
 	addPromptFlags(fs, arm)
 	addToolOutputFlag(fs, arm)
-	fs.add("name", "NAME", "", word(&arm.Name))
-	fs.add("model", "NAME", "", word(&arm.Model))
-	fs.add("effort", "EFFORT", "", word(&arm.Effort))
-	fs.add("notice-text", "TEXT", "", word(&arm.Notice.Text))
-	fs.add("tools", "LIST", "", each(appendTo(&arm.ToolNames))).many = true
+	fs.add("name", "NAME", "", parseNonEmpty(&arm.Name))
+	fs.add("model", "NAME", "", parseNonEmpty(&arm.Model))
+	fs.add("effort", "EFFORT", "", parseNonEmpty(&arm.Effort))
+	fs.add("notice-text", "TEXT", "", parseNonEmpty(&arm.Notice.Text))
+	fs.add("tools", "LIST", "", parseList(appendTo(&arm.ToolNames))).many = true
 	fs.add("notice", "MODE", "", func(s string) (err error) {
 		if s == "control" || s == "none" {
 			arm.Name = cmp.Or(arm.Name, "control")

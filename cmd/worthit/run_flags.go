@@ -37,63 +37,63 @@ func newRunOptions() *runOptions {
 	s.Plan.MaxTurns, s.Plan.Timeout, s.Plan.Retries = 20, 10*time.Minute, 5
 
 	o.group = "Most runs need only these"
-	o.add("model", "NAME", "the model to ask, or demo for a simulated one", word(&s.Base.Model))
+	o.add("model", "NAME", "the model to ask, or demo for a simulated one", parseNonEmpty(&s.Base.Model))
 	o.add("tasks", "FILE|NAME", "JSONL, JSON, CSV or TSV, - for standard input, or a built-in set: starter, starter-zh, trail "+
-		"(default ./tasks.jsonl if there is one, else starter)", word(&s.Tasks)).path = true
-	o.add("repeats", "N", "times to ask each task in each arm (default 3)", whole(&s.Plan.Repeats, 1, 1_000_000))
+		"(default ./tasks.jsonl if there is one, else starter)", parseNonEmpty(&s.Tasks)).path = true
+	o.add("repeats", "N", "times to ask each task in each arm (default 3)", parseCount(&s.Plan.Repeats, 1, 1_000_000))
 	o.add("efforts", "LIST", "reasoning efforts to compare, the baseline first; unset sends none at all (default none,high)",
-		each(appendTo(&s.Efforts))).many = true
-	o.add("max-cost", "USD", "cap the whole run's spend, resumes included", positive(&s.MaxCost))
+		parseList(appendTo(&s.Efforts))).many = true
+	o.add("max-cost", "USD", "cap the whole run's spend, resumes included", parsePositive(&s.MaxCost))
 
 	o.group = "Tasks"
-	o.add("limit", "N", "use only the first N tasks", whole(&s.Limit, 1, math.MaxInt32))
+	o.add("limit", "N", "use only the first N tasks", parseCount(&s.Limit, 1, math.MaxInt32))
 	addTaskFlags(o.flagSet, &s.TaskOptions)
-	o.add("seed", "N", "fixes the order of attempts and the demo's draws; never sent to a provider (default 1)", o.seed)
-	o.add("config", "FILE", "YAML with any of these flags, arms that differ in anything, and command tools", word(&o.config))
+	o.add("seed", "N", "fixes the order of attempts and the demo's draws; never sent to a provider (default 1)", o.parseSeed)
+	o.add("config", "FILE", "YAML with any of these flags, arms that differ in anything, and command tools", parseNonEmpty(&o.config))
 
 	addEndpointFlags(o.flagSet, &s.Base)
-	o.add("no-arm-check", "", "go on even if the arms evidently do not differ", toggle(&s.NoArmCheck))
+	o.add("no-arm-check", "", "go on even if the arms evidently do not differ", parseSwitch(&s.NoArmCheck))
 
 	addPromptFlags(o.flagSet, &s.Base)
-	o.add("prefix", "TEXT", "starts the answer line (default Answer:, or 答案： for Chinese)", word(&s.Plan.Prefix))
-	o.add("strict-prefix", "", "a reply without the prefix is no answer", toggle(&s.Plan.StrictPrefix))
-	o.add("grader-cmd", "COMMAND", "grade with your own program, run with no shell", word(&s.GraderCmd))
+	o.add("prefix", "TEXT", "starts the answer line (default Answer:, or 答案： for Chinese)", parseNonEmpty(&s.Plan.Prefix))
+	o.add("strict-prefix", "", "a reply without the prefix is no answer", parseSwitch(&s.Plan.StrictPrefix))
+	o.add("grader-cmd", "COMMAND", "grade with your own program, run with no shell", parseNonEmpty(&s.GraderCmd))
 
 	o.group = "Budget notices and tools"
-	o.add("notice", "LIST", "compare control with these notices: upfront, countdown, nudge, placebo", each(o.notice)).many = true
+	o.add("notice", "LIST", "compare control with these notices: upfront, countdown, nudge, placebo", parseList(o.parseNotice)).many = true
 	o.add("notice-text", "MODE=TEXT", "reword a notice; {ceiling} and {left} are filled in", appendTo(&s.NoticeTexts)).many = true
-	o.add("ceiling", "N|auto", "tokens that one attempt may spend; auto, the default with --notice, measures it", o.ceiling)
-	o.add("meter", "WHAT", "the ceiling counts output (default), or total with input", second(&s.Plan.MeterInput, "output", "total"))
-	o.add("reserve", "N", "nudge when no more than N tokens are left (default measured, or 500)", whole(&s.Plan.Reserve, 1, mostTokens))
-	o.add("workspace", "DIR", "let the model list, read and search DIR, and use calc", word(&s.Workspace)).path = true
-	o.add("max-turns", "N", "replies in one attempt (default 20)", whole(&s.Plan.MaxTurns, 1, 500))
+	o.add("ceiling", "N|auto", "tokens that one attempt may spend; auto, the default with --notice, measures it", o.parseCeiling)
+	o.add("meter", "WHAT", "the ceiling counts output (default), or total with input", parseEither(&s.Plan.MeterInput, "output", "total"))
+	o.add("reserve", "N", "nudge when no more than N tokens are left (default measured, or 500)", parseCount(&s.Plan.Reserve, 1, mostTokens))
+	o.add("workspace", "DIR", "let the model list, read and search DIR, and use calc", parseNonEmpty(&s.Workspace)).path = true
+	o.add("max-turns", "N", "replies in one attempt (default 20)", parseCount(&s.Plan.MaxTurns, 1, 500))
 	addToolOutputFlag(o.flagSet, &s.Base)
 
 	o.group = "Pace and spend"
-	o.add("dry-run", "", "call nothing; show the requests and their likely cost", toggle(&s.DryRun))
-	o.add("concurrency", "N", "attempts in flight (default 8, or 1 on llama.cpp and Ollama)", whole(&s.Plan.Concurrency, 1, 10_000))
-	o.add("rpm", "N", "at most N requests a minute", positive(&s.Plan.RPM))
-	o.add("retries", "N", "further tries after a fault that can pass (default 5)", whole(&s.Plan.Retries, 0, 1000))
-	o.add("timeout", "DURATION", "for one attempt's answered requests and tools (default 10m)", o.timeout)
-	o.add("stop-early", "", "stop once an anytime-valid test has decided", toggle(&s.StopEarly))
-	o.add("shard", "I/N", "run only the I-th of N shares of the tasks, I from 1", o.shard)
+	o.add("dry-run", "", "call nothing; show the requests and their likely cost", parseSwitch(&s.DryRun))
+	o.add("concurrency", "N", "attempts in flight (default 8, or 1 on llama.cpp and Ollama)", parseCount(&s.Plan.Concurrency, 1, 10_000))
+	o.add("rpm", "N", "at most N requests a minute", parsePositive(&s.Plan.RPM))
+	o.add("retries", "N", "further tries after a fault that can pass (default 5)", parseCount(&s.Plan.Retries, 0, 1000))
+	o.add("timeout", "DURATION", "for one attempt's answered requests and tools (default 10m)", o.parseTimeout)
+	o.add("stop-early", "", "stop once an anytime-valid test has decided", parseSwitch(&s.StopEarly))
+	o.add("shard", "I/N", "run only the I-th of N shares of the tasks, I from 1", o.parseShard)
 
 	o.group = "Ledger"
-	o.add("out", "FILE", "where to write it (default a new file under results/)", text(&s.Out)).path = true
-	o.add("resume", "", "carry on from --out, or start it if there is none", toggle(&s.Resume))
+	o.add("out", "FILE", "where to write it (default a new file under results/)", parseText(&s.Out)).path = true
+	o.add("resume", "", "carry on from --out, or start it if there is none", parseSwitch(&s.Resume))
 	o.output.addFlags(o.flagSet)
 	return o
 }
 
 func addEndpointFlags(fs *flagSet, arm *experiment.ArmSpec) {
 	fs.group = "Where"
-	fs.add("provider", "NAME", strings.Join(provider.Names(), ", ")+" (default the model's vendor)", word(&arm.Provider))
-	fs.add("base-url", "URL", "any OpenAI-compatible endpoint", word(&arm.BaseURL))
-	fs.add("api-key-env", "NAME", "the variable that holds the key", word(&arm.KeyEnv))
-	fs.add("header", "'NAME: VALUE'", "send a header; may be repeated", header(&arm.Header)).many = true
-	fs.add("api", "API", "chat or responses (default chat where it will do)", oneOf(&arm.API, provider.APIs()...))
-	fs.add("stream", "", "stream replies, and time the first visible token", toggle(&arm.Stream))
-	fs.add("extra", "JSON", "further fields for every request, as an object", extra(&arm.Extra)).many = true
+	fs.add("provider", "NAME", strings.Join(provider.Names(), ", ")+" (default the model's vendor)", parseNonEmpty(&arm.Provider))
+	fs.add("base-url", "URL", "any OpenAI-compatible endpoint", parseNonEmpty(&arm.BaseURL))
+	fs.add("api-key-env", "NAME", "the variable that holds the key", parseNonEmpty(&arm.KeyEnv))
+	fs.add("header", "'NAME: VALUE'", "send a header; may be repeated", parseHeader(&arm.Header)).many = true
+	fs.add("api", "API", "chat or responses (default chat where it will do)", parseChoice(&arm.API, provider.APIs()...))
+	fs.add("stream", "", "stream replies, and time the first visible token", parseSwitch(&arm.Stream))
+	fs.add("extra", "JSON", "further fields for every request, as an object", parseExtra(&arm.Extra)).many = true
 }
 
 func addPromptFlags(fs *flagSet, arm *experiment.ArmSpec) {
@@ -114,13 +114,13 @@ func addTagged[T any](fs *flagSet, settings *T) {
 		f := fs.add(name, arg, field.Tag.Get("help"), nil)
 		switch into := value.Addr().Interface().(type) {
 		case *string:
-			f.parse = text(into)
+			f.parse = parseText(into)
 		case *bool:
-			f.parse = toggle(into)
+			f.parse = parseSwitch(into)
 		case *int:
-			f.parse = whole(into, 0, most)
+			f.parse = parseCount(into, 0, most)
 		case **float64:
-			f.parse = optionalNumber(into, most)
+			f.parse = parseOptionalNumber(into, most)
 		default:
 			panic("no flag reads the type of " + field.Name) // every test that runs a command would show it
 		}
@@ -128,10 +128,10 @@ func addTagged[T any](fs *flagSet, settings *T) {
 }
 
 func addToolOutputFlag(fs *flagSet, arm *experiment.ArmSpec) {
-	fs.add("tool-output", "HOW", "what command tools return: raw (default) or digest", second(&arm.Digest, "raw", "digest"))
+	fs.add("tool-output", "HOW", "what command tools return: raw (default) or digest", parseEither(&arm.Digest, "raw", "digest"))
 }
 
-func header(into *http.Header) func(string) error {
+func parseHeader(into *http.Header) func(string) error {
 	return func(s string) error {
 		name, value, ok := strings.Cut(s, ":")
 		if name = strings.TrimSpace(name); !ok || name == "" || strings.ContainsAny(name, " =") {
@@ -145,7 +145,7 @@ func header(into *http.Header) func(string) error {
 	}
 }
 
-func extra(into *map[string]stdjson.RawMessage) func(string) error {
+func parseExtra(into *map[string]stdjson.RawMessage) func(string) error {
 	return func(s string) error {
 		fields := map[string]stdjson.RawMessage{}
 		maps.Copy(fields, *into)
@@ -159,7 +159,7 @@ func extra(into *map[string]stdjson.RawMessage) func(string) error {
 	}
 }
 
-func (o *runOptions) seed(s string) error {
+func (o *runOptions) parseSeed(s string) error {
 	seed, err := strconv.ParseUint(s, 10, 53) // what every reader of JSON keeps exactly
 	if err != nil {
 		return fmt.Errorf("%q is not a whole number from 0 to 2^53-1", s)
@@ -168,32 +168,32 @@ func (o *runOptions) seed(s string) error {
 	return nil
 }
 
-func (o *runOptions) notice(s string) error {
+func (o *runOptions) parseNotice(s string) error {
 	mode, err := experiment.ParseNotice(s)
 	o.spec.Notices = append(o.spec.Notices, mode)
 	return err
 }
 
-func (o *runOptions) ceiling(s string) error {
+func (o *runOptions) parseCeiling(s string) error {
 	if s == "auto" {
 		o.spec.Plan.Ceiling = experiment.Auto
-	} else if whole(&o.spec.Plan.Ceiling, 1, mostTokens)(s) != nil {
+	} else if parseCount(&o.spec.Plan.Ceiling, 1, mostTokens)(s) != nil {
 		return fmt.Errorf("%q is neither a number of tokens nor auto", s)
 	}
 	return nil
 }
 
-func (o *runOptions) timeout(s string) (err error) {
+func (o *runOptions) parseTimeout(s string) (err error) {
 	if o.spec.Plan.Timeout, err = time.ParseDuration(s); err != nil || o.spec.Plan.Timeout <= 0 {
 		return fmt.Errorf("%q is not a duration such as 90s or 10m", s)
 	}
 	return nil
 }
 
-func (o *runOptions) shard(s string) error {
+func (o *runOptions) parseShard(s string) error {
 	shard := &o.spec.Shard
 	index, count, _ := strings.Cut(s, "/")
-	if whole(&shard.Count, 1, math.MaxInt32)(count) != nil || whole(&shard.Index, 1, shard.Count)(index) != nil {
+	if parseCount(&shard.Count, 1, math.MaxInt32)(count) != nil || parseCount(&shard.Index, 1, shard.Count)(index) != nil {
 		return fmt.Errorf("%q is not I/N with I from 1 to N, such as 1/4", s)
 	}
 	return nil

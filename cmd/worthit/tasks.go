@@ -18,8 +18,8 @@ Examples:
 `
 
 func addTaskFlags(fs *flagSet, o *tasks.Options) {
-	fs.add("question-field", "NAME", "the field or column with the question", word(&o.QuestionField))
-	fs.add("answer-field", "NAME", "the field or column with the truth", word(&o.AnswerField))
+	fs.add("question-field", "NAME", "the field or column with the question", parseNonEmpty(&o.QuestionField))
+	fs.add("answer-field", "NAME", "the field or column with the truth", parseNonEmpty(&o.AnswerField))
 }
 
 func (a *app) tasks(args []string) error {
