@@ -43,7 +43,7 @@ func (a *Arm) setup() model.Setup {
 	s := model.Setup{
 		Name: a.Name, Model: a.Model, Provider: a.Provider, BaseURL: a.BaseURL, API: a.API, Stream: a.Stream,
 		APIKey: a.APIKey, Header: a.Header, Effort: a.Effort, Extra: a.Extra, Accepted: a.Accepted,
-		Numbers: []model.Number{{Field: "temperature", Value: a.Temperature}},
+		Fields: []model.Field{{Name: "temperature", Value: a.Temperature}},
 	}
 	for _, t := range a.Tools {
 		s.Tools = append(s.Tools, model.Tool{Name: t.Name, Description: t.Description, Parameters: t.Parameters})

@@ -2,12 +2,13 @@ package runner
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"worthit/internal/meter"
 	"worthit/internal/model"
@@ -147,7 +148,7 @@ func (a *attempt) callTool(ctx context.Context, call model.ToolCall) (string, er
 	if strings.TrimSpace(call.Arguments) == "" {
 		call.Arguments = "{}"
 	}
-	if !json.Valid([]byte(call.Arguments)) {
+	if !jsontext.Value(call.Arguments).IsValid(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)) {
 		return "", errors.New("the arguments are not valid JSON")
 	}
 	return a.arm.Tools[i].Call(ctx, call.Arguments)

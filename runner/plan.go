@@ -73,6 +73,9 @@ func (p *Plan) check() error {
 			return fmt.Errorf("each arm needs a name of its own, and %q is not one", a.Name)
 		}
 		names[a.Name] = true
+		if t := a.Temperature; t != nil && *t < 0 {
+			return fmt.Errorf("the temperature %v of arm %q is not a number from 0 up", *t, a.Name)
+		}
 		if n := a.Notice; n != (Notice{}) && (n.Text == "" || !slices.Contains([]NoticeMode{Upfront, Placebo, Countdown, Nudge}, n.Mode)) {
 			return fmt.Errorf("the notice of arm %q needs a Text, and one of the four modes", a.Name)
 		}

@@ -54,6 +54,7 @@ func TestBadPlansCallNothing(t *testing.T) {
 		"needs a Text":      func(p *runner.Plan) { p.Arms[0].Notice.Mode = runner.Upfront },
 		"four modes":        func(p *runner.Plan) { p.Arms[0].Notice = runner.Notice{Mode: "early", Text: "Be brief."} },
 		"nobody":            func(p *runner.Plan) { p.Arms[0].Provider = "nobody" },
+		"from 0 up":         func(p *runner.Plan) { p.Arms[0].Temperature = new(-1.0) },
 		"no model":          func(p *runner.Plan) { p.Arms[0].Model = "" },
 	} {
 		plan, server := sums(t, 2, fakeapi.Solve)

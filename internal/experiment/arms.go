@@ -181,7 +181,7 @@ func (e *Experiment) checkArms(specs []ArmSpec) error {
 		if p.Caveat != "" {
 			e.spec.Notify("arm " + arm.Name + ": " + p.Caveat)
 		}
-		request := fmt.Sprintf("%s %s %q %q %q %s", p.URL, p.Settings, arm.Header, arm.System, arm.Notice, toolList(arm))
+		request := fmt.Sprintf("%s %s %q %q %q %s", p.URL, p.Settings, arm.Header, e.plan.Prompt(arm, e.plan.Tasks[0]), arm.Notice, toolList(arm))
 		if twin := slices.Index(requests, request); twin >= 0 && !e.spec.NoArmCheck {
 			return fmt.Errorf("arms %s would send the same requests, so there is nothing to compare\n"+
 				"hint: see them with --dry-run --no-arm-check; that flag also allows an A/A test", plain.List([]string{arms[twin].Name, arm.Name}))

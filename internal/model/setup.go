@@ -17,9 +17,9 @@ type Setup struct {
 	Header   http.Header
 	Accepted bool // the server took this setup in an earlier run
 
-	Effort  string // "" sends no thinking field at all
-	Numbers []Number
-	Tools   []Tool
+	Effort string // "" sends no thinking field at all
+	Fields []Field
+	Tools  []Tool
 
 	// Extra is merged into each request, object by object; null removes a
 	// default field. It may not contradict another setting. A token cap in it
@@ -27,10 +27,11 @@ type Setup struct {
 	Extra map[string]json.RawMessage
 }
 
-// A Number is a setting that every API takes in a field of one name.
-type Number struct {
-	Field string
-	Value *float64 // from 0 up; nil sends none
+// A Field is a setting that every API takes under one name. Its value is sent
+// as JSON, unless it is the zero value; a pointer can send a 0.
+type Field struct {
+	Name  string
+	Value any
 }
 
 // A Tool is a function that the model may call.

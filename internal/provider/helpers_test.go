@@ -153,4 +153,4 @@ func canned(t testing.TB, cfg model.Setup, status int, body string) testClient {
 	return client
 }
 
-func temperature(t float64) []model.Number { return []model.Number{{Field: "temperature", Value: &t}} }
+func temperature(t float64) []model.Field { return []model.Field{{Name: "temperature", Value: &t}} }

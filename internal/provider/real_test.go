@@ -59,7 +59,7 @@ func checkCap(t *testing.T, cfg model.Setup) {
 
 func TestRealLlamaServer(t *testing.T) {
 	url, key := realserver.Llama(t)
-	base := model.Setup{Provider: "llamacpp", BaseURL: url, APIKey: key, Model: realserver.Model, Numbers: temperature(0)}
+	base := model.Setup{Provider: "llamacpp", BaseURL: url, APIKey: key, Model: realserver.Model, Fields: temperature(0)}
 
 	eachMode(t, base, func(t *testing.T, cfg model.Setup) {
 		checkSwitch(t, cfg)
@@ -132,7 +132,7 @@ func checkToolRound(t *testing.T, cfg model.Setup) {
 }
 
 func TestRealOllama(t *testing.T) {
-	base := model.Setup{Provider: "ollama", BaseURL: realserver.Ollama(t), Model: realserver.Model, Numbers: temperature(0)}
+	base := model.Setup{Provider: "ollama", BaseURL: realserver.Ollama(t), Model: realserver.Model, Fields: temperature(0)}
 	eachMode(t, base, func(t *testing.T, cfg model.Setup) {
 		checkSwitch(t, cfg)
 		checkCap(t, cfg)

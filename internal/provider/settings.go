@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"math"
+	"reflect"
 	"slices"
 	"strconv"
 
@@ -46,14 +46,14 @@ func newSettings(setup model.Setup, thinking thinkingSwitch, facts wire.Facts) (
 	for _, object := range objects {
 		s.fixed = append(s.fixed, members(object)...)
 	}
-	for _, n := range setup.Numbers {
-		if n.Value == nil {
-			continue
+	for _, f := range setup.Fields {
+		value, err := wire.Marshal(f.Value)
+		if err != nil {
+			return s, fmt.Errorf("the %s cannot be sent: %w", f.Name, err)
 		}
-		if !(*n.Value >= 0) || math.IsInf(*n.Value, 0) {
-			return s, fmt.Errorf("the %s %v is not a number from 0 up", n.Field, *n.Value)
+		if !reflect.ValueOf(f.Value).IsZero() {
+			s.fixed = append(s.fixed, field{pathOf(f.Name), string(value)})
 		}
-		s.fixed = append(s.fixed, field{pathOf(n.Field), strconv.FormatFloat(*n.Value, 'g', -1, 64)})
 	}
 	for _, name := range slices.Sorted(maps.Keys(setup.Extra)) {
 		if err := s.addExtra(name, jsontext.Value(setup.Extra[name]).Clone()); err != nil {

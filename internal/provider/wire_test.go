@@ -147,7 +147,7 @@ func TestEveryProviderOnTheWire(t *testing.T) {
 			server := answer(t, 200, `{"model":"served","choices":[{"index":0,"message":{"role":"assistant","content":"4"`+c.message+
 				`},"finish_reason":"stop"}],"usage":{`+c.usage+`}}`)
 			cfg := server.config(c.provider)
-			cfg.Model, cfg.Numbers = c.model, temperature(0)
+			cfg.Model, cfg.Fields = c.model, temperature(0)
 			var reply model.Reply
 			for effort, fields := range map[string]string{"none": c.off + ",", "high": c.on + ",", "": ""} {
 				cfg.Effort = effort
@@ -250,7 +250,7 @@ func TestNewRefusesWhatCanNeverBeSent(t *testing.T) {
 		`no address`:                           func(c *model.Setup) { c.Provider, c.BaseURL = "generic", "" },
 		`user name or password`:                func(c *model.Setup) { c.BaseURL = "http://me:SECRET@127.0.0.1:1" },
 		`unknown effort "off"`:                 func(c *model.Setup) { c.Effort = "off" },
-		`temperature`:                          func(c *model.Setup) { c.Numbers = temperature(math.NaN()) },
+		`temperature`:                          func(c *model.Setup) { c.Fields = temperature(math.NaN()) },
 		`key holds a line break`:               func(c *model.Setup) { c.APIKey = "SECRET\nSECRET" },
 		`header's name`:                        func(c *model.Setup) { c.Header = http.Header{"Bearer SECRET": {"x"}} },
 		`value of the header X-Team`:           func(c *model.Setup) { c.Header = http.Header{"x-team": {"SECRET\r\n"}} },
