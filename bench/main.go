@@ -9,53 +9,62 @@
 package main
 
 import (
-	"errors"
 	"flag"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
+	"time"
 )
 
 func main() {
-	if err := run(os.Args[1:]); err != nil {
-		fmt.Fprintln(os.Stderr, "error:", err)
-		os.Exit(1)
-	}
-}
-
-func run(args []string) (err error) {
-	// The server and the bare loop are this program again, in other processes.
-	if len(args) > 0 && args[0] == "serve" {
-		return serve(args[1:])
-	}
-	if len(args) > 0 && args[0] == "bare" {
-		return bare(args[1:])
-	}
-	b := &bench{}
+	defer func() {
+		if cause := recover(); cause != nil {
+			fmt.Fprintln(os.Stderr, "error:", cause)
+			os.Exit(1)
+		}
+	}()
 	scale := flag.Bool("scale", false, "measure large runs instead of speed")
+	b := &bench{self: must(os.Executable())}
 	flag.IntVar(&b.rounds, "rounds", 9, "turns that each program takes; medians are printed")
 	flag.StringVar(&b.promptfoo, "promptfoo", "", "the promptfoo `program`, to measure it too")
 	flag.StringVar(&b.worthit, "worthit", "", "the worthit `program` (default: build it)")
 	flag.Parse()
 
-	if b.self, err = os.Executable(); err != nil {
-		return err
+	// The server and the bare loop are this program again, in other processes.
+	switch flag.Arg(0) {
+	case "serve":
+		serve(must(time.ParseDuration(flag.Arg(1))))
+		return
+	case "bare":
+		bare(flag.Arg(1), must(strconv.Atoi(flag.Arg(2))), must(strconv.Atoi(flag.Arg(3))))
+		return
 	}
-	if b.dir, err = os.MkdirTemp("", "worthit-bench"); err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, os.RemoveAll(b.dir)) }()
+	b.dir = must(os.MkdirTemp("", "worthit-bench"))
+	defer func() { check(os.RemoveAll(b.dir)) }()
 	if b.worthit == "" {
 		b.worthit = filepath.Join(b.dir, "worthit")
 		build := exec.Command("go", "build", "-trimpath", "-o", b.worthit, "worthit/cmd/worthit")
 		build.Env = append(os.Environ(), "CGO_ENABLED=0")
-		if out, err := build.CombinedOutput(); err != nil {
-			return fmt.Errorf("%w: %s", err, out)
-		}
+		execute(build)
 	}
 	if *scale {
-		return b.scale()
+		b.scale()
+	} else {
+		b.speed()
 	}
-	return b.speed()
+}
+
+// check ends the benchmark on any failure, since no figure could be trusted after
+// one. It panics so that the server and the folder are cleaned up; main prints the error.
+func check(err error) {
+	if err != nil {
+		panic(err)
+	}
+}
+
+func must[T any](value T, err error) T {
+	check(err)
+	return value
 }

@@ -13,7 +13,6 @@ import (
 	"runtime"
 	"slices"
 	"strconv"
-	"strings"
 	"syscall"
 	"time"
 
@@ -44,20 +43,26 @@ type sample struct {
 	latency   float64 // the median that it reported, in ms
 }
 
-// measure runs a program in the bench's folder. ok lists further exit codes that are no failure.
-func (b *bench) measure(cmd *exec.Cmd, ok ...int) (sample, error) {
+// execute runs a program to its end. ok lists further exit codes that are no failure.
+func execute(cmd *exec.Cmd, ok ...int) {
 	var stderr bytes.Buffer
-	cmd.Dir, cmd.Stderr = b.dir, &stderr
-	start := time.Now()
+	cmd.Stderr = &stderr
 	if err := cmd.Run(); err != nil && !slices.Contains(ok, cmd.ProcessState.ExitCode()) {
-		return sample{}, fmt.Errorf("%v: %w\n%s", cmd, err, &stderr)
+		check(fmt.Errorf("%v: %w\n%s", cmd, err, &stderr))
 	}
+}
+
+// measure executes a program in the bench's folder.
+func (b *bench) measure(cmd *exec.Cmd, ok ...int) sample {
+	cmd.Dir = b.dir
+	start := time.Now()
+	execute(cmd, ok...)
 	state := cmd.ProcessState
 	peak := float64(state.SysUsage().(*syscall.Rusage).Maxrss) * 1024
 	if runtime.GOOS == "darwin" { // which counts bytes
 		peak /= 1024
 	}
-	return sample{cpu: (state.UserTime() + state.SystemTime()).Seconds(), wall: time.Since(start).Seconds(), memory: peak / 1e6}, nil
+	return sample{cpu: (state.UserTime() + state.SystemTime()).Seconds(), wall: time.Since(start).Seconds(), memory: peak / 1e6}
 }
 
 // A load is a run's size, in two arms.
@@ -66,79 +71,55 @@ type load struct {
 	tasks, repeats, concurrency int
 }
 
-// withServer calls use with the address of a server that answers after delay.
-func (b *bench) withServer(delay time.Duration, use func(url string) error) error {
+// startServer returns the address of a server that answers after delay, and a function to stop it.
+func (b *bench) startServer(delay time.Duration) (url string, stop func()) {
 	server := exec.Command(b.self, "serve", delay.String())
-	stdin, err := server.StdinPipe()
-	if err != nil {
-		return err
-	}
-	stdout, err := server.StdoutPipe()
-	if err != nil {
-		return err
-	}
-	if err := server.Start(); err != nil {
-		return err
-	}
-	url, err := bufio.NewReader(stdout).ReadString('\n')
-	if err == nil {
-		err = use(strings.TrimSpace(url))
-	}
-	return errors.Join(err, stdin.Close(), server.Wait())
+	stdin, stdout := must(server.StdinPipe()), must(server.StdoutPipe())
+	check(server.Start())
+	must(fmt.Fscanln(stdout, &url))
+	return url, func() { check(errors.Join(stdin.Close(), server.Wait())) }
 }
 
-func (b *bench) writeTasks(n int) error {
-	file, err := os.Create(filepath.Join(b.dir, "tasks.jsonl"))
-	if err != nil {
-		return err
-	}
+// writeTasks holds no whole file in memory, since on Linux a child's peak memory starts from ours.
+func (b *bench) writeTasks(n int) {
+	file := must(os.Create(filepath.Join(b.dir, "tasks.jsonl")))
 	w := bufio.NewWriter(file)
 	for i := range n {
 		fmt.Fprintf(w, `{"id":"task_%d","question":%q,"answer":"42"}`+"\n", i, question(i))
 	}
-	return errors.Join(w.Flush(), file.Close())
+	check(errors.Join(w.Flush(), file.Close()))
 }
 
-func (b *bench) runBare(l load) (sample, error) {
+func (b *bench) runBare(l load) sample {
 	var out bytes.Buffer
 	cmd := exec.Command(b.self, "bare", l.url, strconv.Itoa(2*l.tasks*l.repeats), strconv.Itoa(l.concurrency))
 	cmd.Stdout = &out
-	s, err := b.measure(cmd)
-	if err == nil {
-		s.latency, err = strconv.ParseFloat(strings.TrimSpace(out.String()), 64)
-	}
-	return s, err
+	s := b.measure(cmd)
+	must(fmt.Fscan(&out, &s.latency))
+	return s
 }
 
 // runWorthit makes a whole run: it reads the tasks, writes run.jsonl and prints the text report.
-func (b *bench) runWorthit(l load) (sample, error) {
-	if err := os.RemoveAll(filepath.Join(b.dir, "run.jsonl")); err != nil {
-		return sample{}, err
-	}
+func (b *bench) runWorthit(l load) sample {
+	check(os.RemoveAll(filepath.Join(b.dir, "run.jsonl")))
 	return b.measure(exec.Command(b.worthit, "run", "--model", model, "--base-url", l.url, "--out", "run.jsonl",
 		"--repeats", strconv.Itoa(l.repeats), "--concurrency", strconv.Itoa(l.concurrency)))
 }
 
 // runAndRead is runWorthit, with the latency that the run reports.
-func (b *bench) runAndRead(l load) (sample, error) {
-	s, err := b.runWorthit(l)
-	if err != nil {
-		return s, err
-	}
-	out, err := exec.Command(b.worthit, "report", filepath.Join(b.dir, "run.jsonl"), "--format", "json").Output()
-	if err != nil {
-		return s, err
-	}
+func (b *bench) runAndRead(l load) sample {
+	s := b.runWorthit(l)
+	out := must(exec.Command(b.worthit, "report", filepath.Join(b.dir, "run.jsonl"), "--format", "json").Output())
 	var report struct {
 		Arms []struct {
 			Latency struct{ P50 float64 } `json:"latency_ms"`
 		}
 	}
-	err = json.Unmarshal(out, &report, anyCase)
+	check(json.Unmarshal(out, &report, anyCase))
 	for _, arm := range report.Arms {
 		s.latency = max(s.latency, arm.Latency.P50)
 	}
-	return s, err
+	return s
 }
 
 func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }

@@ -18,14 +18,12 @@ import (
 
 // onlyLoopback keeps promptfoo, which calls home even with telemetry off, from
 // running where it could.
-func onlyLoopback() error {
-	interfaces, err := net.Interfaces()
-	for _, i := range interfaces {
+func onlyLoopback() {
+	for _, i := range must(net.Interfaces()) {
 		if i.Flags&net.FlagUp != 0 && i.Flags&net.FlagLoopback == 0 {
-			return errors.New("promptfoo calls home, so it runs only in a network namespace with nothing but loopback\nhint: see docs/performance.md")
+			check(errors.New("promptfoo calls home, so it runs only in a network namespace with nothing but loopback\nhint: see docs/performance.md"))
 		}
 	}
-	return err
 }
 
 func (b *bench) promptfooCommand(args ...string) *exec.Cmd {
@@ -39,12 +37,9 @@ func (b *bench) promptfooCommand(args ...string) *exec.Cmd {
 
 // runPromptfoo gives promptfoo the same requests and a check of each answer.
 // The model is one that it knows, or it would drop the effort.
-func (b *bench) runPromptfoo(l load) (sample, error) {
+func (b *bench) runPromptfoo(l load) sample {
 	var config strings.Builder
-	prompt, err := json.Marshal([]message{{"system", system}, {"user", "{{question}}"}})
-	if err != nil {
-		return sample{}, err
-	}
+	prompt := must(json.Marshal([]message{{"system", system}, {"user", "{{question}}"}}))
 	fmt.Fprintf(&config, "prompts: [%q]\nproviders:\n", prompt)
 	for _, effort := range []string{"none", "high"} {
 		fmt.Fprintf(&config, "  - {id: 'openai:chat:%s', label: %s, config: {apiBaseUrl: %q, reasoning_effort: %[2]s}}\n", model, effort, l.url)
@@ -53,40 +48,31 @@ func (b *bench) runPromptfoo(l load) (sample, error) {
 	for i := range l.tasks {
 		fmt.Fprintf(&config, "  - vars: {question: %q}\n", question(i))
 	}
-	if err := os.WriteFile(filepath.Join(b.dir, "promptfooconfig.yaml"), []byte(config.String()), 0o666); err != nil {
-		return sample{}, err
-	}
+	check(os.WriteFile(filepath.Join(b.dir, "promptfooconfig.yaml"), []byte(config.String()), 0o666))
 	const someTestsFailed = 100
-	s, err := b.measure(b.promptfooCommand("eval", "--no-cache", "--no-table", "--no-progress-bar",
+	s := b.measure(b.promptfooCommand("eval", "--no-cache", "--no-table", "--no-progress-bar",
 		"--max-concurrency", strconv.Itoa(l.concurrency), "--output", "promptfoo.jsonl"), someTestsFailed)
-	if err == nil {
-		s.latency, err = promptfooLatency(filepath.Join(b.dir, "promptfoo.jsonl"), 2*l.tasks)
-	}
-	return s, err
+	s.latency = promptfooLatency(filepath.Join(b.dir, "promptfoo.jsonl"), 2*l.tasks)
+	return s
 }
 
 // promptfooLatency is the median that promptfoo recorded, if it got every reply.
-func promptfooLatency(path string, want int) (_ float64, err error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return 0, err
-	}
-	defer func() { err = errors.Join(err, file.Close(), os.Remove(path)) }()
+func promptfooLatency(path string, want int) float64 {
+	file := must(os.Open(path))
+	defer func() { check(errors.Join(file.Close(), os.Remove(path))) }()
 	var latencies []float64
 	for decoder := jsontext.NewDecoder(file); decoder.PeekKind() != 0; {
 		var result struct {
 			LatencyMS float64
 			Response  struct{ Output string }
 		}
-		if err := json.UnmarshalDecode(decoder, &result, anyCase); err != nil {
-			return 0, err
-		}
+		check(json.UnmarshalDecode(decoder, &result, anyCase))
 		if result.Response.Output != "" {
 			latencies = append(latencies, result.LatencyMS)
 		}
 	}
 	if len(latencies) != want {
-		return 0, fmt.Errorf("promptfoo got %d replies, not %d", len(latencies), want)
+		check(fmt.Errorf("promptfoo got %d replies, not %d", len(latencies), want))
 	}
-	return median(latencies), nil
+	return median(latencies)
 }

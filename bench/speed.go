@@ -3,7 +3,6 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 	"os/exec"
@@ -14,41 +13,32 @@ import (
 // A contender is a program to measure.
 type contender struct {
 	name    string
-	run     func(load) (sample, error)
+	run     func(load) sample
 	version func() *exec.Cmd // shows its start-up time; nil for the bare loop
 	rounds  int
 }
 
-func (b *bench) speed() error {
+func (b *bench) speed() {
 	const tasks = 1000
 	all := []contender{
 		{name: "bare loop", run: b.runBare, rounds: b.rounds},
 		{name: "worthit", run: b.runAndRead, rounds: b.rounds, version: func() *exec.Cmd { return exec.Command(b.worthit, "--version") }},
 	}
 	if b.promptfoo != "" {
-		if err := onlyLoopback(); err != nil {
-			return err
-		}
+		onlyLoopback()
 		version := func() *exec.Cmd { return b.promptfooCommand("--version") }
 		all = append(all, contender{name: "promptfoo", run: b.runPromptfoo, rounds: 1, version: version})
 	}
-	if err := b.writeTasks(tasks); err != nil {
-		return err
+	b.writeTasks(tasks)
+	trial := func(who []contender, delay time.Duration, concurrency int) []sample {
+		url, stop := b.startServer(delay)
+		defer stop()
+		return b.inTurn(who, func(c contender) sample { return c.run(load{url, tasks, 1, concurrency}) })
 	}
-	trial := func(who []contender, delay time.Duration, concurrency int) (results []sample, err error) {
-		err = b.withServer(delay, func(url string) error {
-			results, err = b.inTurn(who, func(c contender) (sample, error) { return c.run(load{url, tasks, 1, concurrency}) })
-			return err
-		})
-		return results, err
-	}
-	instant, err1 := trial(all, 0, 64)
-	slow, err2 := trial(all, 200*time.Millisecond, 64)
-	wide, err3 := trial(all[:2], 200*time.Millisecond, 1000)
-	startUps, err4 := b.inTurn(all[1:], func(c contender) (sample, error) { return b.measure(c.version()) })
-	if err := cmp.Or(err1, err2, err3, err4); err != nil {
-		return err
-	}
+	instant := trial(all, 0, 64)
+	slow := trial(all, 200*time.Millisecond, 64)
+	wide := trial(all[:2], 200*time.Millisecond, 1000)
+	startUps := b.inTurn(all[1:], func(c contender) sample { return b.measure(c.version()) })
 
 	w := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(w, "64 in flight\tCPU at 0 ms\twall at 200 ms\tmedian latency\tpeak memory\tstart-up")
@@ -65,26 +55,21 @@ func (b *bench) speed() error {
 	for i, s := range wide {
 		fmt.Fprintf(w, "%s\t\t%.2f s\t%.1f ms\t%.0f MB\t\n", all[i].name, s.wall, s.latency, s.memory)
 	}
-	return w.Flush()
+	check(w.Flush())
 }
 
 // inTurn returns each contender's medians. It interleaves the contenders, so that a busy machine slows them alike.
-func (b *bench) inTurn(all []contender, take func(contender) (sample, error)) (results []sample, err error) {
+func (b *bench) inTurn(all []contender, take func(contender) sample) (results []sample) {
 	samples := make([][]sample, len(all))
 	for round := range b.rounds {
 		for i, c := range all {
-			if round >= c.rounds {
-				continue
+			if round < c.rounds {
+				samples[i] = append(samples[i], take(c))
 			}
-			s, err := take(c)
-			if err != nil {
-				return nil, err
-			}
-			samples[i] = append(samples[i], s)
 		}
 	}
 	for _, taken := range samples {
 		results = append(results, medians(taken))
 	}
-	return results, nil
+	return results
 }

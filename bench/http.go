@@ -7,7 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math/rand/v2"
 	"net/http"
+	"net/http/httptest"
+	"os"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -15,19 +19,38 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
+// serve answers chat requests after a fixed delay, until its input is closed.
+// It prints its address first.
+func serve(delay time.Duration) {
+	working := strings.Repeat(`Adding the two numbers digit by digit, with a carry.\n`, 19) // 1 KB
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body) // a broken request gets the answer of the other arm
+		reasoning, answer := 0, 42
+		if bytes.Contains(body, []byte(`"high"`)) {
+			reasoning = 100 + rand.IntN(400)
+		}
+		if rand.IntN(5) == 0 {
+			answer = 43
+		}
+		time.Sleep(delay)
+		w.Header().Set("Content-Type", "application/json")
+		fmt.Fprintf(w, `{"id":"chatcmpl-1","object":"chat.completion","created":1,"model":"gpt-5.4-mini",`+
+			`"choices":[{"index":0,"finish_reason":"stop","message":{"role":"assistant","content":"%sAnswer: %d"}}],`+
+			`"usage":{"prompt_tokens":60,"completion_tokens":%d,"total_tokens":%d,"completion_tokens_details":{"reasoning_tokens":%d}}}`,
+			working, answer, 250+reasoning, 310+reasoning, reasoning)
+	}))
+	fmt.Println(server.URL + "/v1")
+	must(io.Copy(io.Discard, os.Stdin))
+}
+
 type message struct {
 	Role    string `json:"role"`
 	Content string `json:"content"`
 }
 
 // bare is the least that a client can do: send each request, decode its reply,
-// and print the median latency in milliseconds. Its arguments are the server's
-// address, the number of requests and how many are in flight.
-func bare(args []string) error {
-	var requests, concurrency int
-	if _, err := fmt.Sscan(args[1]+" "+args[2], &requests, &concurrency); err != nil {
-		return err
-	}
+// and print the median latency in milliseconds.
+func bare(url string, requests, concurrency int) {
 	client := &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: concurrency}}
 	latencies := make([]float64, requests)
 	var next atomic.Int64
@@ -36,15 +59,14 @@ func bare(args []string) error {
 		workers.Go(func() (err error) {
 			for i := int(next.Add(1)) - 1; i < requests && err == nil; i = int(next.Add(1)) - 1 {
 				start := time.Now()
-				err = send(client, args[0], i)
+				err = send(client, url, i)
 				latencies[i] = time.Since(start).Seconds() * 1000
 			}
 			return err
 		})
 	}
-	err := workers.Wait()
+	check(workers.Wait())
 	fmt.Println(median(latencies))
-	return err
 }
 
 func send(client *http.Client, base string, i int) error {
