@@ -52,14 +52,10 @@ func (b *bench) runPromptfoo(l load) sample {
 	const someTestsFailed = 100
 	s := b.measure(b.promptfooCommand("eval", "--no-cache", "--no-table", "--no-progress-bar",
 		"--max-concurrency", strconv.Itoa(l.concurrency), "--output", "promptfoo.jsonl"), someTestsFailed)
-	s.latency = promptfooLatency(filepath.Join(b.dir, "promptfoo.jsonl"), 2*l.tasks)
-	return s
-}
 
-// promptfooLatency is the median that promptfoo recorded, if it got every reply.
-func promptfooLatency(path string, want int) float64 {
-	file := must(os.Open(path))
-	defer func() { check(errors.Join(file.Close(), os.Remove(path))) }()
+	// The latency is the median that promptfoo recorded, if it got every reply.
+	file := must(os.Open(filepath.Join(b.dir, "promptfoo.jsonl")))
+	defer func() { check(errors.Join(file.Close(), os.Remove(file.Name()))) }()
 	var latencies []float64
 	for decoder := jsontext.NewDecoder(file); decoder.PeekKind() != 0; {
 		var result struct {
@@ -71,8 +67,9 @@ func promptfooLatency(path string, want int) float64 {
 			latencies = append(latencies, result.LatencyMS)
 		}
 	}
-	if len(latencies) != want {
+	if want := 2 * l.tasks; len(latencies) != want {
 		check(fmt.Errorf("promptfoo got %d replies, not %d", len(latencies), want))
 	}
-	return median(latencies)
+	s.latency = median(latencies)
+	return s
 }
