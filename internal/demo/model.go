@@ -11,6 +11,7 @@ import (
 
 	"github.com/sashabaranov/go-openai"
 
+	"worthit/runner"
 	"worthit/tasks"
 )
 
@@ -24,30 +25,10 @@ const (
 	inputTime     = 4 * time.Microsecond // for each token that is not cached
 )
 
-// An effort scales how long the model thinks; medium is 1.
-type effort struct {
-	name  string
-	scale float64
-}
+// efforts scale how long the model thinks.
+var efforts = map[string]float64{"none": 0, "minimal": 0.1, "low": 0.4, "medium": 1, "high": 1.8, "xhigh": 3}
 
-var efforts = []effort{{"none", 0}, {"minimal", 0.1}, {"low", 0.4}, {"medium", 1}, {"high", 1.8}, {"xhigh", 3}}
-
-func findEffort(name string) (scale float64, ok bool) {
-	i := slices.IndexFunc(efforts, func(e effort) bool { return e.name == name })
-	if i < 0 {
-		return 0, false
-	}
-	return efforts[i].scale, true
-}
-
-func effortNames() string {
-	var names []string
-	for _, e := range efforts {
-		names = append(names, "'"+e.name+"'")
-	}
-	last := len(names) - 1
-	return strings.Join(names[:last], ", ") + ", and " + names[last]
-}
+const effortNames = "'none', 'minimal', 'low', 'medium', 'high', and 'xhigh'"
 
 // dice make the draws for one purpose.
 type dice struct{ *rand.Rand }
@@ -73,10 +54,13 @@ type turn struct {
 	tools  []tool
 
 	// These key the draws: of the task's difficulty, of this attempt, and of this turn.
-	nature, attempt, number string
+	taskKey, attempt, number string
 
 	steps []step // the tool calls so far
-	told  told
+
+	// What the latest notice in the request said.
+	noticeMode   runner.NoticeMode // "" if there is none
+	noticeTokens int               // what is left, else the ceiling; 0 if it gave no number
 }
 
 // A step is a tool call with its result.
@@ -95,7 +79,7 @@ func (t *turn) recall(messages []openai.ChatCompletionMessage, n notice) {
 		for _, call := range m.ToolCalls {
 			calls[call.ID] = call.Function
 		}
-		content := n.take(m, &t.told)
+		content := t.takeNotice(n, m)
 		if m.Role == "tool" {
 			call := calls[m.ToolCallID]
 			t.steps = append(t.steps, step{call.Name, call.Arguments, content})
@@ -103,6 +87,7 @@ func (t *turn) recall(messages []openai.ChatCompletionMessage, n notice) {
 	}
 }
 
+// queueTime is the wait before the first token.
 func (t *turn) queueTime(uncached int) time.Duration {
 	fixed := firstTurnTime
 	if len(t.steps) > 0 {
@@ -150,7 +135,7 @@ type difficulty struct {
 }
 
 func (t *turn) difficulty() difficulty {
-	d := newDice(t.nature)
+	d := newDice(t.taskKey)
 	switch {
 	case slices.Contains(t.task.Tags, "scratchpad"):
 		return difficulty{d.between(0.05, 0.45), d.between(0.96, 1), d.between(380, 760)}

@@ -25,15 +25,9 @@ func newNotice(n runner.Notice) notice {
 	return notice{n.Mode, regexp.MustCompile(`(?:^|\n\n)` + pattern + `$`)}
 }
 
-// told is what the latest notice in a request said.
-type told struct {
-	mode   runner.NoticeMode // "" if there is none
-	tokens int               // what is left, else the ceiling; 0 if it gave no number
-}
-
-// take returns a message's content without the notice that ends it, and
+// takeNotice returns a message's content without the notice that ends it, and
 // records what that said.
-func (n notice) take(m openai.ChatCompletionMessage, into *told) string {
+func (t *turn) takeNotice(n notice, m openai.ChatCompletionMessage) string {
 	if n.pattern == nil || m.Role == "user" || m.Role == "assistant" {
 		return m.Content
 	}
@@ -41,10 +35,10 @@ func (n notice) take(m openai.ChatCompletionMessage, into *told) string {
 	if match == nil {
 		return m.Content
 	}
-	*into = told{mode: n.mode}
+	t.noticeMode, t.noticeTokens = n.mode, 0
 	for _, name := range []string{"ceiling", "left"} {
 		if i := n.pattern.SubexpIndex(name); i >= 0 {
-			into.tokens, _ = strconv.Atoi(match[i])
+			t.noticeTokens, _ = strconv.Atoi(match[i])
 		}
 	}
 	return strings.TrimSuffix(m.Content, match[0])
@@ -61,8 +55,8 @@ const (
 
 func (t *turn) reaction() reaction {
 	const low = 200 // tokens left at which a countdown feels like a nudge
-	running := t.told.mode == runner.Countdown && t.told.tokens > 0 && t.told.tokens <= low
-	if t.told.mode != runner.Nudge && !running {
+	running := t.noticeMode == runner.Countdown && t.noticeTokens > 0 && t.noticeTokens <= low
+	if t.noticeMode != runner.Nudge && !running {
 		return carryOn
 	}
 	switch x := t.roll("reaction").Float64(); {
@@ -77,18 +71,18 @@ func (t *turn) reaction() reaction {
 // restraint returns the share of its wanted reasoning tokens that the model
 // spends after what it was told.
 func (t *turn) restraint(wanted float64) float64 {
-	share := 1.0
 	switch {
 	case t.reaction() != carryOn:
-		share = 0.4
-	case t.told.mode == runner.Upfront:
-		share = 0.92
+		return 0.4
+	case t.noticeMode == runner.Upfront:
+		const share = 0.92
 		// Now and then it keeps count, and leaves room for the answer.
-		if room := 0.8 * float64(t.told.tokens); room > 0 && wanted*share > room && t.roll("count").chance(0.3) {
-			share = room / wanted
+		if room := 0.8 * float64(t.noticeTokens); room > 0 && wanted*share > room && t.roll("count").chance(0.3) {
+			return room / wanted
 		}
-	case t.told.mode == runner.Placebo, t.told.mode == runner.Countdown:
-		share = 0.96
+		return share
+	case t.noticeMode == runner.Placebo, t.noticeMode == runner.Countdown:
+		return 0.96
 	}
-	return share
+	return 1
 }

@@ -22,6 +22,7 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
+	"github.com/sashabaranov/go-openai"
 
 	"worthit/internal/model"
 	"worthit/internal/provider"
@@ -73,7 +74,7 @@ func Start(c Config) (*Server, error) {
 	for _, arm := range c.Arms {
 		s.notices[arm.Name] = newNotice(arm.Notice)
 	}
-	s.http = &http.Server{Handler: http.HandlerFunc(s.serve), ErrorLog: log.New(io.Discard, "", 0)}
+	s.http = &http.Server{Handler: http.MaxBytesHandler(http.HandlerFunc(s.serve), maxRequest), ErrorLog: log.New(io.Discard, "", 0)}
 	go s.http.Serve(listener) //nolint:errcheck // clients see any failure
 	return s, nil
 }
@@ -105,18 +106,11 @@ func (c client) Complete(ctx context.Context, r model.Request) (model.Reply, err
 
 func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	start := time.Now()
-	if r.Method != http.MethodPost || r.URL.Path != "/v1/chat/completions" {
-		refuse(w, apiError{Message: "The demo model speaks chat completions only; use --api chat."})
-		return
-	}
 	var req request
-	if err := json.UnmarshalRead(http.MaxBytesReader(w, r.Body, maxRequest), &req, jsonOptions); err != nil {
-		refuse(w, apiError{Message: "The body is not a chat completions request: " + err.Error()})
-		return
-	}
-	t, fault := s.newTurn(&req, r.Header.Get(turnHeader))
-	if fault != nil {
-		refuse(w, *fault)
+	t, refusal := s.newTurn(r, &req)
+	if refusal != nil { // as OpenAI answers a request that it will never take
+		refusal.Type = "invalid_request_error"
+		respond(w, http.StatusBadRequest, openai.ErrorResponse{Error: refusal})
 		return
 	}
 	reply := t.play()
@@ -125,54 +119,50 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	// Waits count from the start, so our own work hides inside them.
 	perToken := t.roll("speed", t.number).spread(0.12) * float64(tokenTime)
 	queue := t.roll("queue", t.number).spread(0.3) * float64(t.queueTime(reply.input-reply.cached))
-	after := func(tokens int) bool {
-		return waitUntil(r.Context(), start.Add(time.Duration(s.config.Pace*(queue+perToken*float64(tokens)))))
+	wait := func(tokens int) {
+		select {
+		case <-time.After(time.Until(start.Add(time.Duration(s.config.Pace * (queue + perToken*float64(tokens)))))):
+		case <-r.Context().Done(): // the client has left, and the rest is written to nobody
+		}
 	}
 	if req.Stream {
-		reply.stream(w, req.StreamOptions.IncludeUsage, after)
-	} else if after(reply.output) {
+		reply.stream(w, req.StreamOptions.IncludeUsage, wait)
+	} else {
+		wait(reply.output)
 		reply.send(w)
 	}
 }
 
-// newTurn works out what a request asks for, or why it is refused.
-func (s *Server) newTurn(req *request, header string) (*turn, *apiError) {
+// newTurn decodes r into req and works out what it asks for, or why it is refused.
+func (s *Server) newTurn(r *http.Request, req *request) (*turn, *openai.APIError) {
+	if r.Method != http.MethodPost || r.URL.Path != "/v1/chat/completions" {
+		return nil, &openai.APIError{Message: "The demo model speaks chat completions only; use --api chat."}
+	}
+	if err := json.UnmarshalRead(r.Body, req, jsonOptions); err != nil {
+		return nil, &openai.APIError{Message: "The body is not a chat completions request: " + err.Error()}
+	}
 	name := cmp.Or(req.Effort, defaultEffort)
-	effort, ok := findEffort(name)
+	effort, ok := efforts[name]
 	if !ok {
-		return nil, &apiError{
-			Message: fmt.Sprintf("Unsupported value: 'reasoning_effort' does not support '%s' with this model. Supported values are: %s.", name, effortNames()),
-			Param:   "reasoning_effort", Code: "unsupported_value",
+		return nil, &openai.APIError{
+			Message: fmt.Sprintf("Unsupported value: 'reasoning_effort' does not support '%s' with this model. Supported values are: %s.", name, effortNames),
+			Param:   new("reasoning_effort"), Code: "unsupported_value",
 		}
 	}
-	key, _ := url.ParseQuery(header) // a broken one names no task
+	key, _ := url.ParseQuery(r.Header.Get(turnHeader)) // a broken one names no task
 	task := s.tasks[key.Get("task")]
 	if task == nil {
-		return nil, &apiError{Message: "The demo model answers only the tasks that it was started with, named in " + turnHeader + "."}
+		return nil, &openai.APIError{Message: "The demo model answers only the tasks that it was started with, named in " + turnHeader + "."}
 	}
 	t := &turn{
 		task: *task, words: english, effort: effort, tools: req.Tools, number: key.Get("turn"),
-		nature: fmt.Sprintf("%d\x00%s", s.config.Seed, task.ID),
+		taskKey: fmt.Sprintf("%d\x00%s", s.config.Seed, task.ID),
 	}
-	t.attempt = strings.Join([]string{t.nature, key.Get("repeat"), key.Get("arm"), name}, "\x00")
+	t.attempt = strings.Join([]string{t.taskKey, key.Get("repeat"), key.Get("arm"), name}, "\x00")
 	if task.Chinese() {
 		t.words = chinese
 	}
 	t.prefix = cmp.Or(s.config.Prefix, t.words.prefix)
 	t.recall(req.Messages, s.notices[key.Get("arm")])
 	return t, nil
-}
-
-// waitUntil reports whether the time came before the client left.
-func waitUntil(ctx context.Context, when time.Time) bool {
-	wait := time.Until(when)
-	if wait <= 0 {
-		return true
-	}
-	select {
-	case <-time.After(wait):
-		return true
-	case <-ctx.Done():
-		return false
-	}
 }

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"net/http"
 	"sort"
-	"strings"
-	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -18,7 +16,6 @@ import (
 
 const (
 	modelName = "demo"
-	replyID   = "chatcmpl-demo"
 
 	framing = 4 // tokens around a message, a tool call or a tool's definition
 
@@ -126,72 +123,44 @@ func (r *reply) usage() openai.Usage {
 	}
 }
 
-func (r *reply) call(index *int) []openai.ToolCall {
-	return []openai.ToolCall{{
-		Index: index, ID: r.callID, Type: openai.ToolTypeFunction,
-		Function: openai.FunctionCall{Name: r.tool, Arguments: r.body},
-	}}
+func (r *reply) message() openai.ChatCompletionMessage {
+	m := openai.ChatCompletionMessage{Role: "assistant", ReasoningContent: r.thought, Content: r.body}
+	if r.tool != "" {
+		call := openai.FunctionCall{Name: r.tool, Arguments: r.body}
+		m.Content, m.ToolCalls = "", []openai.ToolCall{{ID: r.callID, Type: openai.ToolTypeFunction, Function: call}}
+	}
+	return m
 }
 
 func (r *reply) send(w http.ResponseWriter) {
-	message := openai.ChatCompletionMessage{Role: "assistant", ReasoningContent: r.thought, Content: r.body}
-	if r.tool != "" {
-		message.Content, message.ToolCalls = "", r.call(nil)
-	}
-	respond(w, http.StatusOK, openai.ChatCompletionResponse{
-		ID: replyID, Object: "chat.completion", Created: time.Now().Unix(), Model: modelName, Usage: r.usage(),
-		Choices: []openai.ChatCompletionChoice{{Message: message, FinishReason: r.finish()}},
-	})
+	choice := openai.ChatCompletionChoice{Message: r.message(), FinishReason: r.finish()}
+	respond(w, http.StatusOK, openai.ChatCompletionResponse{Model: modelName, Usage: r.usage(), Choices: []openai.ChatCompletionChoice{choice}})
 }
 
-// stream sends the reply as server-sent events. after waits until so many
-// tokens have been made, and reports whether the client is still there.
-func (r *reply) stream(w http.ResponseWriter, withUsage bool, after func(tokens int) bool) {
-	type (
-		choice = openai.ChatCompletionStreamChoice
-		delta  = openai.ChatCompletionStreamChoiceDelta
-	)
+// stream sends two server-sent events, at the two times that a client measures:
+// the message at its first token, and the finish at its last. wait returns once
+// so many tokens have been made.
+func (r *reply) stream(w http.ResponseWriter, withUsage bool, wait func(tokens int)) {
+	m, first := r.message(), r.reasoning
+	if r.tool != "" {
+		first = r.output
+	}
 	w.Header().Set("Content-Type", "text/event-stream")
-	event := func(made int, usage *openai.Usage, choices ...choice) {
-		if !after(made) {
-			return
-		}
-		data, _ := json.Marshal(openai.ChatCompletionStreamResponse{ // plain data
-			ID: replyID, Object: "chat.completion.chunk", Created: time.Now().Unix(), Model: modelName,
-			Choices: append([]choice{}, choices...), Usage: usage,
-		}, jsonOptions)
+	event := openai.ChatCompletionStreamResponse{Model: modelName}
+	send := func(made int, choice openai.ChatCompletionStreamChoice) {
+		wait(made)
+		event.Choices = []openai.ChatCompletionStreamChoice{choice}
+		data, _ := json.Marshal(event, jsonOptions) // plain data
 		fmt.Fprintf(w, "data: %s\n\n", data)
 		_ = http.NewResponseController(w).Flush()
 	}
-
-	event(0, nil, choice{Delta: delta{Role: "assistant", ReasoningContent: r.thought}})
-	if r.tool != "" {
-		event(r.output, nil, choice{Delta: delta{ToolCalls: r.call(new(0))}})
-	} else {
-		sent := 0
-		for line := range strings.Lines(r.body) {
-			event(r.reasoning+(r.output-r.reasoning)*sent/len(r.body), nil, choice{Delta: delta{Content: line}})
-			sent += len(line)
-		}
-	}
-	event(r.output, nil, choice{FinishReason: r.finish()})
+	delta := openai.ChatCompletionStreamChoiceDelta{Role: m.Role, ReasoningContent: m.ReasoningContent, Content: m.Content, ToolCalls: m.ToolCalls}
+	send(first, openai.ChatCompletionStreamChoice{Delta: delta})
 	if withUsage {
-		event(r.output, new(r.usage()))
+		event.Usage = new(r.usage())
 	}
+	send(r.output, openai.ChatCompletionStreamChoice{FinishReason: r.finish()})
 	fmt.Fprint(w, "data: [DONE]\n\n")
-}
-
-type apiError struct {
-	Message string `json:"message"`
-	Type    string `json:"type"`
-	Param   string `json:"param,omitempty"`
-	Code    string `json:"code,omitempty"`
-}
-
-// refuse answers as OpenAI does to a request that it will never take.
-func refuse(w http.ResponseWriter, e apiError) {
-	e.Type = "invalid_request_error"
-	respond(w, http.StatusBadRequest, map[string]apiError{"error": e})
 }
 
 func respond(w http.ResponseWriter, status int, body any) {
