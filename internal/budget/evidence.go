@@ -1,25 +1,21 @@
 package budget
 
-// evidence names the windows to take figures from, among those of one workload.
-// Any may be nil.
+import "cmp"
+
+// evidence names the windows to take figures from, among those of one workload,
+// since one model's token counts say nothing about another's. Any may be nil.
 type evidence struct {
 	uncensored *Window // the latest that killed nothing and closed something
 	largest    *Window // the one that let the largest closer through
 	wrapUp     *Window // the one with the best measure of a wrap-up
 }
 
-// workloads holds the evidence for each workload. One model's token counts say
-// nothing about another's, so windows only borrow from their own kind.
-type workloads map[string]*evidence
-
-func gather(windows []*Window) workloads {
-	known := workloads{}
+// gatherEvidence gives each window the evidence of its workload.
+func gatherEvidence(windows []*Window) {
+	byWorkload := map[string]*evidence{}
 	for _, w := range windows {
-		e := known.of(w)
-		if e == nil {
-			e = &evidence{}
-			known[w.workload] = e
-		}
+		e := cmp.Or(byWorkload[w.workload], &evidence{})
+		w.evidence, byWorkload[w.workload] = e, e
 		if w.wrapsUpBetter(e.wrapUp) {
 			e.wrapUp = w
 		}
@@ -33,20 +29,14 @@ func gather(windows []*Window) workloads {
 			e.largest = w
 		}
 	}
-	return known
 }
-
-func (k workloads) of(w *Window) *evidence { return k[w.workload] }
 
 // closersFor returns the window whose closers best show what w's work needs.
 func (e *evidence) closersFor(w *Window) *Window {
-	switch {
-	case e.uncensored != nil:
-		return e.uncensored
-	case w.Closers > 0:
-		return w
+	if w.Closers > 0 {
+		return cmp.Or(e.uncensored, w)
 	}
-	return e.largest
+	return cmp.Or(e.uncensored, e.largest)
 }
 
 // wrapUpFor returns the window whose wrap-up w's reserve has to hold. A thin

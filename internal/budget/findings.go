@@ -19,12 +19,11 @@ func note(list *[]Finding, code string, w *Window, format string, args ...any) {
 	*list = append(*list, f)
 }
 
-func (r *Report) find(known workloads) {
+func (r *Report) find() {
 	for _, w := range r.Windows {
-		e := known.of(w)
-		r.findMisplaced(w, e.closersFor(w))
+		r.findMisplaced(w, w.evidence.closersFor(w))
 		r.findKills(w)
-		r.findThinReserve(w, e.wrapUpFor(w))
+		r.findThinReserve(w, w.evidence.wrapUpFor(w))
 	}
 	if !slices.ContainsFunc(r.Windows, func(w *Window) bool { return w.Count > 0 && !w.Censored }) {
 		note(&r.Findings, "no_uncensored_window", nil,
@@ -55,25 +54,19 @@ func (r *Report) findMisplaced(w, ref *Window) {
 }
 
 func (r *Report) findKills(w *Window) {
-	unwarned := 0
-	for _, run := range w.runs {
-		if run.killed && run.nudgedAt == 0 {
-			unwarned++
-		}
-	}
 	switch {
 	case w.Killed == 0:
-	case unwarned == 0:
+	case w.killedUnwarned == 0:
 		note(&r.Findings, "all_kills_nudged", w,
 			"In window %d, every killed run (%s of %s) had been nudged: the nudge arrives, but is not heeded or leaves too little room.",
 			w.Number, plain.Int(w.Killed), plain.Int(w.Count))
 	case w.nudgeAt == nil:
 		note(&r.Findings, "killed_without_nudge", w,
-			"Window %d sent no nudges, and killed %s.", w.Number, plain.Count(unwarned, "run"))
+			"Window %d sent no nudges, and killed %s.", w.Number, plain.Count(w.killedUnwarned, "run"))
 	default:
 		note(&r.Findings, "killed_without_nudge", w,
 			"In window %d, %s of %s had no nudge: one turn can leap from below the nudge to past the ceiling.",
-			w.Number, plain.Int(unwarned), plain.Count(w.Killed, "killed run"))
+			w.Number, plain.Int(w.killedUnwarned), plain.Count(w.Killed, "killed run"))
 	}
 }
 
@@ -128,7 +121,7 @@ func (r *Report) warn() {
 			"The arms were not interleaved by worthit. Unless runs were assigned to them at random, a difference may come from the work or the date.")
 	}
 	for _, c := range r.Comparisons {
-		if a, b := r.Windows[c.BaselineWindow-1], r.Windows[c.ArmWindow-1]; a.ceiling() != b.ceiling() {
+		if a, b := r.Windows[c.BaselineWindow-1], r.Windows[c.ArmWindow-1]; a.setting.ceiling != b.setting.ceiling {
 			note(&r.Warnings, "different_ceilings", b,
 				"Windows %d and %d are compared although their ceilings differ.", a.Number, b.Number)
 		}

@@ -20,10 +20,9 @@ type setting struct {
 	nudgeLabel     string
 }
 
-// A stretch is an arm's latest window, which the next row may extend.
+// A stretch is the rows of a history that a window holds. It is zero for a ledger.
 type stretch struct {
-	setting
-	window      *Window
+	setting     setting
 	first, last position
 }
 
@@ -32,7 +31,7 @@ type position struct {
 	line int
 }
 
-func (s *stretch) source() string {
+func (s *stretch) lines() string {
 	switch {
 	case s.first == s.last:
 		return fmt.Sprintf("%s:%d", s.first.file, s.first.line)
@@ -73,9 +72,6 @@ func (in *input) readHistory(path string) error {
 	if err != nil {
 		return err
 	}
-	for _, s := range in.open {
-		s.window.Source = s.source()
-	}
 
 	// A field that is named otherwise must not read as "nothing happened".
 	switch {
@@ -95,20 +91,14 @@ func (in *input) readHistory(path string) error {
 
 // extend adds a run to its arm's window, or starts one if the setting changed.
 func (in *input) extend(arm string, s setting, r run, at position) {
-	current := in.open[arm]
-	if current == nil || current.setting != s {
-		if current != nil {
-			current.window.Source = current.source()
-		}
-		w := &Window{Arm: arm, Ceiling: positive(s.ceiling), Nudge: positive(s.nudge), NudgeLabel: s.nudgeLabel}
-		current = &stretch{setting: s, window: w, first: at}
-		in.open[arm] = current
-		in.windows = append(in.windows, w)
+	w := in.open[arm]
+	if w == nil || w.setting != s {
+		w = &Window{Arm: arm, Ceiling: positive(s.ceiling), Nudge: positive(s.nudge), NudgeLabel: s.nudgeLabel, stretch: stretch{setting: s, first: at}}
+		in.open[arm], in.windows = w, append(in.windows, w)
 	}
 	in.place++
 	r.place = in.place
-	current.last = at
-	current.window.runs = append(current.window.runs, r)
+	w.last, w.runs = at, append(w.runs, r)
 }
 
 // isTotal recognises a spreadsheet's row of sums, which would otherwise pass

@@ -38,11 +38,11 @@ func TestBadHistories(t *testing.T) {
 		`{"tokens":5,"killed":false,"done":1}`:  `no row has the field "closed"`,
 		"tokens,ceiling,died,closed\n9,9,1,0\n": `no row has the field "killed"`,
 	} {
-		if _, err := Measure([]string{write(t, content)}, nil); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := Measure([]string{write(t, content)}, func(string) {}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", content, err, want)
 		}
 	}
-	if _, err := Measure(nil, nil); err == nil {
+	if _, err := Measure(nil, func(string) {}); err == nil {
 		t.Error("measured no files")
 	}
 }
@@ -64,7 +64,7 @@ func FuzzHistory(f *testing.F) {
 	f.Add("arm,nudge," + header + "a,0.8,0,,,no,1\nb,5,7,9,7,no,0\n,x,7,9,1,1,1\n")
 	f.Add(`{"tokens":5,"ceiling":9,"killed":false,"closed":1,"arm":"中\u001b"}`)
 	f.Fuzz(func(t *testing.T, content string) {
-		report, err := Measure([]string{write(t, content)}, nil)
+		report, err := Measure([]string{write(t, content)}, func(string) {})
 		if err != nil {
 			return
 		}
@@ -83,7 +83,7 @@ func BenchmarkHistory(b *testing.B) {
 	}
 	path := write(b, rows.String())
 	for b.Loop() {
-		if _, err := Measure([]string{path}, nil); err != nil {
+		if _, err := Measure([]string{path}, func(string) {}); err != nil {
 			b.Fatal(err)
 		}
 	}

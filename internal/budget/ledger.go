@@ -184,20 +184,13 @@ func newWindow(path string, s *ledger.Settings, arm ledger.Arm) *Window {
 		fromLedger: true, path: path, started: s.Started, simulated: s.Simulated, workload: workload(s, arm),
 		noTools: len(arm.Tools) == 0, notice: arm.Notice.Mode, leftOut: omissions{}, rerun: uncapped(s.Flags),
 	}
-	if s.Pilot != nil {
-		w.pilot = findPilot(path, s.Pilot.Ledger)
+	if s.Pilot != nil { // it was written beside this ledger, perhaps from another folder or machine
+		beside := filepath.Join(filepath.Dir(path), filepath.Base(s.Pilot.Ledger))
+		if _, err := os.Stat(beside); err == nil {
+			w.pilot = beside
+		}
 	}
 	return w
-}
-
-// findPilot returns where the pilot of the ledger at path is now, or "". It was
-// written beside that ledger, perhaps from another folder or machine.
-func findPilot(path, recorded string) string {
-	beside := filepath.Join(filepath.Dir(path), filepath.Base(recorded))
-	if _, err := os.Stat(beside); err != nil {
-		return ""
-	}
-	return beside
 }
 
 // uncapped returns the command that runs the same work with no ceiling, or ""

@@ -110,7 +110,7 @@ func TestFaultsAreNotMeasurements(t *testing.T) {
 		"no attempt to measure":            nil,
 		`:2: the settings have no arm "x"`: {try("x", runner.Correct, 1)},
 	} {
-		_, err := Measure([]string{record(t, ledger.Settings{Arms: []ledger.Arm{control}}, attempts...)}, nil)
+		_, err := Measure([]string{record(t, ledger.Settings{Arms: []ledger.Arm{control}}, attempts...)}, func(string) {})
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}

@@ -15,12 +15,15 @@ func measure(windows []*Window) *Report {
 	r := &Report{Format: 1, Windows: windows, Findings: []Finding{}, Warnings: []Finding{}}
 	for i, w := range windows {
 		w.Number = i + 1
+		if !w.fromLedger {
+			w.Source = w.lines()
+		}
 		w.measure()
 		r.Simulated = r.Simulated || w.simulated
 	}
-	known := gather(windows)
-	r.find(known)
-	r.prescribe(known)
+	gatherEvidence(windows)
+	r.find()
+	r.prescribe()
 	r.Comparisons = compare(windows)
 	r.warn()
 	return r
@@ -50,6 +53,8 @@ func (w *Window) measure() {
 			if !r.killed && !r.stopped {
 				wrapUps = append(wrapUps, r.tokens-r.nudgedAt)
 			}
+		} else if r.killed {
+			w.killedUnwarned++
 		}
 	}
 	w.Closers, w.Nudged, w.Honoured = len(closers), len(nudges), len(wrapUps)
@@ -114,14 +119,14 @@ func compare(windows []*Window) []Comparison {
 	for _, w := range windows {
 		if w.Arm == baseline {
 			all = append(all, w)
-			byCeiling[w.ceiling()] = append(byCeiling[w.ceiling()], w)
+			byCeiling[w.setting.ceiling] = append(byCeiling[w.setting.ceiling], w)
 		}
 	}
 	for _, b := range windows {
 		if b.Arm == baseline {
 			continue
 		}
-		candidates := byCeiling[b.ceiling()]
+		candidates := byCeiling[b.setting.ceiling]
 		if candidates == nil {
 			candidates = all
 		}
@@ -142,20 +147,11 @@ func isControl(w *Window) bool {
 	return strings.EqualFold(w.Arm, "control") || strings.EqualFold(w.Arm, "baseline")
 }
 
-// ceiling is 0 for an uncapped window.
-func (w *Window) ceiling() int {
-	if w.Ceiling == nil {
-		return 0
-	}
-	return *w.Ceiling
-}
-
 func median(values []int) *float64 {
-	if len(values) == 0 {
-		return nil
+	if m, err := stats.Median(stats.LoadRawData(values)); err == nil {
+		return &m
 	}
-	m, _ := stats.Median(stats.LoadRawData(values)) // fails only when empty
-	return &m
+	return nil // there are no values
 }
 
 func ratio(n, of int) *float64 {

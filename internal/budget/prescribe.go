@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"slices"
 
 	"worthit/internal/plain"
 	"worthit/runner"
@@ -18,10 +17,10 @@ const (
 )
 
 // prescribe sets either the prescription or the run to make first.
-func (r *Report) prescribe(known workloads) {
+func (r *Report) prescribe() {
 	var w *Window
 	for _, candidate := range r.Windows {
-		if candidate == known.of(candidate).uncensored && candidate.after(w) {
+		if candidate == candidate.evidence.uncensored && candidate.after(w) {
 			w = candidate
 		}
 	}
@@ -33,7 +32,7 @@ func (r *Report) prescribe(known workloads) {
 	// In whole numbers, since 1.05 times 100 is a little over 105 in floats.
 	p := &Prescription{Window: w.Number, NudgeAt: (*w.LargestCloser*105 + 99) / 100}
 	var basis string
-	if measured := cmp.Or(known.of(w).wrapUp, r.anyWrapUp(w)); measured != nil {
+	if measured := cmp.Or(w.evidence.wrapUp, r.anyWrapUp(w)); measured != nil {
 		p.WrapUp, basis = *measured.WrapUp, fmt.Sprintf("measured in window %d", measured.Number)
 	} else {
 		p.WrapUp, basis = assumeWrapUp(w)
@@ -57,13 +56,12 @@ func (r *Report) prescribe(known workloads) {
 	p.Message = fmt.Sprintf("%s 5%% above %s, the largest closer in window %d%s, where nothing was killed. The ceiling adds twice a wrap-up of %s, %s.",
 		mark, plain.Int(*w.LargestCloser), w.Number, arm, plain.Round(p.WrapUp), basis) + caveat
 	r.Prescription = p
-	r.warnOfPrescription(w, known.of(w).largest)
+	r.warnOfPrescription(w)
 }
 
-// warnOfPrescription names what weakens a prescription from w, given the window of the
-// same workload that has the largest closer.
-func (r *Report) warnOfPrescription(w, largest *Window) {
-	if *largest.LargestCloser > r.Prescription.Ceiling {
+// warnOfPrescription names what weakens a prescription from w.
+func (r *Report) warnOfPrescription(w *Window) {
+	if largest := w.evidence.largest; *largest.LargestCloser > r.Prescription.Ceiling {
 		note(&r.Warnings, "larger_closer", w,
 			"Window %d has a closer at %s, which this ceiling would have killed. Unless the work has changed, measure again with no ceiling and no nudge.",
 			largest.Number, plain.Int(*largest.LargestCloser))
@@ -106,26 +104,24 @@ func assumeWrapUp(w *Window) (tokens float64, basis string) {
 func nextRun(windows []*Window) *NextRun {
 	next := &NextRun{Message: "Make 20 runs or more of the same work with no ceiling, or with one that none reaches, and measure again."}
 	last := windows[len(windows)-1]
-	for _, w := range slices.Backward(windows) {
-		if w.Censored {
+	for _, w := range windows {
+		switch {
+		case w.Censored:
 			continue
-		}
-		last = w
-		if w.tooManyLeftOut() {
+		case w.tooManyLeftOut():
 			next.Message = fmt.Sprintf("Window %d killed nothing, but left out too many attempts. Cure their cause, run again with no ceiling, and measure that.", w.Number)
-		} else {
+		default:
 			next.Message = fmt.Sprintf("Window %d killed nothing, but closed nothing either. Run with no ceiling until some work is finished, and measure again.", w.Number)
 		}
-		break
+		last = w
 	}
 	switch {
-	case !last.fromLedger:
 	case last.pilot != "" && last.Censored:
 		next.Message = "This run began with an uncapped pilot, which shows what the work needs. Measure the two together."
 		next.Command = plain.Command("worthit", "budget", last.pilot, last.path)
 	case last.rerun != "":
 		next.Command = last.rerun
-	case last.Censored:
+	case last.fromLedger && last.Censored:
 		next.Message += " With --ceiling auto, a run begins with such a round, in a ledger of its own."
 	}
 	return next

@@ -11,15 +11,12 @@ import (
 )
 
 // Measure reads ledgers and histories, the histories oldest first, and measures
-// them. Remarks on what was skipped or assumed go to notify, which may be nil.
+// them. Remarks on what was skipped or assumed go to notify.
 func Measure(paths []string, notify func(string)) (*Report, error) {
 	if len(paths) == 0 {
 		return nil, errors.New("no file to measure\nhint: name a ledger, or a history as CSV or JSONL")
 	}
-	if notify == nil {
-		notify = func(string) {}
-	}
-	in := &input{notify: notify, open: map[string]*stretch{}, windowsOf: map[*ledger.Outline][]*Window{}}
+	in := &input{notify: notify, open: map[string]*Window{}, windowsOf: map[*ledger.Outline][]*Window{}}
 	var seen []os.FileInfo
 	for _, path := range paths {
 		if info, err := os.Stat(path); err == nil {
@@ -42,8 +39,13 @@ func Measure(paths []string, notify func(string)) (*Report, error) {
 		}
 	}
 	windows := slices.DeleteFunc(in.windows, func(w *Window) bool { return len(w.runs)+w.LeftOut == 0 })
+	if len(windows) == 0 {
+		return nil, fmt.Errorf("%s: there is no attempt to measure\nhint: finish the run with --resume", paths[0])
+	}
 	if !slices.ContainsFunc(windows, func(w *Window) bool { return len(w.runs) > 0 }) {
-		return nil, nothingToMeasure(paths[0], windows)
+		return nil, fmt.Errorf("%s: no attempt has both a known spend and a result (%s)\n"+
+			"hint: a budget is measured on graded attempts, from a server that reports usage",
+			windows[0].Source, windows[0].leftOut)
 	}
 	return measure(windows), nil
 }
@@ -52,17 +54,8 @@ func Measure(paths []string, notify func(string)) (*Report, error) {
 type input struct {
 	notify    func(string)
 	windows   []*Window
-	place     int                 // of the latest run
-	open      map[string]*stretch // the histories' latest window for each arm
+	place     int                // of the latest run
+	open      map[string]*Window // the histories' latest window for each arm
 	runs      review.Runs
 	windowsOf map[*ledger.Outline][]*Window // by the first ledger of a run
-}
-
-func nothingToMeasure(path string, windows []*Window) error {
-	if len(windows) == 0 {
-		return fmt.Errorf("%s: there is no attempt to measure\nhint: finish the run with --resume", path)
-	}
-	return fmt.Errorf("%s: no attempt has both a known spend and a result (%s)\n"+
-		"hint: a budget is measured on graded attempts, from a server that reports usage",
-		windows[0].Source, windows[0].leftOut)
 }

@@ -57,9 +57,12 @@ type Window struct {
 
 	Ceilings []Replay `json:"ceilings,omitempty"` // for an uncapped window, ascending
 
-	runs    []run
-	nudgeAt *float64 // where the nudge came, by the median, or else its setting
-	origin  `json:"-"`
+	runs           []run
+	killedUnwarned int       // killed with no nudge
+	evidence       *evidence // shared by the windows of one workload
+	nudgeAt        *float64  // where the nudge came, by the median, or else its setting
+	origin         `json:"-"`
+	stretch        `json:"-"`
 }
 
 // A run is one attempt of ours, or one row of a history.
