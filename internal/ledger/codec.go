@@ -2,11 +2,16 @@ package ledger
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"worthit/runner"
+	"worthit/tasks"
 )
 
 // Opening is how every ledger starts.
@@ -20,21 +25,17 @@ var errSyntax = errors.New("the line is not valid JSON")
 
 // encode appends r to b as one line, with its type first.
 func encode(b *bytes.Buffer, r Record) error {
+	kind, value := "stop", any(r.Stop)
 	switch {
 	case r.Settings != nil:
-		return encodeAs(b, "settings", r.Settings)
+		kind, value = "settings", r.Settings
 	case r.Task != nil:
-		return encodeAs(b, "task", r.Task)
+		kind, value = "task", r.Task
 	case r.Request != nil:
-		return encodeAs(b, "request", r.Request)
+		kind, value = "request", r.Request
 	case r.Attempt != nil:
-		return encodeAs(b, "attempt", r.Attempt)
-	default:
-		return encodeAs(b, "stop", r.Stop)
+		kind, value = "attempt", r.Attempt
 	}
-}
-
-func encodeAs[T any](b *bytes.Buffer, kind string, value *T) error {
 	b.WriteString(`{"type":"` + kind + `"`)
 	brace := b.Len()
 	if err := json.MarshalWrite(b, value, encoding); err != nil {
@@ -72,23 +73,15 @@ func decode(line []byte) (r Record, err error) {
 		if format := headOf(line).Format; format > Format {
 			return r, fmt.Errorf("format %d is newer than this build supports (%d)\nhint: upgrade worthit", format, Format)
 		}
-		if err = decodeAs(line, &r.Settings); err == nil {
-			err = r.Settings.check()
-		}
+		r.Settings, err = decodeAs(line, checkSettings)
 	case "task":
-		err = decodeAs(line, &r.Task)
+		r.Task, err = decodeAs(line, func(*tasks.Task) error { return nil })
 	case "request":
-		if err = decodeAs(line, &r.Request); err == nil {
-			err = checkRequest(&r.Request.Request)
-		}
+		r.Request, err = decodeAs(line, func(r *Request) error { return checkRequest(&r.Request) })
 	case "attempt":
-		if err = decodeAs(line, &r.Attempt); err == nil {
-			err = checkAttempt(r.Attempt)
-		}
+		r.Attempt, err = decodeAs(line, checkAttempt)
 	case "stop":
-		if err = decodeAs(line, &r.Stop); err == nil {
-			err = r.Stop.check()
-		}
+		r.Stop, err = decodeAs(line, checkStop)
 	default:
 		err = fmt.Errorf("unknown type of line %q", kind)
 	}
@@ -98,11 +91,73 @@ func decode(line []byte) (r Record, err error) {
 	return r, err
 }
 
-func decodeAs[T any](line []byte, into **T) error {
-	*into = new(T)
-	err := json.Unmarshal(line, *into, encoding)
+func decodeAs[T any](line []byte, check func(*T) error) (*T, error) {
+	value := new(T)
+	err := json.Unmarshal(line, value, encoding)
 	if wrong, ok := errors.AsType[*json.SemanticError](err); ok && wrong.JSONPointer != "" {
-		return fmt.Errorf("the field %q has a wrong value", wrong.JSONPointer[1:])
+		err = fmt.Errorf("the field %q has a wrong value", wrong.JSONPointer[1:])
 	}
-	return err
+	return value, cmp.Or(err, check(value))
+}
+
+// These checks find damage that leaves a line valid JSON, and would otherwise
+// turn into a wrong figure.
+
+func checkSettings(s *Settings) error {
+	switch {
+	case s.Format < 1:
+		return errors.New("the settings name no format")
+	case len(s.Arms) == 0 || s.Tasks < 1 || s.Repeats < 1:
+		return errors.New("the settings need arms, tasks and repeats")
+	case float64(s.Tasks)*float64(s.Repeats)*float64(len(s.Arms)) > MaxAttempts:
+		return errors.New("the run is over the limit of 10 million attempts")
+	case s.Shard != Shard{} && (s.Shard.Index < 1 || s.Shard.Index > s.Shard.Count || s.Shard.Count > s.Tasks):
+		return fmt.Errorf("there is no shard %v", s.Shard)
+	}
+	names := make(map[string]bool, len(s.Arms))
+	for _, arm := range s.Arms {
+		if names[arm.Name] {
+			return fmt.Errorf("two arms are named %q", arm.Name)
+		}
+		names[arm.Name] = true
+	}
+	return nil
+}
+
+func checkRequest(r *runner.Request) error {
+	switch {
+	case r.Status != runner.Answered && r.Status != runner.Rejected && r.Status != runner.Lost:
+		return fmt.Errorf("unknown status of a request %q", r.Status)
+	case r.CostUSD != nil && *r.CostUSD < 0, r.Usage != nil && min(r.Usage.Input, r.Usage.Cached, r.Usage.Output) < 0:
+		return errors.New("a request has a negative cost or token count")
+	}
+	return nil
+}
+
+func checkAttempt(a *runner.Attempt) error {
+	switch a.Outcome {
+	case runner.Correct, runner.Wrong, runner.NoAnswer, runner.CutOff, runner.Refused,
+		runner.TurnLimit, runner.Timeout, runner.Error, runner.Ungraded:
+	default:
+		return fmt.Errorf("unknown outcome %q", a.Outcome)
+	}
+	if a.LatencyMS < 0 {
+		return errors.New("an attempt has a negative latency")
+	}
+	for i := range a.Requests {
+		if err := checkRequest(&a.Requests[i]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func checkStop(s *Stop) error {
+	switch {
+	case !slices.Contains([]StopReason{Done, Decided, Interrupted, Failed}, s.Reason):
+		return fmt.Errorf("unknown reason to stop %q", s.Reason)
+	case s.Reason == Decided && s.Blocks < 1:
+		return errors.New("an early stop names no blocks")
+	}
+	return nil
 }

@@ -18,8 +18,6 @@ const (
 	maxLine   = 1 << 30
 )
 
-var errNotLedger = errors.New("not a worthit ledger")
-
 // A Reader reads one ledger.
 type Reader struct {
 	Outline // filled in by Scan
@@ -41,7 +39,7 @@ type Outline struct {
 // Open opens the ledger at path for reading.
 func Open(path string) (*Reader, error) {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return nil, fmt.Errorf("%s: %w: it is not a regular file", path, errNotLedger)
+		return nil, fmt.Errorf("%s: not a worthit ledger: it is not a regular file", path)
 	}
 	file, err := os.Open(path)
 	if err != nil {
@@ -54,7 +52,7 @@ func Open(path string) (*Reader, error) {
 		if bytes.HasPrefix([]byte(Opening), first) || typeOf(first) == "settings" {
 			return &Reader{Outline{Path: path}, file}, nil
 		}
-		err = fmt.Errorf("%s:1: %w: it does not start with a settings line", path, errNotLedger)
+		err = fmt.Errorf("%s:1: not a worthit ledger: it does not start with a settings line", path)
 	}
 	return nil, errors.Join(err, file.Close())
 }
