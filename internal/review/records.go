@@ -22,10 +22,10 @@ type Records struct {
 	Run analysis.Run
 
 	readers  []*ledger.Reader
-	shards   Shards        // those read to their end
-	rates    *prices.Table // win over the stored costs; may be nil
-	tasks    map[analysis.Ref]tasks.Task
-	verdicts map[analysis.Ref]verdict // those that regrading changed
+	shards   Shards                      // those read to their end
+	rates    *prices.Table               // win over the stored costs; may be nil
+	tasks    map[analysis.Ref]tasks.Task // those that were corrected
+	verdicts map[analysis.Ref]verdict    // those that regrading changed
 }
 
 type verdict struct {
@@ -41,7 +41,7 @@ func verdictOf(a *runner.Attempt) verdict {
 // Open reads a ledger that may have been cut at any byte, as a run that resumes
 // it must. It has no settings if its first line is not whole.
 func Open(path string, rates *prices.Table) (*Records, *ledger.Torn, error) {
-	r := &Records{rates: rates}
+	r := &Records{rates: rates, tasks: map[analysis.Ref]tasks.Task{}}
 	l, err := r.read(path)
 	if err != nil {
 		return nil, nil, errors.Join(err, r.Close())
@@ -51,7 +51,7 @@ func Open(path string, rates *prices.Table) (*Records, *ledger.Torn, error) {
 
 // load reads one ledger, or the shards of one run.
 func load(paths []string, rates *prices.Table, notify func(string)) (*Records, error) {
-	r := &Records{rates: rates}
+	r := &Records{rates: rates, tasks: map[analysis.Ref]tasks.Task{}}
 	for _, path := range paths {
 		l, err := r.read(path)
 		if err == nil && l.Settings == nil {
@@ -171,9 +171,6 @@ func (r *Records) attempt(ref analysis.Ref) (*runner.Attempt, error) {
 
 // correct replaces a stored task with a corrected one.
 func (r *Records) correct(stored *analysis.Task, task tasks.Task) {
-	if r.tasks == nil {
-		r.tasks = map[analysis.Ref]tasks.Task{}
-	}
 	r.tasks[stored.Ref] = task
 	stored.Describe(task)
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"slices"
 )
 
 // chatTemplate opens a think block, and closes it at once when thinking is off.
@@ -89,12 +90,8 @@ func WriteModel(path string, four float64) error {
 	embeddings, output := nextTokenTable(tokens, four)
 	f.tensor("token_embd", embeddings, dim, n)
 	f.tensor("output", output, dim, n)
-	ones := make([]float32, dim)
-	for i := range ones {
-		ones[i] = 1
-	}
 	for _, name := range []string{"output_norm", "blk.0.attn_norm", "blk.0.ffn_norm"} {
-		f.tensor(name, ones, dim)
+		f.tensor(name, slices.Repeat([]float32{1}, dim), dim)
 	}
 	for _, name := range []string{"q", "k", "v", "output"} {
 		f.tensor("blk.0.attn_"+name, make([]float32, dim*dim), dim, dim)
