@@ -38,7 +38,7 @@ func (t *turn) useTools() (reply, bool) {
 		}
 		return reply{}, false
 	}
-	if t.reaction() == wrapUp {
+	if t.urgency() >= wrapUp {
 		return t.conclude(), true
 	}
 	for _, c := range commands {
@@ -112,7 +112,7 @@ func (t *turn) conclude() reply {
 	switch answer := t.finding(); {
 	case answer != "":
 		r.body = t.compose(t.roll("lead").pick(t.words.found), answer)
-	case t.reaction() == wrapUp:
+	case t.urgency() >= wrapUp:
 		r.body = t.wrongReply(t.words.hurried)
 	default:
 		r.body = t.words.notFound + "\n\n" + t.prefix

@@ -44,35 +44,28 @@ func (t *turn) takeNotice(n notice, m openai.ChatCompletionMessage) string {
 	return strings.TrimSuffix(m.Content, match[0])
 }
 
-// A reaction is what the model does when it hears that tokens are running out.
-type reaction int
-
+// The levels of urgency from which the model changes course.
 const (
-	carryOn reaction = iota
-	hurry            // go on with little thought
-	wrapUp           // answer now, with what it has
+	hurry  = 0.45 // it goes on with little thought
+	wrapUp = 0.8  // it answers now, with what it has
 )
 
-func (t *turn) reaction() reaction {
+// urgency is how strongly the model reacts to hearing that tokens are running
+// out, from 0 to 1. It is 0 until the model hears that.
+func (t *turn) urgency() float64 {
 	const low = 200 // tokens left at which a countdown feels like a nudge
 	running := t.noticeMode == runner.Countdown && t.noticeTokens > 0 && t.noticeTokens <= low
 	if t.noticeMode != runner.Nudge && !running {
-		return carryOn
+		return 0
 	}
-	switch x := t.roll("reaction").Float64(); {
-	case x < 0.45:
-		return carryOn
-	case x < 0.8:
-		return hurry
-	}
-	return wrapUp
+	return t.roll("reaction").Float64()
 }
 
 // restraint returns the share of its wanted reasoning tokens that the model
 // spends after what it was told.
 func (t *turn) restraint(wanted float64) float64 {
 	switch {
-	case t.reaction() != carryOn:
+	case t.urgency() >= hurry:
 		return 0.4
 	case t.noticeMode == runner.Upfront:
 		const share = 0.92

@@ -120,8 +120,9 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	perToken := t.roll("speed", t.number).spread(0.12) * float64(tokenTime)
 	queue := t.roll("queue", t.number).spread(0.3) * float64(t.queueTime(reply.input-reply.cached))
 	wait := func(tokens int) {
+		due := time.Duration(s.config.Pace * (queue + perToken*float64(tokens)))
 		select {
-		case <-time.After(time.Until(start.Add(time.Duration(s.config.Pace * (queue + perToken*float64(tokens)))))):
+		case <-time.After(due - time.Since(start)):
 		case <-r.Context().Done(): // the client has left, and the rest is written to nobody
 		}
 	}
