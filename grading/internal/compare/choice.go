@@ -40,7 +40,7 @@ func optionWithText(s string, q *question) (*choiceTruth, bool) {
 	if len(s) == 1 && lex.IsLetter(s[0]) {
 		return nil, false
 	}
-	c, text := lex.OptionLabel(s)
+	c, text := OptionLabel(s)
 	for i, option := range options {
 		if strings.EqualFold(option, s) || c|0x20 == byte('a'+i) && strings.EqualFold(option, text) {
 			return &choiceTruth{1 << i, q}, true
@@ -50,6 +50,23 @@ func optionWithText(s string, q *question) (*choiceTruth, bool) {
 }
 
 func (t *choiceTruth) kind() string { return "option" }
+
+// OptionLabel splits "B) Mars", "(B) Mars" or "B. Mars" into letter and text.
+func OptionLabel(s string) (letter byte, text string) {
+	s, _ = lex.CutAny(s, "option ", "choice ", "选项", "选")
+	s = strings.TrimLeft(s, "([ ")
+	if s == "" || !lex.IsLetter(s[0]) {
+		return 0, ""
+	}
+	text, ok := lex.CutAny(s[1:], ")", "]", ".", ":", " - ", " (")
+	if !ok && !lex.Unspaced(lex.FirstRune(strings.TrimSpace(s[1:]))) || s[1] == '.' && lex.IsLetter(lex.ByteAt(s, 2)) && lex.ByteAt(s, 3) == '.' {
+		return 0, ""
+	}
+	if strings.HasPrefix(s[1:], " (") {
+		text = strings.Replace(text, ")", "", 1)
+	}
+	return s[0], strings.TrimLeft(text, ":. ")
+}
 
 // letters reads text that is nothing but letters: "B", "(b)", "A and C", "ACD".
 func (t *choiceTruth) letters(s string) (set letterSet) {
@@ -102,7 +119,7 @@ func (t *choiceTruth) whole(s string) match {
 // labelled compares a line that gives one option's letter and goes on. The
 // letter decides, unless the rest names another option.
 func (t *choiceTruth) labelled(s string) Result {
-	letter, text := lex.OptionLabel(s)
+	letter, text := OptionLabel(s)
 	if letter == 0 || text == "" || t.letters(s) != 0 {
 		return Result{}
 	}
@@ -112,16 +129,16 @@ func (t *choiceTruth) labelled(s string) Result {
 	} else if named := t.withText(text); named != 0 && named&got == 0 {
 		return Reject(s, "the letter and the text name different options")
 	}
-	cs := lex.Clauses(text)
-	if len(cs) > 0 && (lex.HasPrefixFold(text, "is ") || lex.Unspaced(lex.FirstRune(text))) && denies(cs[0].Of(text), t.question) {
+	cs := splitClauses(text)
+	if len(cs) > 0 && (lex.HasPrefixFold(text, "is ") || lex.Unspaced(lex.FirstRune(text))) && denies(cs[0].of(text), t.question) {
 		return Result{}
 	}
 	for _, c := range cs {
-		part := strings.TrimLeft(c.Of(text), "( ")
-		if c.Link == lex.Explains || c.Link == lex.Opens && c.Start > 0 && !lex.HasClass(part, lex.Guess) {
+		part := strings.TrimLeft(c.of(text), "( ")
+		if c.link == explains || c.link == opens && c.start > 0 && !lex.HasClass(part, lex.Guess) {
 			break
 		}
-		other, _ := lex.OptionLabel(c.Of(text))
+		other, _ := OptionLabel(c.of(text))
 		joined := lex.HasClass(part, lex.Alternative|lex.Guess) || lex.ContainsAny(" "+part, " and ", "和")
 		if (other != 0 || joined || t.letters(part) != 0) && !denies(part, t.question) {
 			rival, _ := lex.CutAny(part, "or ", "and ", "或")

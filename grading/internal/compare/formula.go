@@ -62,7 +62,7 @@ func (t *formulaTruth) whole(s string) match {
 	if sameItems(want, got, 0, len(want) > 1 && unordered()) {
 		return matchIf(!t.question.holdsExpression(s))
 	}
-	remarks := slices.ContainsFunc(lex.Clauses(s), func(c lex.Clause) bool { return c.Start > 0 && c.Link != lex.Continues })
+	remarks := slices.ContainsFunc(splitClauses(s), func(c clause) bool { return c.start > 0 && c.link != continues })
 	if remarks || number.HasWord(s) || !lex.HasDigit(s) && !strings.ContainsFunc(s, number.IsVariable) {
 		return Absent
 	}
@@ -73,7 +73,7 @@ func (t *formulaTruth) within(s string) match {
 	if value, ok := afterCopula(s); ok {
 		s = value
 	}
-	for range lex.MaxClauses {
+	for range maxClauses {
 		// Drop the words that lead up to the formula.
 		if m := t.whole(s); m != Absent {
 			return m
@@ -90,9 +90,12 @@ func (t *formulaTruth) within(s string) match {
 	return Absent
 }
 
+// squeeze removes spaces.
+func squeeze(s string) string { return strings.ReplaceAll(s, " ", "") }
+
 // spelling removes the spaces and the braces that LaTeX does not need.
 func spelling(s string) string {
-	s = lex.Squeeze(s)
+	s = squeeze(s)
 	var b strings.Builder
 	for i := 0; i < len(s); i++ {
 		if s[i] == '{' && lex.ByteAt(s, i+2) == '}' && strings.IndexByte("^_", lex.ByteAt(s, i-1)) >= 0 {

@@ -30,15 +30,15 @@ type truth interface {
 type line struct {
 	Truths
 	text    string
-	clauses []lex.Clause
+	clauses []clause
 	marked  bool // the reply called it the answer
 }
 
 // best returns the best result over all truths.
 func (ts Truths) best(text string, marked bool) (best Result) {
-	l := line{ts, text, lex.Clauses(text), marked}
+	l := line{ts, text, splitClauses(text), marked}
 	if len(l.clauses) == 0 {
-		l.clauses = []lex.Clause{{End: len(text)}}
+		l.clauses = []clause{{end: len(text)}}
 	}
 	for i, t := range l.truths {
 		f := l.compare(t)
@@ -59,8 +59,8 @@ func (l line) compare(t truth) Result {
 			return f
 		}
 	}
-	for n := len(l.clauses); n > 0; n = min(n-1, lex.MaxClauses) {
-		end := l.clauses[n-1].End
+	for n := len(l.clauses); n > 0; n = min(n-1, maxClauses) {
+		end := l.clauses[n-1].end
 		if n == len(l.clauses) {
 			end = len(l.text)
 		}
@@ -83,29 +83,29 @@ func (l line) compare(t truth) Result {
 }
 
 // doubt returns why the clauses after a right value make the answer wrong, or "".
-func (l line) doubt(t truth, rest []lex.Clause) string {
-	for i, c := range rest[:min(len(rest), lex.MaxClauses)] {
-		text := strings.Trim(c.Of(l.text), "()")
+func (l line) doubt(t truth, rest []clause) string {
+	for i, c := range rest[:min(len(rest), maxClauses)] {
+		text := strings.Trim(c.of(l.text), "()")
 		ws := lex.Words(text)
 		if len(ws) == 0 {
 			continue
 		}
-		adjoins := i == 0 || i == 1 && rest[0].Link == lex.Aside
+		adjoins := i == 0 || i == 1 && rest[0].link == aside
 		// "30 if it is April, otherwise 31" offers its rival after the condition.
-		offered := (adjoins || i == 1 && rest[0].Link == lex.Explains && ws[0].Text == "otherwise") && ws[0].Is(lex.Alternative)
+		offered := (adjoins || i == 1 && rest[0].link == explains && ws[0].Text == "otherwise") && ws[0].Is(lex.Alternative)
 		switch {
 		case lex.ContainsAny(text, "also possible", "also acceptable", "also correct") && l.isRival(t, lex.FirstField(strings.TrimPrefix(text, "but ")), true),
-			i < 2 && c.Link != lex.Explains && l.isConditional(t, text, rest[i+1:]):
+			i < 2 && c.link != explains && l.isConditional(t, text, rest[i+1:]):
 			return hedged
-		case offered || c.Link != lex.Explains && lex.AnyIs(ws, lex.Guess):
+		case offered || c.link != explains && lex.AnyIs(ws, lex.Guess):
 			if l.suggestsRival(t, text, ws, offered) {
 				return hedged
 			}
 		case adjoins && ws[len(ws)-1].Is(lex.Negation) && len(ws) < 4 && !lex.HasClass(text, lex.Explanation) && t.kind() != yesNoKind:
 			return "denies its own answer"
-		case i == 0 && c.Link == lex.Aside && lex.DigitsAt(text) == len(text) && t.whole(text) == Differs:
+		case i == 0 && c.link == aside && lex.DigitsAt(text) == len(text) && t.whole(text) == Differs:
 			return hedged
-		case adjoins && (c.Link == lex.Continues || c.Link == lex.Resumes) && l.isListed(t, text):
+		case adjoins && (c.link == continues || c.link == resumes) && l.isListed(t, text):
 			return "lists more than one answer"
 		}
 	}
@@ -122,9 +122,9 @@ func (l line) suggestsRival(t truth, text string, ws []lex.Word, offered bool) b
 
 // isConditional reports whether a clause gives another answer for another
 // case, as in "10 (11 if zero counts)".
-func (l line) isConditional(t truth, text string, rest []lex.Clause) bool {
+func (l line) isConditional(t truth, text string, rest []clause) bool {
 	value, _, conditional := strings.Cut(text, " if ")
-	return (conditional || len(rest) > 0 && lex.HasPrefixFold(rest[0].Of(l.text), "if ")) && t.whole(value) == Differs
+	return (conditional || len(rest) > 0 && lex.HasPrefixFold(rest[0].of(l.text), "if ")) && t.whole(value) == Differs
 }
 
 // isRival reports whether text offers another answer. Text of no known kind
@@ -135,7 +135,7 @@ func (l line) isRival(t truth, text string, surely bool) bool {
 			return false
 		}
 	}
-	if _, ok := t.(*numberTruth); ok && number.Restates(l.text, text) {
+	if _, ok := t.(*numberTruth); ok && number.Restates(l.clauses[0].of(l.text), text) {
 		return false
 	}
 	m := t.within(text)

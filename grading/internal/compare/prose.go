@@ -12,11 +12,11 @@ import (
 func (l line) prose(t truth) Result {
 	found := NoAnswer(l.text, "no "+t.kind()+" in the answer")
 	for _, s := range l.deciding(t) {
-		text := l.text[s[0].Start:s[len(s)-1].End]
+		text := l.text[s[0].start:s[len(s)-1].end]
 		if value, ok := afterCopula(text); ok && len(s) == 1 && lex.HasPrefixFold(value, "not ") && t.whole(value) == Equal {
 			return Accept(l.text, "same "+t.kind()+", in a sentence") // "not guilty"
 		}
-		if lex.Declines(text) {
+		if Declines(text) {
 			return NoAnswer(l.text, Declined)
 		}
 		if t.kind() == textKind && l.namesFirst(s) {
@@ -45,27 +45,27 @@ func (l line) prose(t truth) Result {
 // deciding returns the few sentences that may hold the answer, best first: the
 // last conclusion, the clause that best restates the question, and then the
 // first sentences after a prefix or the last ones without.
-func (l line) deciding(t truth) [][]lex.Clause {
-	all := lex.Sentences(l.text, l.clauses)
+func (l line) deciding(t truth) [][]clause {
+	all := sentences(l.text, l.clauses)
 	if len(l.clauses) == 1 {
 		return all
 	}
-	var best [][]lex.Clause
+	var best [][]clause
 	for _, s := range slices.Backward(all[1:]) {
-		if s[0].Link == lex.Concludes {
+		if s[0].link == concludes {
 			best = append(best, s)
 			break
 		}
 	}
 	if !l.marked {
-		var restating []lex.Clause
+		var restating []clause
 		most := 0
 		for _, s := range all {
 			for i, c := range s {
-				if i > 0 && c.Link != lex.Contrasts {
+				if i > 0 && c.link != contrasts {
 					continue
 				}
-				if n := l.question.restatedIn(c.Of(l.text)); n > 0 && n >= most && !l.onlyDescribes(t, all[0], s) {
+				if n := l.question.restatedIn(c.of(l.text)); n > 0 && n >= most && !l.onlyDescribes(t, all[0], s) {
 					restating, most = s[i:], n
 				}
 			}
@@ -83,13 +83,13 @@ func (l line) deciding(t truth) [][]lex.Clause {
 // onlyDescribes reports whether a later sentence says more about the subject of
 // the first, and offers no name where the truth is one. "The novel is set in
 // winter" does so after "The famous novel Emma is by Jane Austen".
-func (l line) onlyDescribes(t truth, first, later []lex.Clause) bool {
+func (l line) onlyDescribes(t truth, first, later []clause) bool {
 	name, ok := t.(*textTruth)
 	if !ok || !unicode.IsUpper(lex.FirstRune(name.text)) {
 		return false
 	}
-	ws := lex.Words(l.text[later[0].Start:later[len(later)-1].End])
-	full, short := subject(lex.Words(first[0].Of(l.text))), subject(ws)
+	ws := lex.Words(l.text[later[0].start:later[len(later)-1].end])
+	full, short := subject(lex.Words(first[0].of(l.text))), subject(ws)
 	if len(short) >= len(full) || len(ws) < len(short)+5 || lex.AnyIs(ws, lex.Negation|lex.Contrast) {
 		return false
 	}
@@ -109,20 +109,20 @@ func subject(ws []lex.Word) []lex.Word {
 
 // namesFirst reports whether a sentence gives a name and then only describes
 // it: "Marlowe, a rival of Shakespeare".
-func (l line) namesFirst(sentence []lex.Clause) bool {
-	if len(sentence) < 2 || sentence[1].Link != lex.Continues && sentence[1].Link != lex.Defines {
+func (l line) namesFirst(sentence []clause) bool {
+	if len(sentence) < 2 || sentence[1].link != continues && sentence[1].link != defines {
 		return false
 	}
-	describes := lex.StartsWith(sentence[1].Of(l.text), "a", "an", "who") && sentence[1].Link == lex.Continues || l.marked && sentence[1].Link == lex.Defines
-	return (describes || l.marked && !lex.HasClass(l.text[sentence[1].Start:sentence[len(sentence)-1].End], lex.Copula)) &&
-		!slices.ContainsFunc(lex.Words(sentence[0].Of(l.text)), func(w lex.Word) bool { return !w.Capital || w.Class != 0 || l.question.has(w.Text) })
+	describes := lex.StartsWith(sentence[1].of(l.text), "a", "an", "who") && sentence[1].link == continues || l.marked && sentence[1].link == defines
+	return (describes || l.marked && !lex.HasClass(l.text[sentence[1].start:sentence[len(sentence)-1].end], lex.Copula)) &&
+		!slices.ContainsFunc(lex.Words(sentence[0].of(l.text)), func(w lex.Word) bool { return !w.Capital || w.Class != 0 || l.question.has(w.Text) })
 }
 
 // guessesAfter returns the clauses that hedge a sentence from outside what it
 // asserts: "It is 12, but it could be 13."
-func (l line) guessesAfter(sentence []lex.Clause) (guesses []lex.Clause) {
+func (l line) guessesAfter(sentence []clause) (guesses []clause) {
 	for _, c := range l.clauses {
-		if c.Start > sentence[0].Start && (c.Link == lex.Contrasts || c.Start > sentence[len(sentence)-1].Start) && lex.HasClass(c.Of(l.text), lex.Guess) {
+		if c.start > sentence[0].start && (c.link == contrasts || c.start > sentence[len(sentence)-1].start) && lex.HasClass(c.of(l.text), lex.Guess) {
 			guesses = append(guesses, c)
 		}
 	}
@@ -146,31 +146,31 @@ func afterCopula(sentence string) (value string, ok bool) {
 // asserted returns what a sentence states as true: its text without
 // explanations, concessions and denied clauses. Asides are kept only where
 // they name an option, or a rival.
-func asserted(s string, sentence []lex.Clause, q *question) string {
+func asserted(s string, sentence []clause, q *question) string {
 	var b strings.Builder
 	explaining, skipped := false, false
 	for i, c := range sentence {
-		text := c.Of(s)
-		switch c.Link {
-		case lex.Explains:
+		text := c.of(s)
+		switch c.link {
+		case explains:
 			// "Since it is odd, x" and "y, which is odd, is x" go on with the statement.
 			explaining = i > 0 && !lex.HasPrefixFold(text, "which")
-		case lex.Contrasts:
+		case contrasts:
 			explaining = b.Len() > 0
 		}
-		remark := c.Link == lex.Aside && len(text) > len("(A)") && !lex.HasClass(text, lex.Alternative|lex.Guess)
-		if explaining || remark || c.Link == lex.Explains || denies(text, q) || c.Link == lex.Offers && skipped {
+		remark := c.link == aside && len(text) > len("(A)") && !lex.HasClass(text, lex.Alternative|lex.Guess)
+		if explaining || remark || c.link == explains || denies(text, q) || c.link == offers && skipped {
 			skipped = true
 			continue
 		}
 		switch {
 		case b.Len() == 0:
-		case skipped && c.Link != lex.Resumes:
+		case skipped && c.link != resumes:
 			b.WriteString(", ")
 		default:
-			b.WriteString(s[sentence[i-1].End:c.Start])
+			b.WriteString(s[sentence[i-1].end:c.start])
 		}
-		b.WriteString(s[c.Start:c.End])
+		b.WriteString(s[c.start:c.end])
 		skipped = false
 	}
 	return strings.TrimSpace(b.String())

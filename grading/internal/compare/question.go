@@ -151,8 +151,8 @@ func (q *question) withoutOptions() string {
 // holdsExpression reports whether an expression is the question's own, which an answer
 // cannot just hand back. A question that offers a choice is another matter.
 func (q *question) holdsExpression(expression string) bool {
-	s := lex.Squeeze(lex.StripLaTeX(q.normalised()))
-	before, after, found := strings.Cut(s, lex.Squeeze(strings.ToLower(expression)))
+	s := squeeze(lex.StripLaTeX(q.normalised()))
+	before, after, found := strings.Cut(s, squeeze(strings.ToLower(expression)))
 	return found && !lex.IsDigit(lex.ByteAt(before, len(before)-1)) && !lex.IsDigit(lex.ByteAt(after, 0)) &&
 		!q.says(" or ", "which", "哪") && (len(s) < 80 || q.says("simplif", "expand", "factor", "evaluate", "化简"))
 }

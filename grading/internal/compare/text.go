@@ -58,7 +58,7 @@ func (t *textTruth) kind() string { return textKind }
 
 // whole never returns Differs, since other text may be a sentence that states the truth.
 func (t *textTruth) whole(s string) match {
-	if t.keys == nil && lex.Squeeze(s) == lex.Squeeze(t.text) {
+	if t.keys == nil && squeeze(s) == squeeze(t.text) {
 		return Equal
 	}
 	ws := lex.Words(s)

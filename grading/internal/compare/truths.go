@@ -39,6 +39,15 @@ func NoAnswer(text, reason string) Result { return Result{text, Absent, reason} 
 // Declined is the reason for a reply that says it has no answer.
 const Declined = "declines to answer"
 
+// Declines reports whether s says that it has no answer.
+func Declines(s string) bool {
+	return len(s) > 8 && lex.ContainsAny(strings.ToLower(s),
+		"don't know", "do not know", "not sure", "no idea", "unable to", "i cannot", "i can't", "i can not",
+		"i don't have", "i do not have", "cannot be determined", "can't be determined", "cannot determine",
+		"not enough information", "insufficient information", "impossible to determine", "please provide", "need more information",
+		"不知道", "不确定", "无法", "不能确定", "信息不足")
+}
+
 // Truths holds a task's accepted answers, each read as its kind.
 type Truths struct {
 	answers  []string
@@ -110,8 +119,13 @@ func (ts Truths) Compare(text string, marked bool) Result {
 // IsText reports whether the first answer is plain text, of no narrower kind.
 func (ts Truths) IsText() bool { return ts.truths[0].kind() == textKind }
 
-// IsValue reports whether normalised text is just a value of the first answer's kind.
-func (ts Truths) IsValue(text string) bool { return ts.truths[0].whole(text) != Absent }
+// OpensWithValue reports whether normalised text starts with an option, a
+// denial, or a clause that is just a value of the first answer's kind.
+func (ts Truths) OpensWithValue(text string) bool {
+	letter, _ := OptionLabel(text)
+	cs := splitClauses(text)
+	return len(cs) > 0 && (letter != 0 || ts.truths[0].whole(lex.Unwrap(cs[0].of(text))) != Absent || lex.HasClass(cs[0].of(text), lex.Negation))
+}
 
 // CopiesQuestion reports whether text is half or more of the question, word for
 // word. A shorter piece, a few words or an option may be an answer picked out of it.

@@ -44,7 +44,7 @@ func Long(reply, ownPrefix string, fields FieldRule) Block {
 		b.Text = strings.Replace(b.Text, "**", "", 1) // the end of the prefix's own emphasis
 	}
 	b.Below = strings.HasPrefix(strings.TrimLeft(b.Text, " \r"), "\n")
-	b.Text = lex.TrimLine(b.Text)
+	b.Text = trimLine(b.Text)
 	return b
 }
 
@@ -68,14 +68,54 @@ func (b Block) Readings() []string {
 	}
 	if !b.Prefixed {
 		paragraph := text[strings.LastIndex(text, "\n\n")+1:]
-		return append(all, strings.TrimSpace(paragraph), lex.LastLine(text))
+		return append(all, strings.TrimSpace(paragraph), lastLine(text))
 	}
 	paragraph, _, _ := strings.Cut(text, "\n\n")
 	if b.Below {
 		return append(all, strings.TrimSpace(paragraph))
 	}
-	line, _ := lex.NextLine(text)
+	line, _ := nextLine(text)
 	return append(all, strings.TrimSpace(paragraph), line)
+}
+
+// List returns the list that a block offers: its bulleted or numbered lines,
+// or else its answer line or paragraph, without any words that lead in.
+// several reports whether a line holds more than one item.
+func (b Block) List(several func(line string) bool) string {
+	b.Text = b.Near(b.Text)
+	if line, _ := nextLine(b.Text); b.Prefixed && !b.Below && several(line) && !strings.HasSuffix(line, ",") && !strings.HasSuffix(line, ":") {
+		b.Text = line
+	}
+	var list []string
+	ended := false
+	for line := range strings.Lines(b.Text) {
+		line = trimLine(line)
+		_, bulleted := CutBullet(line, true)
+		switch {
+		case bulleted && ended && b.Prefixed:
+		case bulleted && ended:
+			list, ended = []string{line}, false
+		case bulleted:
+			list = append(list, line)
+		case isFiller(line), isSignOff(line):
+		case len(list) > 0, b.Prefixed && !strings.HasSuffix(line, ":") && !strings.HasSuffix(line, "："):
+			ended = true
+		}
+	}
+	if len(list) > 0 && (b.Prefixed || !ended) {
+		return strings.Join(list, "\n")
+	}
+	readings := b.Readings()
+	text := readings[1]
+	if line := readings[len(readings)-1]; len(readings) > 2 && several(line) && !strings.HasSuffix(line, ",") || isSignOff(text) {
+		text = line
+	}
+	for _, lead := range [...]string{" are ", " is ", ":\n", ": ", "：", "是"} {
+		if before, after, ok := strings.Cut(text, lead); ok && !b.Prefixed || ok && lead == " are " && !strings.Contains(before, ",") {
+			return strings.TrimSpace(after)
+		}
+	}
+	return text
 }
 
 // maxBlock bounds the text that is searched for a code fence, a set or JSON.

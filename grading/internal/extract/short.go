@@ -72,10 +72,7 @@ func (s shortReply) overrides(h, prefix marker) bool {
 	}
 	// "The answer is found by adding 3" gives no value.
 	text, _ := announced(s.reply[h.end:])
-	text = lex.Normalise(plain.Cut(text, lex.MaxAnswer))
-	letter, _ := lex.OptionLabel(text)
-	cs := lex.Clauses(text)
-	return h.kind == phrase && len(cs) > 0 && (letter != 0 || s.truths.IsValue(lex.Unwrap(cs[0].Of(text))) || lex.HasClass(cs[0].Of(text), lex.Negation))
+	return h.kind == phrase && s.truths.OpensWithValue(lex.Normalise(plain.Cut(text, lex.MaxAnswer)))
 }
 
 // denied reports whether a marker stands in a clause such as "I don't think
@@ -98,7 +95,7 @@ func (s shortReply) withoutPrefix(hints []marker) compare.Result {
 			return a
 		}
 	}
-	last := lex.LastLine(s.reply)
+	last := lastLine(s.reply)
 	r := s.truths.Compare(last, false)
 	if endsOptionList(s.reply, last) || r.Match == compare.Differs && s.truths.CopiesQuestion(last) {
 		return compare.Result{Text: last}
@@ -115,7 +112,7 @@ func (s shortReply) after(m marker) compare.Result {
 		text, rest = announced(s.reply[m.end:])
 	}
 	if later, withdrawn := correction(text, rest); later != "" || withdrawn {
-		if a := s.truths.Compare(lex.LastLine(later), false); a.Match != compare.Absent {
+		if a := s.truths.Compare(lastLine(later), false); a.Match != compare.Absent {
 			return a
 		}
 		if withdrawn {
@@ -125,7 +122,7 @@ func (s shortReply) after(m marker) compare.Result {
 	a := s.truths.Compare(text, true)
 	if a.Match == compare.Absent && a.Reason != compare.Declined && m.kind == label && rest != "" && len(lex.Words(a.Text)) > 4 {
 		// The prefix was a heading over the working.
-		if end := s.truths.Compare(lex.LastLine(rest), false); end.Match != compare.Absent {
+		if end := s.truths.Compare(lastLine(rest), false); end.Match != compare.Absent {
 			return end
 		}
 	}
@@ -135,7 +132,7 @@ func (s shortReply) after(m marker) compare.Result {
 // correction returns what follows a change of mind in an answer line or the
 // text below it, and whether the answer was withdrawn outright.
 func correction(line, below string) (later string, withdrawn bool) {
-	next, _ := lex.NextLine(below)
+	next, _ := nextLine(below)
 	next = strings.ToLower(strings.TrimLeft(plain.Cut(next, 80), "*_ "))
 	opening, _, _ := strings.Cut(next, ". ")
 	withdrawn = lex.ContainsAny(plain.Cut(opening, 40), "that is wrong", "that's wrong", "that is incorrect",
@@ -143,14 +140,14 @@ func correction(line, below string) (later string, withdrawn bool) {
 	// A reply that reconsiders ends with its new answer. One that checks its work may end with any number.
 	reconsiders := lex.StartsWith(next, "wait", "but wait", "hmm", "oops", "sorry", "actually", "等等", "不对", "抱歉")
 	if withdrawn || reconsiders && !lex.ContainsAny(next, "check", "verif", "confirm", "验", "检查") &&
-		lex.HasClass(plain.Cut(lex.LastLine(below), lex.MaxAnswer), lex.Copula|lex.Conclusion) {
+		lex.HasClass(plain.Cut(lastLine(below), lex.MaxAnswer), lex.Copula|lex.Conclusion) {
 		later = below
 	}
 	if len(line)+len(below) < len("no wait 1") {
 		return later, withdrawn
 	}
 	text := plain.Cut(line, lex.MaxAnswer) + "\n" + plain.Cut(below, lex.MaxAnswer)
-	lower := lex.LowerASCII(text)
+	lower := lowerASCII(text)
 	for _, cue := range [...]string{"no wait", "no, wait", "wait, no", "wait, it", "correction:", "actually, it", "actually it", "i mean ", "i meant ", "更正", "不对，应"} {
 		if i := strings.LastIndex(lower, cue); i > 0 {
 			return strings.TrimLeft(text[i+len(cue):], ",.:： "), withdrawn
@@ -159,22 +156,33 @@ func correction(line, below string) (later string, withdrawn bool) {
 	return later, withdrawn
 }
 
+// lowerASCII is strings.ToLower for callers that need offsets to stay put.
+func lowerASCII(s string) string {
+	b := []byte(s)
+	for i, c := range b {
+		if lex.IsLetter(c) {
+			b[i] |= 0x20
+		}
+	}
+	return string(b)
+}
+
 // announced returns the answer at the start of s: the rest of the line, or the
 // next line where this one is empty or only leads in. A list is joined.
 func announced(s string) (text, rest string) {
 	line, rest, _ := strings.Cut(s, "\n")
-	line = lex.TrimLine(line)
-	if !lex.IsFiller(line) && !strings.HasSuffix(strings.TrimRight(line, "* "), ":") && !strings.HasSuffix(line, "：") {
+	line = trimLine(line)
+	if !isFiller(line) && !strings.HasSuffix(strings.TrimRight(line, "* "), ":") && !strings.HasSuffix(line, "：") {
 		return joinMatrix(line, rest)
 	}
 	lead := line
-	if line, rest = lex.NextLine(rest); line == "" && !lex.IsFiller(lead) {
+	if line, rest = nextLine(rest); line == "" && !isFiller(lead) {
 		return lead, ""
 	}
-	text, listed := lex.CutBullet(line, lex.HasNumberedList(line))
+	text, listed := CutBullet(line, hasNumberedList(line))
 	for listed && len(text) < lex.MaxAnswer {
 		line, more, _ := strings.Cut(rest, "\n")
-		if line, listed = lex.CutBullet(lex.TrimLine(line), true); listed {
+		if line, listed = CutBullet(trimLine(line), true); listed {
 			text, rest = text+", "+line, more
 		}
 	}
@@ -215,11 +223,11 @@ func boxed(reply string, m marker) (text, rest string) {
 // endsOptionList reports whether a reply's last line is an option that follows
 // the one before it. A reply that goes through the options has chosen none.
 func endsOptionList(reply, last string) bool {
-	letter, _ := lex.OptionLabel(strings.TrimLeft(last, "*"))
+	letter, _ := compare.OptionLabel(strings.TrimLeft(last, "*"))
 	if letter == 0 {
 		return false
 	}
 	above := reply[:strings.LastIndex(reply, last)]
-	previous, _ := lex.OptionLabel(strings.TrimLeft(lex.LastLine(above[:strings.LastIndexByte(above, '\n')+1]), "*"))
+	previous, _ := compare.OptionLabel(strings.TrimLeft(lastLine(above[:strings.LastIndexByte(above, '\n')+1]), "*"))
 	return previous == letter-1
 }

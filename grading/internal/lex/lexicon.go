@@ -84,12 +84,3 @@ func Table(pairs string) func() map[string]string {
 		return m
 	})
 }
-
-// Declines reports whether s says that it has no answer.
-func Declines(s string) bool {
-	return len(s) > 8 && ContainsAny(strings.ToLower(s),
-		"don't know", "do not know", "not sure", "no idea", "unable to", "i cannot", "i can't", "i can not",
-		"i don't have", "i do not have", "cannot be determined", "can't be determined", "cannot determine",
-		"not enough information", "insufficient information", "impossible to determine", "please provide", "need more information",
-		"不知道", "不确定", "无法", "不能确定", "信息不足")
-}

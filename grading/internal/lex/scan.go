@@ -106,17 +106,6 @@ func ContainsAny(s string, parts ...string) bool {
 	return slices.ContainsFunc(parts, func(p string) bool { return strings.Contains(s, p) })
 }
 
-// LowerASCII is strings.ToLower for callers that need offsets to stay put.
-func LowerASCII(s string) string {
-	b := []byte(s)
-	for i, c := range b {
-		if IsLetter(c) {
-			b[i] |= 0x20
-		}
-	}
-	return string(b)
-}
-
 // Nesting is 1 for an opening bracket and -1 for a closing one. Any kind
 // closes any other, as in the interval [0, 1).
 func Nesting(c byte) int {
@@ -166,9 +155,6 @@ func SplitTop(s string, separators ...string) (parts []string) {
 // MaxAnswer bounds the text that is read as a short answer, and with it all
 // the work after extraction. A longer answer has to equal the truth as it is.
 const MaxAnswer = 2048
-
-// Squeeze removes spaces.
-func Squeeze(s string) string { return strings.ReplaceAll(s, " ", "") }
 
 // FirstField returns s up to its first space.
 func FirstField(s string) string {

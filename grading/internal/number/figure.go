@@ -16,6 +16,9 @@ type Figure struct {
 	Limited bool // it is a bound, an operand, or one of a range or list
 }
 
+// maxFigures bounds how many numbers of a sentence are read.
+const maxFigures = 24
+
 // Figures finds the numbers in a sentence. Those in words count only where
 // there are none in digits.
 func Figures(s string) []Figure {
@@ -24,7 +27,7 @@ func Figures(s string) []Figure {
 	end, unread := 0, 0
 	for i, w := range ws {
 		start := lex.WordStart(s, w)
-		if unread > 4 || len(inDigits)+len(inWords) > lex.MaxClauses {
+		if unread > 4 || len(inDigits)+len(inWords) > maxFigures {
 			return []Figure{{Limited: true}} // too much to tell which is meant
 		}
 		if start < end {

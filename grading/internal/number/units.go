@@ -210,10 +210,10 @@ func WithoutUnit(s string) string {
 	return s
 }
 
-// Restates reports whether text gives the line's quantity in another unit, as
+// Restates reports whether text gives an answer's quantity in another unit, as
 // in "2 hours, or 120 minutes".
-func Restates(line, text string) bool {
-	first, _ := ReadQuantity(lex.Clauses(line)[0].Of(line))
+func Restates(answer, text string) bool {
+	first, _ := ReadQuantity(answer)
 	second, ok := ReadQuantity(text)
 	a, knownA := units()[first.Unit]
 	b, knownB := units()[second.Unit]

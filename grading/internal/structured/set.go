@@ -22,55 +22,16 @@ func setCheck(answers []string) (check, error) {
 		return nil, errors.New("the set has no members\nhint: write them as \"a, b, c\" or as a list")
 	}
 	return func(b extract.Block) compare.Result {
-		text := listIn(b)
+		text := b.List(func(line string) bool { return len(members(line)) > 1 })
 		switch fault := setFault(want, members(text)); {
 		case fault == "":
 			return compare.Accept(text, "same set")
-		case lex.Declines(text):
+		case compare.Declines(text):
 			return compare.NoAnswer(text, compare.Declined)
 		default:
 			return compare.Reject(text, fault)
 		}
 	}, nil
-}
-
-// listIn returns the list that a block offers: its bulleted or numbered lines,
-// or else its answer line or paragraph, without any words that lead in.
-func listIn(b extract.Block) string {
-	b.Text = b.Near(b.Text)
-	if line, _ := lex.NextLine(b.Text); b.Prefixed && !b.Below && len(members(line)) > 1 && !strings.HasSuffix(line, ",") && !strings.HasSuffix(line, ":") {
-		b.Text = line
-	}
-	var list []string
-	ended := false
-	for line := range strings.Lines(b.Text) {
-		line = lex.TrimLine(line)
-		_, bulleted := lex.CutBullet(line, true)
-		switch {
-		case bulleted && ended && b.Prefixed:
-		case bulleted && ended:
-			list, ended = []string{line}, false
-		case bulleted:
-			list = append(list, line)
-		case lex.IsFiller(line), lex.IsSignOff(line):
-		case len(list) > 0, b.Prefixed && !strings.HasSuffix(line, ":") && !strings.HasSuffix(line, "："):
-			ended = true
-		}
-	}
-	if len(list) > 0 && (b.Prefixed || !ended) {
-		return strings.Join(list, "\n")
-	}
-	readings := b.Readings()
-	text := readings[1]
-	if line := readings[len(readings)-1]; len(readings) > 2 && len(members(line)) > 1 && !strings.HasSuffix(line, ",") || lex.IsSignOff(text) {
-		text = line
-	}
-	for _, lead := range [...]string{" are ", " is ", ":\n", ": ", "：", "是"} {
-		if before, after, ok := strings.Cut(text, lead); ok && !b.Prefixed || ok && lead == " are " && !strings.Contains(before, ",") {
-			return strings.TrimSpace(after)
-		}
-	}
-	return text
 }
 
 // members splits a list into its distinct items, normalised. A comma between
@@ -90,7 +51,7 @@ func members(list string) (distinct []string) {
 	}
 	seen := map[string]bool{}
 	for line := range strings.Lines(list) {
-		line, _ = lex.CutBullet(strings.TrimSpace(line), true)
+		line, _ = extract.CutBullet(strings.TrimSpace(line), true)
 		for _, item := range lex.SplitTop(lex.Normalise(plain.Cut(line, 16*lex.MaxAnswer)), separators...) {
 			if item = lex.Unwrap(plain.Cut(item, lex.MaxAnswer)); item != "" && !seen[item] {
 				seen[item] = true
