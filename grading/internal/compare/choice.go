@@ -1,7 +1,7 @@
 package compare
 
 import (
-	"math/bits"
+	"cmp"
 	"strings"
 
 	"worthit/grading/internal/lex"
@@ -77,14 +77,12 @@ func (t *choiceTruth) letters(s string) (set letterSet) {
 			set |= letterBit(raw[0])
 		case lex.OneOf(w.Text, "and option options choice 和 与 及 选 项 { }"):
 		case len(raw) <= 8 && lex.LettersAt(raw) == len(raw) && raw == strings.ToUpper(raw):
-			var run letterSet
 			for i := range len(raw) {
-				run |= letterBit(raw[i])
+				if strings.Count(raw, raw[i:i+1]) > 1 || int(raw[i]-'A') >= len(t.question.options()) {
+					return 0
+				}
+				set |= letterBit(raw[i])
 			}
-			if bits.OnesCount32(uint32(run)) < len(raw) || run >= 1<<len(t.question.options()) {
-				return 0
-			}
-			set |= run
 		default:
 			return 0
 		}
@@ -158,10 +156,7 @@ func (t *choiceTruth) labelled(s string) Result {
 // beside a word that points to it, so that "vitamin C" and "I" do not.
 func (t *choiceTruth) named(s string) (set letterSet) {
 	ws := lex.Words(s)
-	limit := letterSet(1) << 26
-	if n := len(t.question.options()); n > 0 {
-		limit = 1 << n
-	}
+	limit := letterSet(1) << cmp.Or(len(t.question.options()), 26)
 	for i, w := range ws {
 		if w.End-w.Start != 1 || !w.Capital || letterBit(s[w.Start]) >= limit {
 			continue

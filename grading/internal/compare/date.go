@@ -30,33 +30,30 @@ const (
 // A dateForm is one spelling. order names its groups: year, month and day, or
 // "?" for a month or day in an order that the spelling leaves open.
 type dateForm struct {
-	pattern *regexp.Regexp
+	pattern func() *regexp.Regexp
 	order   string
 }
 
-type datePatterns struct {
-	dates               []dateForm
-	clock, chineseClock *regexp.Regexp
-	weekday, respelt    *regexp.Regexp
+// pattern returns a regular expression for any case, compiled on first use.
+func pattern(s string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)` + s) })
 }
 
-var dateRules = sync.OnceValue(func() datePatterns {
-	re := func(s string) *regexp.Regexp { return regexp.MustCompile(`(?i)` + s) }
-	return datePatterns{
-		dates: []dateForm{
-			{re(`\b(\d{4})[-/.](\d{1,2})[-/.](\d{1,2})(?:T|\b)`), "ymd"},
-			{re(`\b(\d{1,2})[-/.](\d{1,2})[-/.](\d{4})\b`), "??y"},
-			{re(`(?:` + chinesePattern + `年 ?)?` + chinesePattern + `月 ?(?:` + chinesePattern + `[日号])?`), "ymd"},
-			{re(`\b(?:the )?` + dayPattern + `(?: of |[ -])` + monthPattern + `(?:,?[ -](\d{4})\b)?`), "dmy"},
-			{re(`\b` + monthPattern + ` (?:the )?` + dayPattern + `(?:,? ?(\d{4})\b)?`), "mdy"},
-			{re(`\b` + monthPattern + `,? (\d{4})\b`), "my"},
-		},
-		clock:        re(`\b(\d{1,2})(?::(\d\d)(?::(\d\d))?)? ?([ap])\.?m\b\.?|\b(\d{1,2}):(\d\d)(?::(\d\d))?\b|\b(?:12 )?(noon|midnight)\b`),
-		chineseClock: re(`(上午|早上|凌晨|中午|下午|晚上)? ?` + chinesePattern + `(?:[点时:] ?(?:(半)|` + chinesePattern + `分?)?整?)`),
-		weekday:      re(weekdayPattern + `,? ?(\d{4}-\d\d-\d\d)|(\d{4}-\d\d-\d\d) ?,? ?` + weekdayPattern),
-		respelt:      re(`\d{4}-\d\d-\d\d|\d\d:\d\d(?::\d\d)?`),
-	}
-})
+var dateForms = []dateForm{
+	{pattern(`\b(\d{4})[-/.](\d{1,2})[-/.](\d{1,2})(?:T|\b)`), "ymd"},
+	{pattern(`\b(\d{1,2})[-/.](\d{1,2})[-/.](\d{4})\b`), "??y"},
+	{pattern(`(?:` + chinesePattern + `年 ?)?` + chinesePattern + `月 ?(?:` + chinesePattern + `[日号])?`), "ymd"},
+	{pattern(`\b(?:the )?` + dayPattern + `(?: of |[ -])` + monthPattern + `(?:,?[ -](\d{4})\b)?`), "dmy"},
+	{pattern(`\b` + monthPattern + ` (?:the )?` + dayPattern + `(?:,? ?(\d{4})\b)?`), "mdy"},
+	{pattern(`\b` + monthPattern + `,? (\d{4})\b`), "my"},
+}
+
+var (
+	clock        = pattern(`\b(\d{1,2})(?::(\d\d)(?::(\d\d))?)? ?([ap])\.?m\b\.?|\b(\d{1,2}):(\d\d)(?::(\d\d))?\b|\b(?:12 )?(noon|midnight)\b`)
+	chineseClock = pattern(`(上午|早上|凌晨|中午|下午|晚上)? ?` + chinesePattern + `(?:[点时:] ?(?:(半)|` + chinesePattern + `分?)?整?)`)
+	withWeekday  = pattern(weekdayPattern + `,? ?(\d{4}-\d\d-\d\d)|(\d{4}-\d\d-\d\d) ?,? ?` + weekdayPattern)
+	standardForm = pattern(`\d{4}-\d\d-\d\d|\d\d:\d\d(?::\d\d)?`)
+)
 
 // mayHoldDate is a quick test that saves most answers from the slow patterns.
 func mayHoldDate(s string) bool {
@@ -78,8 +75,8 @@ func newDateTruth(s string, q *question) (truth, bool) {
 		return nil, false // 三点五
 	}
 	respelt := respellDates(s, q)
-	bare := dateRules().weekday.ReplaceAllString(respelt, "$1$2")
-	if left := dateRules().respelt.ReplaceAllString(bare, ""); left == bare || strings.Trim(left, ", ") != "" {
+	bare := withWeekday().ReplaceAllString(respelt, "$1$2")
+	if left := standardForm().ReplaceAllString(bare, ""); left == bare || strings.Trim(left, ", ") != "" {
 		return nil, false
 	}
 	t := &dateTruth{weekday: bare != respelt}
@@ -92,7 +89,7 @@ func (t *dateTruth) kind() string { return "date or time" }
 func (t *dateTruth) respell(s string, q *question) string {
 	s = respellDates(s, q)
 	if !t.weekday {
-		return dateRules().weekday.ReplaceAllString(s, "$1$2")
+		return withWeekday().ReplaceAllString(s, "$1$2")
 	}
 	return s
 }
@@ -105,7 +102,7 @@ func (t *dateTruth) whole(s string) match {
 	if t.textTruth.whole(s) == Equal {
 		return Equal
 	}
-	if left := dateRules().respelt.ReplaceAllString(s, ""); left != s && strings.Trim(left, ", ") == "" && len(s) == len(t.text) && s[:1] != "0" {
+	if left := standardForm().ReplaceAllString(s, ""); left != s && strings.Trim(left, ", ") == "" && len(s) == len(t.text) && s[:1] != "0" {
 		return Differs
 	}
 	return Absent
@@ -114,8 +111,8 @@ func (t *dateTruth) whole(s string) match {
 // within accepts a sentence whose only date, apart from the question's, is the truth.
 func (t *dateTruth) within(s string) match {
 	s = t.respell(s, t.question)
-	want := dateRules().respelt.FindAllString(t.text, -1)
-	got := dateRules().respelt.FindAllString(s, -1)
+	want := standardForm().FindAllString(t.text, -1)
+	got := standardForm().FindAllString(s, -1)
 	if len(got) == 0 {
 		return Absent
 	}
@@ -123,18 +120,12 @@ func (t *dateTruth) within(s string) match {
 		return Equal
 	}
 	asked := respellDates(plain.Cut(t.question.normalised(), lex.MaxAnswer), t.question)
-	others := 0
-	got = slices.DeleteFunc(got, func(d string) bool {
-		if slices.Contains(want, d) {
-			return false
-		}
-		// A time may come with its date, and a date with its time.
-		if !strings.Contains(asked, d) && strings.Contains(d, ":") == strings.Contains(t.text, ":") {
-			others++
-		}
-		return true
+	// A time may come with its date, and a date with its time.
+	rival := slices.ContainsFunc(got, func(d string) bool {
+		return !slices.Contains(want, d) && !strings.Contains(asked, d) && strings.Contains(d, ":") == strings.Contains(t.text, ":")
 	})
-	if others > 0 || !slices.Equal(got, want) || t.weekday && !strings.Contains(key(lex.Words(s)), t.keys[0]) {
+	got = slices.DeleteFunc(got, func(d string) bool { return !slices.Contains(want, d) })
+	if rival || !slices.Equal(got, want) || t.weekday && !strings.Contains(key(lex.Words(s)), t.keys[0]) {
 		return Differs
 	}
 	before, after, _ := strings.Cut(s, want[0])
@@ -147,12 +138,11 @@ func (t *dateTruth) within(s string) match {
 // respellDates rewrites every date and time whose meaning is sure. A part
 // that is not given becomes zero.
 func respellDates(s string, q *question) string {
-	rules := dateRules()
-	for _, form := range rules.dates {
-		s = replaceGroups(form.pattern, s, func(g []string) string { return form.respell(g, q) })
+	for _, form := range dateForms {
+		s = replaceGroups(form.pattern(), s, func(g []string) string { return form.respell(g, q) })
 	}
 	if lex.ContainsAny(s, "点", "时", "午", "上", "晨") {
-		s = replaceGroups(rules.chineseClock, s, func(g []string) string {
+		s = replaceGroups(chineseClock(), s, func(g []string) string {
 			hour, minute := smallNumber(g[2]), smallNumber(g[4])
 			if g[3] != "" {
 				minute = 30
@@ -163,7 +153,7 @@ func respellDates(s string, q *question) string {
 			return clockTime(g[0], hour, minute, 0)
 		})
 	}
-	return strings.Join(strings.Fields(replaceGroups(rules.clock, s, func(g []string) string {
+	return strings.Join(strings.Fields(replaceGroups(clock(), s, func(g []string) string {
 		hour := smallNumber(g[1] + g[5])
 		switch half := strings.ToLower(g[4] + g[8]); {
 		case half != "" && hour > 12:
@@ -198,13 +188,11 @@ func (f dateForm) respell(groups []string, q *question) string {
 			return groups[0]
 		}
 	}
-	part := func(name byte) int {
-		if i := strings.IndexByte(order, name); i >= 0 {
-			return smallNumber(groups[i+1])
-		}
-		return 0
+	parts := map[rune]int{}
+	for i, name := range order {
+		parts[name] = smallNumber(groups[i+1])
 	}
-	year, month, day := part('y'), part('m'), part('d')
+	year, month, day := parts['y'], parts['m'], parts['d']
 	if month < 1 || month > 12 || day > 31 || year+day == 0 {
 		return groups[0]
 	}

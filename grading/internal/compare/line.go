@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"slices"
 	"strings"
 
 	"worthit/grading/internal/lex"
@@ -69,10 +70,7 @@ func (l line) compare(t truth) Result {
 		}
 		switch t.whole(lex.Unwrap(l.text[:end])) {
 		case Equal:
-			if doubt := l.doubt(t, l.clauses[n:]); doubt != "" {
-				return Reject(l.text, doubt)
-			}
-			return Accept(l.text, "same "+t.kind())
+			return l.acceptUnlessDoubted(t, l.clauses[n:], "same "+t.kind())
 		case Differs:
 			if l.marked || n == len(l.clauses) {
 				return Reject(l.text, "different "+t.kind())
@@ -82,8 +80,9 @@ func (l line) compare(t truth) Result {
 	return l.prose(t)
 }
 
-// doubt returns why the clauses after a right value make the answer wrong, or "".
-func (l line) doubt(t truth, rest []clause) string {
+// acceptUnlessDoubted accepts a right value for the given reason, unless the
+// clauses after it make the answer wrong.
+func (l line) acceptUnlessDoubted(t truth, rest []clause, reason string) Result {
 	for i, c := range rest[:min(len(rest), maxClauses)] {
 		text := strings.Trim(c.of(l.text), "()")
 		ws := lex.Words(text)
@@ -96,20 +95,20 @@ func (l line) doubt(t truth, rest []clause) string {
 		switch {
 		case lex.ContainsAny(text, "also possible", "also acceptable", "also correct") && l.isRival(t, lex.FirstField(strings.TrimPrefix(text, "but ")), true),
 			i < 2 && c.link != explains && l.isConditional(t, text, rest[i+1:]):
-			return hedged
+			return Reject(l.text, hedged)
 		case offered || c.link != explains && lex.AnyIs(ws, lex.Guess):
 			if l.suggestsRival(t, text, ws, offered) {
-				return hedged
+				return Reject(l.text, hedged)
 			}
 		case adjoins && ws[len(ws)-1].Is(lex.Negation) && len(ws) < 4 && !lex.HasClass(text, lex.Explanation) && t.kind() != yesNoKind:
-			return "denies its own answer"
+			return Reject(l.text, "denies its own answer")
 		case i == 0 && c.link == aside && lex.DigitsAt(text) == len(text) && t.whole(text) == Differs:
-			return hedged
+			return Reject(l.text, hedged)
 		case adjoins && (c.link == continues || c.link == resumes) && l.isListed(t, text):
-			return "lists more than one answer"
+			return Reject(l.text, "lists more than one answer")
 		}
 	}
-	return ""
+	return Accept(l.text, reason)
 }
 
 // suggestsRival reports whether another answer follows the "or" or "maybe" that opens a clause.
@@ -130,10 +129,8 @@ func (l line) isConditional(t truth, text string, rest []clause) bool {
 // isRival reports whether text offers another answer. Text of no known kind
 // counts only if surely is set, which says that it was meant as an answer.
 func (l line) isRival(t truth, text string, surely bool) bool {
-	for _, accepted := range l.truths {
-		if accepted.whole(text) == Equal {
-			return false
-		}
+	if slices.ContainsFunc(l.truths, func(accepted truth) bool { return accepted.whole(text) == Equal }) {
+		return false
 	}
 	if _, ok := t.(*numberTruth); ok && number.Restates(l.clauses[0].of(l.text), text) {
 		return false

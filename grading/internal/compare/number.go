@@ -198,6 +198,6 @@ func (t *numberTruth) isYearOf(s string) bool {
 	if len(t.Written) != 4 || !mayHoldDate(s) || !t.question.says("year", "when", "年") || lex.HasClass(s, lex.Alternative|lex.Bound) {
 		return false
 	}
-	dates := dateRules().respelt.FindAllString(respellDates(s, t.question), 2)
+	dates := standardForm().FindAllString(respellDates(s, t.question), 2)
 	return len(dates) == 1 && strings.HasPrefix(dates[0], t.Written+"-")
 }

@@ -29,10 +29,7 @@ func (l line) prose(t truth) Result {
 		}
 		switch {
 		case m == Equal:
-			if doubt := l.doubt(t, l.guessesAfter(s)); doubt != "" {
-				return Reject(l.text, doubt)
-			}
-			return Accept(l.text, "same "+t.kind()+", in a sentence")
+			return l.acceptUnlessDoubted(t, l.guessesAfter(s), "same "+t.kind()+", in a sentence")
 		case m == Differs:
 			return Reject(l.text, "different "+t.kind())
 		case denies(text, l.question):

@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"slices"
 	"strings"
 
 	"worthit/grading/internal/lex"
@@ -35,18 +36,9 @@ func (q *question) normalised() string {
 // from the start of a word.
 func (q *question) says(phrases ...string) bool {
 	s := q.normalised()
-	for _, p := range phrases {
-		for from := 0; p != ""; {
-			i := strings.Index(s[from:], p)
-			if i < 0 {
-				break
-			}
-			if from += i + 1; !lex.IsLetter(p[0]) || !lex.IsLetter(lex.ByteAt(s, from-2)) {
-				return true
-			}
-		}
-	}
-	return false
+	return slices.ContainsFunc(phrases, func(p string) bool {
+		return lex.ContainsWhere(s, p, func(start, _ int) bool { return lex.WholeWord(s, start, start) })
+	})
 }
 
 // has reports whether the question holds a word, in some inflection.
@@ -123,7 +115,7 @@ func labelEnd(s string, i int) int {
 }
 
 func optionsFrom(s string, at int) (texts []string) {
-	for letter := s[at]; at >= 0; letter++ {
+	for letter := s[at]; at < len(s); letter++ {
 		from := labelEnd(s, at)
 		to := from
 		for to < len(s) && (s[to] != letter+1 || !lex.IsLetter(letter+1) || labelEnd(s, to) == 0) {
@@ -131,9 +123,7 @@ func optionsFrom(s string, at int) (texts []string) {
 		}
 		text, _, _ := strings.Cut(strings.TrimSpace(s[from:to]), "\n")
 		texts = append(texts, lex.Normalise(plain.Cut(strings.TrimRight(text, "(（ "), lex.MaxAnswer)))
-		if at = to; to == len(s) {
-			break
-		}
+		at = to
 	}
 	return texts
 }

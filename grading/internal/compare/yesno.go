@@ -11,19 +11,17 @@ const yesNoKind = "yes or no"
 // A yesNoTruth is yes or no, in any of their spellings, true and false included.
 type yesNoTruth bool
 
-var polarities = lex.Table(`yes=y true=y 是=y 是的=y 对=y 对的=y 正确=y 真=y
-	no=n false=n 否=n 不是=n 不=n 不对=n 错=n 错的=n 错误=n 不正确=n 假=n`)
-
-// looserPolarities stand for yes or no in a reply, but as a truth are just words.
-var looserPolarities = lex.Table(`yeah=y yep=y correct=y 能=y 可以=y 会=y 有=y 正确的=y
-	nope=n incorrect=n nottrue=n 不能=n 不可以=n 不会=n 没有=n 不是的=n 错误的=n`)
+// The looser words stand for yes or no in a reply, but as a truth are just words.
+const (
+	yesWords  = "yes true 是 是的 对 对的 正确 真"
+	noWords   = "no false 否 不是 不 不对 错 错的 错误 不正确 假"
+	looserYes = yesWords + " yeah yep correct 能 可以 会 有 正确的"
+	looserNo  = noWords + " nope incorrect nottrue 不能 不可以 不会 没有 不是的 错误的"
+)
 
 func newYesNoTruth(s string, _ *question) (truth, bool) {
-	if len(s) > len("不正确") {
-		return nil, false
-	}
-	p, ok := polarities()[strings.ToLower(s)]
-	return yesNoTruth(p == "y"), ok
+	yes := lex.OneOf(strings.ToLower(s), yesWords)
+	return yesNoTruth(yes), yes || lex.OneOf(strings.ToLower(s), noWords)
 }
 
 func (t yesNoTruth) kind() string { return yesNoKind }
@@ -33,12 +31,10 @@ func (t yesNoTruth) whole(s string) match {
 	if len(ws) > 2 && len(ws) < 6 && (ws[1].Text == "it" || ws[1].Text == "they") && !lex.HasClass(s, lex.Alternative|lex.Guess) {
 		ws = ws[:1] // "No it isn't"
 	}
-	k := key(ws)
-	p := polarities()[k] + looserPolarities()[k]
-	if p == "" {
-		return Absent
+	if yes := lex.OneOf(key(ws), looserYes); yes || lex.OneOf(key(ws), looserNo) {
+		return matchIf(yes == bool(t))
 	}
-	return matchIf((p == "y") == bool(t))
+	return Absent
 }
 
 func (t yesNoTruth) within(s string) match {

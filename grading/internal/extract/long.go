@@ -131,11 +131,7 @@ func (b Block) Near(text string) string {
 
 // fieldValue returns the JSON value at the start of s, as text.
 func fieldValue(s string) string {
-	s = strings.TrimSpace(s)
-	if s == "" {
-		return ""
-	}
-	switch s[0] {
+	switch s = strings.TrimSpace(s); lex.ByteAt(s, 0) {
 	case '"':
 		end := 1
 		for end < len(s) && s[end] != '"' {

@@ -97,12 +97,10 @@ func (p ownPrefix) at(s string, i int) marker {
 	switch after, colon := colonAt(s, end); {
 	case colon && isField(s, i, end):
 		return marker{field, i, after}
-	case colon:
+	case colon, !p.colon:
 		return marker{label, i, after}
-	case p.colon:
-		return marker{}
 	}
-	return marker{label, i, end}
+	return marker{}
 }
 
 func isField(s string, start, end int) bool {
@@ -111,10 +109,14 @@ func isField(s string, start, end int) bool {
 }
 
 // colonAt looks for a colon at i, with the end of any emphasis on either side.
+// Without one, end is i.
 func colonAt(s string, i int) (end int, ok bool) {
 	rest := s[i:min(i+24, len(s))]
 	after, _ := lex.CutAny(rest, "</b>", "</strong>")
 	after, ok = lex.CutAny(strings.TrimLeft(after, "*_`\"'}] \t\u00a0"), ":", "：")
+	if !ok {
+		return i, false
+	}
 	after, _ = lex.CutAny(after, "</b>", "</strong>")
 	if bare := strings.TrimLeft(after, "*_"); strings.HasPrefix(bare, " ") || strings.HasPrefix(bare, "\n") {
 		after = bare
@@ -130,19 +132,15 @@ func lineBefore(s string, i int) string {
 
 func englishMarker(s string, i int) marker {
 	end := i + len("answer")
-	if !lex.HasPrefixFold(s[i:], "answer") {
-		return marker{}
-	}
-	if end < len(s) && s[end] == 's' {
+	if lex.ByteAt(s, end) == 's' {
 		end++
 	}
-	if !lex.WholeWord(s, i, end) {
+	if !lex.HasPrefixFold(s[i:], "answer") || !lex.WholeWord(s, i, end) {
 		return marker{}
 	}
 	before := strings.ToLower(strings.TrimRight(lineBefore(s, i), " *_"))
 	previous := before[strings.LastIndexAny(before, " *_(")+1:]
-	rest := s[end:min(end+80, len(s))]
-	rest, _, _ = strings.Cut(rest, "\n")
+	rest, _, _ := strings.Cut(s[end:min(end+80, len(s))], "\n")
 	if lex.OneOf(previous, "wrong incorrect previous earlier alternative common tempting") {
 		return marker{}
 	}
@@ -165,25 +163,16 @@ func englishMarker(s string, i int) marker {
 	if heading := strings.Trim(before, "#*_ "); (heading == "" || heading == "final") && strings.Trim(rest, "*_ \r") == "" {
 		return marker{label, i, end + len(rest)}
 	}
-	if lex.OneOf(previous, "this that your") {
-		return marker{}
-	}
 	tail := strings.TrimLeft(rest, "* ")
 	if n := strings.Index(tail, " is"); n > 0 && strings.HasPrefix(tail, "to ") && !strings.ContainsAny(tail[:n], ".,") {
 		tail = tail[n+1:] // "the answer to your question is"
 	}
 	tail, ok := lex.CutAny(tail, "is", "are", "would be", "should be", "must be", "will be", "=", "- ", "– ", "— ")
-	if !ok {
+	if !ok || lex.OneOf(previous, "this that your") {
 		return marker{}
 	}
-	return phraseMarker(s, i, end+len(rest)-len(tail))
-}
-
-func phraseMarker(s string, start, end int) marker {
-	if after, ok := colonAt(s, end); ok {
-		end = after
-	}
-	return marker{phrase, start, end}
+	after, _ := colonAt(s, end+len(rest)-len(tail))
+	return marker{phrase, i, after}
 }
 
 func chineseMarker(s string, i int) marker {
@@ -201,14 +190,13 @@ func chineseMarker(s string, i int) marker {
 		return marker{}
 	case colon && isField(s, i, end):
 		return marker{field, i, after}
-	case colon:
+	case colon, bracketed:
 		return marker{label, i, after}
-	case bracketed:
-		return marker{label, i, len(s) - len(rest)}
 	}
 	rest, _ = lex.CutAny(rest, "应该", "应当", "应", "就")
 	if rest, ok = lex.CutAny(rest, "是", "为", "选"); !ok {
 		return marker{}
 	}
-	return phraseMarker(s, i, len(s)-len(rest))
+	after, _ = colonAt(s, len(s)-len(rest))
+	return marker{phrase, i, after}
 }

@@ -14,12 +14,11 @@ func StripLaTeX(s string) string {
 	worded := strings.ContainsFunc(s, InWord)
 	for i := 0; i < len(s); i++ {
 		switch c, rest := s[i], s[i+1:]; {
+		case c == '$' && !inMath && isCurrency(s, i):
+			b.WriteByte('$')
+		case c == '$' && ByteAt(s, i-1) == '$': // $$ is one delimiter
 		case c == '$':
-			if !inMath && isCurrency(s, i) {
-				b.WriteByte('$')
-			} else if ByteAt(s, i-1) != '$' {
-				inMath = !inMath
-			}
+			inMath = !inMath
 		case strings.HasPrefix(s[i:], "{,}"):
 			b.WriteByte(',')
 			i += 2
@@ -29,16 +28,12 @@ func StripLaTeX(s string) string {
 		case c == '{':
 			keep = append(keep, true)
 			b.WriteByte(c)
-		case c == '}':
-			// A brace without a partner closes a command around the prefix.
-			if n := len(keep) - 1; n >= 0 {
-				if keep[n] {
-					b.WriteByte(c)
-				}
-				keep = keep[:n]
-			} else if !worded {
+		case c == '}' && len(keep) > 0:
+			if keep[len(keep)-1] {
 				b.WriteByte(c)
 			}
+			keep = keep[:len(keep)-1]
+		case c == '}' && worded: // without a partner, it closes a command around the prefix
 		case c == '&' && inMatrix:
 			b.WriteByte(',')
 		case c == '~':
@@ -46,7 +41,10 @@ func StripLaTeX(s string) string {
 		case c == '\\' && rest != "":
 			name := rest[:max(1, LettersAt(rest))]
 			i += len(name)
+			symbol, known := latexSymbols[name]
 			switch rest = rest[len(name):]; {
+			case known:
+				b.WriteString(symbol)
 			case name == "begin" || name == "end":
 				env, _, _ := strings.Cut(rest, "}")
 				i += min(len(env)+1, len(rest))
@@ -57,13 +55,14 @@ func StripLaTeX(s string) string {
 				}
 			case name == `\` && inMatrix:
 				b.WriteString("),(")
-			case isFontCommand(name):
+			case strings.HasPrefix(name, "text"), strings.HasPrefix(name, "math"),
+				OneOf(name, "boxed fbox mbox operatorname boldsymbol bm underline emph rm bf"):
 				if arg := strings.TrimLeft(rest, " "); strings.HasPrefix(arg, "{") {
 					keep = append(keep, false)
 					i += len(rest) - len(arg) + 1
 				}
 			default:
-				b.WriteString(latexSymbol(name))
+				b.WriteString(`\` + name)
 			}
 		default:
 			b.WriteByte(c)
@@ -74,10 +73,8 @@ func StripLaTeX(s string) string {
 
 // chargeAt returns the superscript of an ion at the start of s, or "".
 func chargeAt(s string) string {
-	if ByteAt(s, 0) == '{' {
-		if n := 1 + DigitsAt(s[1:]); (ByteAt(s, n) == '+' || ByteAt(s, n) == '-') && ByteAt(s, n+1) == '}' {
-			return s[:n+2]
-		}
+	if n := 1 + DigitsAt(strings.TrimPrefix(s, "{")); ByteAt(s, 0) == '{' && StartsWith(s[n:], "+}", "-}") {
+		return s[:n+2]
 	}
 	return ""
 }
@@ -92,25 +89,14 @@ func isCurrency(s string, i int) bool {
 	return amount(s[i+1:]) && DigitsAt(after) > 0
 }
 
-func isFontCommand(name string) bool {
-	return strings.HasPrefix(name, "text") || strings.HasPrefix(name, "math") ||
-		OneOf(name, "boxed fbox mbox operatorname boldsymbol bm underline emph rm bf")
+var latexSymbols = map[string]string{
+	"times": "×", "cdot": "·", "div": "÷", "pm": "±", "mp": "∓", "circ": "°", "degree": "°", "infty": "∞", "approx": "≈",
+	"le": "≤", "leq": "≤", "leqslant": "≤", "ge": "≥", "geq": "≥", "geqslant": "≥", "lt": "<", "gt": ">", "ne": "≠",
+	"neq": "≠", "in": "∈", "cup": "∪", "cap": "∩", "emptyset": "∅", "varnothing": "∅", "mid": "|", "lvert": "|",
+	"rvert": "|", "lbrace": "{", "rbrace": "}", "pi": "π", "alpha": "α", "beta": "β", "gamma": "γ", "delta": "δ",
+	"theta": "θ", "lambda": "λ", "mu": "μ", "rho": "ρ", "sigma": "σ", "phi": "φ", "varphi": "φ", "omega": "ω",
+	"Delta": "Δ", "Omega": "Ω", "pounds": "£", "euro": "€", "yen": "¥", "%": "%", "$": "$", "#": "#", "&": "&", "_": "_",
+	"{": "{", "}": "}", "dfrac": `\frac`, "tfrac": `\frac`, "cfrac": `\frac`, "(": "", ")": "", "[": "", "]": "", "!": "",
+	"left": "", "right": "", "big": "", "Big": "", "bigl": "", "bigr": "", "displaystyle": "",
+	" ": " ", ",": " ", ";": " ", ":": " ", "quad": " ", "qquad": " ",
 }
-
-// latexSymbol returns the plain form of a command.
-func latexSymbol(name string) string {
-	if symbol, ok := latexSymbols()[name]; ok {
-		return symbol
-	}
-	if name == " " || OneOf(name, ", ; : quad qquad") {
-		return " "
-	}
-	return `\` + name
-}
-
-var latexSymbols = Table(`times=× cdot=· div=÷ pm=± mp=∓ circ=° degree=° infty=∞ approx=≈
-	le=≤ leq=≤ leqslant=≤ ge=≥ geq=≥ geqslant=≥ lt=< gt=> ne=≠ neq=≠ in=∈ cup=∪ cap=∩
-	emptyset=∅ varnothing=∅ mid=| lvert=| rvert=| lbrace={ rbrace=} pi=π alpha=α beta=β gamma=γ
-	delta=δ theta=θ lambda=λ mu=μ rho=ρ sigma=σ phi=φ varphi=φ omega=ω Delta=Δ Omega=Ω
-	pounds=£ euro=€ yen=¥ %=% $=$ #=# &=& _=_ {={ }=} dfrac=\frac tfrac=\frac cfrac=\frac
-	(= )= [= ]= != left= right= big= Big= bigl= bigr= displaystyle=`)

@@ -72,15 +72,3 @@ func HasClass(s string, c class) bool { return AnyIs(Words(s), c) }
 func AnyIs(ws []Word, c class) bool {
 	return slices.ContainsFunc(ws, func(w Word) bool { return w.Is(c) })
 }
-
-// Table returns a map, built on first use from fields of the form key=value.
-func Table(pairs string) func() map[string]string {
-	return sync.OnceValue(func() map[string]string {
-		m := map[string]string{}
-		for pair := range strings.FieldsSeq(pairs) {
-			key, value, _ := strings.Cut(pair, "=")
-			m[key] = value
-		}
-		return m
-	})
-}

@@ -12,11 +12,7 @@ import (
 // Normalise removes the formatting of an answer, and keeps case, signs and
 // brackets. Truths and replies both pass through it.
 func Normalise(s string) string {
-	plain := true
-	for i := 0; i < len(s) && plain; i++ {
-		plain = IsAlnum(s[i])
-	}
-	if plain {
+	if runAt(s, IsAlnum) == len(s) {
 		return s
 	}
 	s = StripLaTeX(stripMarkdown(FoldForms(s)))
@@ -69,6 +65,8 @@ func isEmoji(r rune) bool {
 	return r >= 0x1F1E6 && r <= 0x1FAFF || r == '✅' || r == '✔' || r == '✓'
 }
 
+var emphasisTags = []string{"<b>", "</b>", "<strong>", "</strong>", "<em>", "</em>", "<code>", "</code>"}
+
 // stripMarkdown removes emphasis, code marks and struck-out text.
 func stripMarkdown(s string) string {
 	if !strings.ContainsAny(s, "*`~<#") {
@@ -91,17 +89,10 @@ func stripMarkdown(s string) string {
 		case strings.HasPrefix(rest, "~~") && strings.Contains(rest[2:], "~~"):
 			i += strings.Index(rest[2:], "~~") + 3
 		case s[i] == '`':
-		case s[i] == '<':
-			if _, after, ok := strings.Cut(rest, "|>"); ok && strings.HasPrefix(rest, "<|") {
-				i = len(s) - len(after) - 1 // a special token, such as <|begin_of_box|>
-				continue
-			}
-			after, ok := CutAny(rest, "<b>", "</b>", "<strong>", "</strong>", "<em>", "</em>", "<code>", "</code>")
-			if ok && strings.Contains(rest, "</") && !strings.HasPrefix(s, "</") {
-				i = len(s) - len(after) - 1
-			} else {
-				b.WriteByte('<')
-			}
+		case strings.HasPrefix(rest, "<|") && strings.Contains(rest, "|>"):
+			i += strings.Index(rest, "|>") + 1 // a special token, such as <|begin_of_box|>
+		case s[i] == '<' && StartsWith(rest, emphasisTags...) && strings.Contains(rest, "</") && !strings.HasPrefix(s, "</"):
+			i += strings.IndexByte(rest, '>')
 		default:
 			b.WriteByte(s[i])
 		}
@@ -113,10 +104,8 @@ func stripMarkdown(s string) string {
 func Unwrap(s string) string {
 	for {
 		t := strings.TrimSpace(strings.TrimRight(s, ".,;! "))
-		if n := len(t); n > 2 && !strings.Contains(t[1:n-1], t[:1]) {
-			if t[0] == t[n-1] && strings.ContainsAny(t[:1], `"'*_`) {
-				t = t[1 : n-1]
-			}
+		if n := len(t); n > 2 && t[0] == t[n-1] && strings.ContainsAny(t[:1], `"'*_`) && !strings.Contains(t[1:n-1], t[:1]) {
+			t = t[1 : n-1]
 		}
 		if strings.HasPrefix(t, "__") && strings.HasSuffix(t, "__") && !IsLetter(ByteAt(t, 2)) {
 			t = strings.Trim(t, "_")

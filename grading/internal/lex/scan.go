@@ -41,21 +41,19 @@ func ByteAt(s string, i int) byte {
 	return s[i]
 }
 
-// DigitsAt counts the digits that s starts with.
-func DigitsAt(s string) (n int) {
-	for n < len(s) && IsDigit(s[n]) {
+// runAt counts the bytes that s starts with and that pass a test.
+func runAt(s string, test func(byte) bool) (n int) {
+	for n < len(s) && test(s[n]) {
 		n++
 	}
 	return n
 }
 
+// DigitsAt counts the digits that s starts with.
+func DigitsAt(s string) int { return runAt(s, IsDigit) }
+
 // LettersAt counts the ASCII letters that s starts with.
-func LettersAt(s string) (n int) {
-	for n < len(s) && IsLetter(s[n]) {
-		n++
-	}
-	return n
-}
+func LettersAt(s string) int { return runAt(s, IsLetter) }
 
 // HasDigit reports whether s holds an ASCII digit.
 func HasDigit(s string) bool { return strings.ContainsAny(s, "0123456789") }
@@ -88,17 +86,25 @@ func StartsWith(s string, prefixes ...string) bool {
 	return ok
 }
 
-// OneOf reports whether word is in a list of words with spaces between.
-func OneOf(word, list string) bool {
-	if word == "" || !strings.Contains(list, word) { // the usual case, and quick to tell
-		return false
-	}
-	for w := range strings.FieldsSeq(list) {
-		if w == word {
+// ContainsWhere reports whether s holds part at a place that passes a test.
+// It tries only the first place in a run of digits.
+func ContainsWhere(s, part string, test func(start, end int) bool) bool {
+	for i := 0; ; i += max(1, DigitsAt(s[i:])) {
+		n := strings.Index(s[i:], part)
+		if n < 0 || part == "" {
+			return false
+		}
+		if i += n; test(i, i+len(part)) {
 			return true
 		}
 	}
-	return false
+}
+
+// OneOf reports whether word is in a list of words with white space between.
+func OneOf(word, list string) bool {
+	return ContainsWhere(list, word, func(start, end int) bool {
+		return ByteAt(list, start-1) <= ' ' && ByteAt(list, end) <= ' ' && !strings.Contains(word, " ")
+	})
 }
 
 // ContainsAny reports whether s holds any of the parts.
@@ -121,11 +127,8 @@ func Nesting(c byte) int {
 // Closing returns the index of the bracket that closes s[0], or -1.
 func Closing(s string) int {
 	depth := 0
-	for i := range len(s) {
-		if depth += Nesting(s[i]); depth <= 0 {
-			if i == 0 {
-				break
-			}
+	for i := 0; i < len(s) && Nesting(s[0]) > 0; i++ {
+		if depth += Nesting(s[i]); depth == 0 {
 			return i
 		}
 	}

@@ -93,22 +93,18 @@ func FoldWord(s string) string {
 	if strings.IndexFunc(s, func(r rune) bool { return r == '\'' || r == ',' || r > unicode.MaxASCII && r < 0x2000 }) < 0 {
 		return s
 	}
-	var b strings.Builder
 	latin := false
-	for _, r := range norm.NFD.String(s) {
+	return plainLetters.Replace(strings.Map(func(r rune) rune {
 		if !unicode.IsMark(r) {
 			latin = unicode.Is(unicode.Latin, r)
+		} else if latin {
+			return -1
 		}
-		if plain, ok := plainLetters()[string(r)]; ok {
-			b.WriteString(plain)
-		} else if r != '\'' && r != ',' && (!latin || !unicode.IsMark(r)) {
-			b.WriteRune(r)
-		}
-	}
-	return b.String()
+		return r
+	}, norm.NFD.String(s)))
 }
 
-var plainLetters = Table(`ß=ss æ=ae œ=oe ø=o ł=l đ=d ı=i ς=σ`)
+var plainLetters = strings.NewReplacer("'", "", ",", "", "ß", "ss", "æ", "ae", "œ", "oe", "ø", "o", "ł", "l", "đ", "d", "ı", "i", "ς", "σ")
 
 // WordStart returns where a word begins, with any bracket or sign before it.
 func WordStart(s string, w Word) int {

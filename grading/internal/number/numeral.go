@@ -49,34 +49,29 @@ func DecimalAt(s string) (v Value, n int) {
 			from++
 		}
 		if size := lex.DigitsAt(s[from:]); size > 0 {
-			exponent, err := strconv.ParseInt(s[n+1:from+size], 10, 64)
-			if n = from + size; err != nil {
-				return undefined(), n
-			}
-			v = v.Times(Integer(10).power(Integer(exponent)))
+			exponent, _ := strconv.ParseInt(s[n+1:from+size], 10, 64) // power refuses one that is out of range
+			v, n = v.Times(Integer(10).power(Integer(exponent))), from+size
 		}
 	}
 	return v, n
 }
 
 var (
-	cardinals = lex.Table(`zero=0 one=1 two=2 three=3 four=4 five=5 six=6 seven=7 eight=8 nine=9 ten=10 eleven=11 twelve=12
-		thirteen=13 fourteen=14 fifteen=15 sixteen=16 seventeen=17 eighteen=18 nineteen=19 twenty=20 thirty=30 forty=40
-		fifty=50 sixty=60 seventy=70 eighty=80 ninety=90`)
-	ordinals = lex.Table(`first=1 second=2 third=3 fourth=4 fifth=5 sixth=6 seventh=7 eighth=8 ninth=9 tenth=10
-		eleventh=11 twelfth=12 twentieth=20 hundredth=100 thousandth=1000`)
-	scales = lex.Table(`dozen=12 hundred=100 thousand=1000 lakh=100000 million=1000000 mn=1000000 crore=10000000
-		billion=1000000000 bn=1000000000 trillion=1000000000000`)
-)
-
-func lookUp(t map[string]string, word string) (int64, bool) {
-	s, ok := t[word]
-	if !ok {
-		return 0, false
+	cardinals = map[string]int64{
+		"zero": 0, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "seven": 7, "eight": 8, "nine": 9, "ten": 10,
+		"eleven": 11, "twelve": 12, "thirteen": 13, "fourteen": 14, "fifteen": 15, "sixteen": 16, "seventeen": 17, "eighteen": 18,
+		"nineteen": 19, "twenty": 20, "thirty": 30, "forty": 40, "fifty": 50, "sixty": 60, "seventy": 70, "eighty": 80,
+		"ninety": 90,
 	}
-	n, _ := strconv.ParseInt(s, 10, 64)
-	return n, true
-}
+	ordinals = map[string]int64{
+		"first": 1, "second": 2, "third": 3, "fourth": 4, "fifth": 5, "sixth": 6, "seventh": 7, "eighth": 8, "ninth": 9,
+		"tenth": 10, "eleventh": 11, "twelfth": 12, "twentieth": 20, "hundredth": 100, "thousandth": 1000,
+	}
+	scales = map[string]int64{
+		"dozen": 12, "hundred": 100, "thousand": 1000, "lakh": 1e5, "million": 1e6, "mn": 1e6, "crore": 1e7, "billion": 1e9,
+		"bn": 1e9, "trillion": 1e12,
+	}
+)
 
 // nextWord returns the word at the start of s, in lower case, after a space or hyphen.
 func nextWord(s string) (word, rest string) {
@@ -95,7 +90,7 @@ func denominator(word string) (int64, bool) {
 	case "quarter":
 		return 4, true
 	}
-	n, ok := lookUp(ordinals(), word)
+	n, ok := ordinals[word]
 	return n, ok && n > 2
 }
 
@@ -115,14 +110,8 @@ func englishNumber(s string) (v Value, rest string, ok bool) {
 		return v.Over(Integer(d)), after, true
 	}
 	if word == "point" {
-		for place := Integer(1); ; {
-			word, more := nextWord(after)
-			digit, ok := lookUp(cardinals(), word)
-			if !ok || digit > 9 {
-				break
-			}
-			place = place.Over(Integer(10))
-			v, rest, after = v.plus(place.Times(Integer(digit))), more, more
+		if fraction, more := decimals(after, nextWord, cardinals); more != after {
+			v, rest = v.plus(fraction), more
 		}
 	}
 	v, rest = andFraction(v, rest)
@@ -157,21 +146,21 @@ func englishInteger(s string) (n int64, rest string, ok bool) {
 		}
 		if word == "and" && room == 100 && ok {
 			word, after = nextWord(after)
-			if _, isNumber := lookUp(cardinals(), word); !isNumber {
+			if _, isNumber := cardinals[word]; !isNumber {
 				break
 			}
 		}
 		following, _ := nextWord(after)
-		_, scaled := lookUp(scales(), following)
+		_, scaled := scales[following]
 		_, divided := denominator(following)
-		if small, found := lookUp(cardinals(), word); found && small < room {
+		if small, found := cardinals[word]; found && small < room {
 			group, room = group+small, 0
 			if small >= 20 {
 				room = 10
 			}
 		} else if word == "a" && !ok && (scaled || divided) {
 			group, room = 1, 0
-		} else if scale, found := lookUp(scales(), word); found && group > 0 && scale <= 100 && group < 100 {
+		} else if scale, found := scales[word]; found && group > 0 && scale <= 100 && group < 100 {
 			group, room = group*scale, 100
 		} else if found && group > 0 && scale > 100 && scale < lastScale {
 			total, group, room, lastScale = total+group*scale, 0, 100, scale
@@ -183,25 +172,35 @@ func englishInteger(s string) (n int64, rest string, ok bool) {
 	return total + group, rest, ok
 }
 
-var chineseNumerals = lex.Table(`零=0 〇=0 一=1 壹=1 二=2 两=2 兩=2 贰=2 貳=2 三=3 叁=3 參=3 四=4 肆=4 五=5 伍=5 六=6 陆=6 陸=6
-	七=7 柒=7 八=8 捌=8 九=9 玖=9 十=10 拾=10 百=100 佰=100 千=1000 仟=1000 万=10000 萬=10000 亿=100000000 億=100000000`)
-
-func chineseNumeralAt(s string) (n int64, size int, ok bool) {
-	if _, size = utf8.DecodeRuneInString(s); size < 3 {
-		return 0, 0, false
-	}
-	n, ok = lookUp(chineseNumerals(), s[:size])
-	return n, size, ok
+var chineseNumerals = map[string]int64{
+	"零": 0, "〇": 0, "一": 1, "壹": 1, "二": 2, "两": 2, "兩": 2, "贰": 2, "貳": 2, "三": 3, "叁": 3, "參": 3, "四": 4,
+	"肆": 4, "五": 5, "伍": 5, "六": 6, "陆": 6, "陸": 6, "七": 7, "柒": 7, "八": 8, "捌": 8, "九": 9, "玖": 9, "十": 10,
+	"拾": 10, "百": 100, "佰": 100, "千": 1000, "仟": 1000, "万": 10000, "萬": 10000, "亿": 100000000,
+	"億": 100000000,
 }
 
-// decimals reads the digits in words after "point" or 点, each with digitAt.
-func decimals(s string, digitAt func(string) (n int64, size int, ok bool)) (fraction Value, rest string) {
-	fraction, place := Integer(0), Integer(1)
-	for n, size, ok := digitAt(s); ok && n < 10; n, size, ok = digitAt(s) {
+// nextChar is nextWord for Chinese.
+func nextChar(s string) (char, rest string) {
+	_, n := utf8.DecodeRuneInString(s)
+	return s[:n], s[n:]
+}
+
+func startsWithNumeral(s string) bool {
+	_, ok := chineseNumerals[string(lex.FirstRune(s))]
+	return ok
+}
+
+// decimals reads the digits in words after "point" or 点.
+func decimals(s string, next func(string) (word, rest string), digits map[string]int64) (Value, string) {
+	for fraction, place := Integer(0), Integer(1); ; {
+		word, rest := next(s)
+		n, ok := digits[word]
+		if !ok || n > 9 {
+			return fraction, s
+		}
 		place = place.Over(Integer(10))
-		fraction, s = fraction.plus(place.Times(Integer(n))), s[size:]
+		fraction, s = fraction.plus(place.Times(Integer(n))), rest
 	}
-	return fraction, s
 }
 
 // ChineseNumber reads a number with Chinese numerals in it: 二十四, 壹仟贰佰,
@@ -213,23 +212,24 @@ func ChineseNumber(s string) (v Value, rest string, ok bool) {
 	for range 40 {
 		if v, n := DecimalAt(rest); n > 0 && !pending {
 			digit, pending, digits, rest = v, true, n, rest[n:]
-			if _, _, unit := chineseNumeralAt(strings.TrimPrefix(rest, " ")); unit {
+			if startsWithNumeral(strings.TrimPrefix(rest, " ")) {
 				rest = strings.TrimPrefix(rest, " ")
 			}
 			continue
 		}
 		if after, point := strings.CutPrefix(rest, "点"); point && ok {
-			fraction, more := decimals(after, chineseNumeralAt)
+			fraction, more := decimals(after, nextChar, chineseNumerals)
 			if more == after {
 				break
 			}
 			digit, rest, pending, lastUnit = digit.plus(fraction), more, true, 0
 			continue
 		}
-		n, size, found := chineseNumeralAt(rest)
+		char, after := nextChar(rest)
+		n, found := chineseNumerals[char]
 		arabic := len(rest) < len(s) && (lex.IsDigit(s[len(s)-len(rest)-1]) || s[len(s)-len(rest)-1] == ' ')
 		if !found || arabic && n < 10 || !ok && !pending && n > 10 ||
-			n == 1000 && (arabic || lex.FirstRune(rest[size:]) != '米') && strings.ContainsRune("克米瓦卡焦帕", lex.FirstRune(rest[size:])) {
+			n == 1000 && (arabic || lex.FirstRune(after) != '米') && strings.ContainsRune("克米瓦卡焦帕", lex.FirstRune(after)) {
 			break
 		}
 		switch {
@@ -252,7 +252,7 @@ func ChineseNumber(s string) (v Value, rest string, ok bool) {
 		if n >= 10 {
 			digit, pending, lastUnit = Integer(0), false, n
 		}
-		rest, ok = rest[size:], true
+		rest, ok = after, true
 	}
 	if pending && digits == 1 && lastUnit >= 100 {
 		digit = digit.Times(Integer(lastUnit / 10))

@@ -34,9 +34,9 @@ func quantityAt(s string) (q Quantity, rest string, ok bool) {
 	q.Written, q.Unscaled = strings.TrimSpace(start[:len(start)-len(rest)]), q.Value
 	for range 2 {
 		word, after := nextWord(rest)
-		n, scaled := lookUp(scales(), strings.TrimSuffix(word, "s"))
+		n, scaled := scales[strings.TrimSuffix(word, "s")]
 		if letter := lex.ByteAt(rest, 0); len(word) == 1 && (letter == 'k' || q.Unit != "" && letter != ' ' || letter == 'M') {
-			n, scaled = lookUp(scaleLetters(), word)
+			n, scaled = scaleLetters[word]
 		}
 		if !scaled {
 			break
@@ -56,7 +56,7 @@ func quantityAt(s string) (q Quantity, rest string, ok bool) {
 	return q, rest, true
 }
 
-var scaleLetters = lex.Table(`k=1000 m=1000000 b=1000000000`)
+var scaleLetters = map[string]int64{"k": 1e3, "m": 1e6, "b": 1e9}
 
 func cutCurrency(s string) (rest, unit string) {
 	rest, ok := lex.CutAny(s, "US$", "$", "€", "£", "¥", "₹", "USD", "EUR", "GBP", "RMB", "CNY", "人民币")
@@ -68,15 +68,12 @@ func cutCurrency(s string) (rest, unit string) {
 
 // amountAt reads a number in Chinese numerals, in words or as arithmetic.
 func amountAt(s string, percent bool) (v Value, rest string, ok bool) {
-	if s == "" {
-		return v, s, false
-	}
 	if strings.ContainsFunc(s[:min(len(s), 48)], lex.Unspaced) {
 		if v, rest, ok := chineseAmount(s, percent); ok {
 			return v, rest, true
 		}
 	}
-	if lex.IsLetter(s[0]) && functionAt(s) == "" {
+	if lex.LettersAt(s) > 0 && functionAt(s) == "" {
 		return englishNumber(s)
 	}
 	// Two whole numbers and a hyphen are a range, a score or a code.
@@ -137,7 +134,7 @@ func ReadQuantity(s string) (Quantity, bool) {
 	if n := len(s); n > 2 && s[0] == '[' && s[n-1] == ']' {
 		s = s[1 : n-1]
 	}
-	if n, ok := lookUp(ordinals(), strings.ToLower(s)); ok {
+	if n, ok := ordinals[strings.ToLower(s)]; ok {
 		return Quantity{Value: Integer(n), Unscaled: Integer(n), Written: s}, true
 	}
 	q, rest, ok := quantityAt(s)

@@ -83,10 +83,8 @@ func readUnit(s string) (unit string, ok bool) {
 		return "", false // 2x, 5i, 12B
 	}
 	s = strings.TrimSpace(strings.TrimSuffix(strings.TrimSuffix(s, "左右"), "整"))
-	if strings.ContainsAny(s, ",;:=<>+()[]|?\\±√π‰") || strings.HasPrefix(s, "^") || strings.HasPrefix(s, "_") {
-		return "", false
-	}
-	if lex.StartsWith(s, "多", "余", "几", "点") && s != "点" || qualified(s) {
+	if strings.ContainsAny(s, ",;:=<>+()[]|?\\±√π‰") || strings.HasPrefix(s, "^") || strings.HasPrefix(s, "_") ||
+		lex.StartsWith(s, "多", "余", "几", "点") && s != "点" || qualified(s) {
 		return "", false
 	}
 	s = strings.ReplaceAll(strings.ReplaceAll(s, "{", ""), "}", "")
@@ -123,18 +121,16 @@ func readUnit(s string) (unit string, ok bool) {
 			parts = append(parts, lex.Stem(w.Text))
 		}
 	}
-	unit = strings.Join(parts, " ")
-	return strings.TrimPrefix(strings.ReplaceAll(unit, "deg deg", "deg"), " "), true
+	return strings.ReplaceAll(strings.Join(parts, " "), "deg deg", "deg"), true
 }
 
 // cannotBeInUnit reports whether ws[i], spelt raw, changes the number before it or starts a sentence.
 func cannotBeInUnit(raw string, ws []lex.Word, i int) bool {
 	w := ws[i]
-	_, isNumber := cardinals()[w.Text]
+	_, isNumber := cardinals[w.Text]
 	_, isFraction := denominator(w.Text)
-	_, _, isNumeral := chineseNumeralAt(raw)
 	return w.Is(lex.Copula|lex.Negation|lex.Alternative|lex.Guess|lex.Bound|lex.Explanation|lex.Contrast|lex.Conclusion) || lex.OneOf(w.Text, "and to") ||
-		isNumber || isNumeral || isFraction && i == 0 && w.Text != "quarter" || lex.HasDigit(raw) ||
+		isNumber || startsWithNumeral(raw) || isFraction && i == 0 && w.Text != "quarter" || lex.HasDigit(raw) ||
 		i >= 6 && !lex.Unspaced(lex.FirstRune(raw)) || i >= 10 || len(ws) == 1 && len(raw) == 1 && unicode.IsLetter(rune(raw[0]))
 }
 

@@ -14,29 +14,26 @@ import (
 	"worthit/internal/plain"
 )
 
-// A check is one grader's comparison of a block with the accepted answers.
-type check func(extract.Block) compare.Result
-
 var graders = map[string]struct {
-	newCheck func(answers []string) (check, error)
-	fields   extract.FieldRule
+	// grade compares a block, which may be empty, with the accepted answers.
+	grade  func(b extract.Block, answers []string) (compare.Result, error)
+	fields extract.FieldRule
 }{
-	"exact":    {exactCheck, extract.FieldIsAnswer},
-	"contains": {containsCheck, extract.FieldIsPrefix},
-	"regex":    {regexCheck, extract.FieldIsPrefix},
-	"set":      {setCheck, extract.FieldIsAnswer},
-	"json":     {jsonCheck, extract.FieldIsData},
+	"exact":    {gradeExact, extract.FieldIsAnswer},
+	"contains": {gradeContains, extract.FieldIsPrefix},
+	"regex":    {gradeRegex, extract.FieldIsPrefix},
+	"set":      {gradeSet, extract.FieldIsAnswer},
+	"json":     {gradeJSON, extract.FieldIsData},
 }
 
 // Grade grades a visible reply with the grader of a known name. It fails on
 // answers that do not suit the grader.
 func Grade(name string, answers []string, reply, prefix string) (r compare.Result, prefixed bool, err error) {
-	check, err := graders[name].newCheck(answers)
 	b := extract.Long(reply, prefix, graders[name].fields)
-	if err != nil || b.Text == "" {
-		return compare.NoAnswer("", "nothing after the prefix"), b.Prefixed, err
+	if r, err = graders[name].grade(b, answers); b.Text == "" {
+		r = compare.NoAnswer("", "nothing after the prefix")
 	}
-	return check(b), b.Prefixed, nil
+	return r, b.Prefixed, err
 }
 
 // undecorated removes Markdown emphasis or code marks around the whole of s.
@@ -50,51 +47,45 @@ func undecorated(s string) string {
 }
 
 // anyReading accepts a block if one of its readings passes a test.
-func anyReading(test func(string) bool, accepted, rejected string) check {
-	return func(b extract.Block) compare.Result {
-		readings := b.Readings()
-		for _, s := range readings {
-			if test(s) || undecorated(s) != s && test(undecorated(s)) {
-				return compare.Accept(s, accepted)
-			}
+func anyReading(b extract.Block, test func(string) bool, accepted, rejected string) compare.Result {
+	readings := b.Readings()
+	for _, s := range readings {
+		if test(s) || undecorated(s) != s && test(undecorated(s)) {
+			return compare.Accept(s, accepted)
 		}
-		return compare.Reject(readings[len(readings)-1], rejected)
 	}
+	return compare.Reject(readings[len(readings)-1], rejected)
 }
 
-func exactCheck(answers []string) (check, error) {
-	return anyReading(func(s string) bool {
+func gradeExact(b extract.Block, answers []string) (compare.Result, error) {
+	return anyReading(b, func(s string) bool {
 		return s != "" && slices.ContainsFunc(answers, func(a string) bool { return s == strings.TrimSpace(strings.ReplaceAll(a, "\r\n", "\n")) })
 	}, "exactly the truth", "not exactly the truth"), nil
 }
 
-func regexCheck(answers []string) (check, error) {
+func gradeRegex(b extract.Block, answers []string) (compare.Result, error) {
 	var patterns []*regexp.Regexp
 	for _, a := range answers {
 		re, err := regexp.Compile(a)
 		if err != nil {
-			return nil, fmt.Errorf("answer %q is not a regular expression: %s\nhint: the syntax is RE2, with no look-around or back-references",
+			return compare.Result{}, fmt.Errorf("answer %q is not a regular expression: %s\nhint: the syntax is RE2, with no look-around or back-references",
 				plain.Cut(a, 40), plain.Cut(strings.TrimPrefix(err.Error(), "error parsing regexp: "), 80))
 		}
 		if a != "" {
 			patterns = append(patterns, re)
 		}
 	}
-	return anyReading(func(s string) bool {
+	return anyReading(b, func(s string) bool {
 		return slices.ContainsFunc(patterns, func(re *regexp.Regexp) bool { return re.MatchString(s) })
 	}, "matches the pattern", "does not match the pattern"), nil
 }
 
-func containsCheck(answers []string) (check, error) {
-	return func(b extract.Block) compare.Result {
-		text := searchable(b.Text)
-		for _, a := range answers {
-			if want := searchable(a); want != "" && containsWhole(text, want) {
-				return compare.Accept(b.Text, "contains the truth")
-			}
-		}
-		return compare.Reject(b.Text, "does not contain the truth")
-	}, nil
+func gradeContains(b extract.Block, answers []string) (compare.Result, error) {
+	text := searchable(b.Text)
+	if slices.ContainsFunc(answers, func(a string) bool { return containsWhole(text, searchable(a)) }) {
+		return compare.Accept(b.Text, "contains the truth"), nil
+	}
+	return compare.Reject(b.Text, "does not contain the truth"), nil
 }
 
 // searchable folds case, character width, bold marks and runs of white space.
@@ -117,17 +108,9 @@ func containsWhole(s, part string) bool {
 		c := lex.ByteAt(s, i)
 		return lex.IsDigit(c) || (c == '.' || c == ',' && lex.DigitsAt(s[i+1:min(i+5, len(s))]) == 3) && lex.IsDigit(lex.ByteAt(s, i+step))
 	}
-	for from := 0; ; {
-		i := strings.Index(s[from:], part)
-		if i < 0 {
-			return false
-		}
-		start, end := from+i, from+i+len(part)
+	return lex.ContainsWhere(s, part, func(start, end int) bool {
 		inNumber := lex.IsDigit(part[0]) && continued(start-1, -1) || lex.IsDigit(part[len(part)-1]) && continued(end, 1)
 		signed := lex.IsDigit(part[0]) && lex.ByteAt(s, start-1) == '-' && !lex.IsAlnum(lex.ByteAt(s, start-2))
-		if !inNumber && !signed && lex.WholeWord(s, start, start) {
-			return true
-		}
-		from = start + max(1, lex.DigitsAt(s[start:]))
-	}
+		return !inNumber && !signed && lex.WholeWord(s, start, start)
+	})
 }

@@ -16,21 +16,18 @@ import (
 	"worthit/internal/plain"
 )
 
-// jsonCheck accepts JSON that has the fields and values of one of the answers.
-func jsonCheck(answers []string) (check, error) {
-	for _, a := range answers {
-		if jsonValue(a) == nil {
-			return nil, fmt.Errorf("answer %q is not JSON\nhint: give the required fields and values, such as {\"total\": 42}", plain.Cut(a, 40))
+// gradeJSON accepts JSON that has the fields and values of one of the answers.
+func gradeJSON(b extract.Block, answers []string) (best compare.Result, err error) {
+	for i, a := range answers {
+		want := jsonValue(a)
+		if want == nil {
+			return best, fmt.Errorf("answer %q is not JSON\nhint: give the required fields and values, such as {\"total\": 42}", plain.Cut(a, 40))
+		}
+		if r := compareJSON(b, want); i == 0 || r.Match == compare.Equal {
+			best = r
 		}
 	}
-	return func(b extract.Block) (best compare.Result) {
-		for i, a := range answers {
-			if r := compareJSON(b, jsonValue(a)); i == 0 || r.Match == compare.Equal {
-				best = r
-			}
-		}
-		return best
-	}, nil
+	return best, nil
 }
 
 func compareJSON(b extract.Block, want jsontext.Value) compare.Result {
@@ -123,15 +120,13 @@ func jsonFault(want, got jsontext.Value, path string) string {
 		}
 		for _, name := range slices.Sorted(maps.Keys(fields)) {
 			at := plain.Cut(path+"."+name, 80)
-			member, ok := object[name]
-			if !ok {
+			if object[name] == nil {
 				return at + " is missing"
 			}
-			if fault := jsonFault(fields[name], member, at); fault != "" {
+			if fault := jsonFault(fields[name], object[name], at); fault != "" {
 				return fault
 			}
 		}
-		return ""
 	case '[':
 		items, _ := decode[[]jsontext.Value](want)
 		array, ok := decode[[]jsontext.Value](got)
@@ -143,18 +138,17 @@ func jsonFault(want, got jsontext.Value, path string) string {
 				return fault
 			}
 		}
-		return ""
 	case '0':
-		if got.Kind() == '0' && (string(got) == string(want) || jsonNumber(got).Equals(jsonNumber(want))) {
-			return ""
+		if got.Kind() != '0' || string(got) != string(want) && !jsonNumber(got).Equals(jsonNumber(want)) {
+			return path + " has another value"
 		}
 	default:
 		a, _ := decode[string](want)
-		if b, _ := decode[string](got); a == b && got.Kind() == want.Kind() {
-			return ""
+		if b, _ := decode[string](got); a != b || got.Kind() != want.Kind() {
+			return path + " has another value"
 		}
 	}
-	return path + " has another value"
+	return ""
 }
 
 func jsonNumber(n jsontext.Value) number.Value {

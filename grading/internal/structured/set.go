@@ -12,26 +12,24 @@ import (
 	"worthit/internal/plain"
 )
 
-// setCheck accepts the members of all the answers, in any order.
-func setCheck(answers []string) (check, error) {
+// gradeSet accepts the members of all the answers, in any order.
+func gradeSet(b extract.Block, answers []string) (compare.Result, error) {
 	var want []string
 	for _, a := range answers {
 		want = append(want, members(a)...)
 	}
 	if len(want) == 0 {
-		return nil, errors.New("the set has no members\nhint: write them as \"a, b, c\" or as a list")
+		return compare.Result{}, errors.New("the set has no members\nhint: write them as \"a, b, c\" or as a list")
 	}
-	return func(b extract.Block) compare.Result {
-		text := b.List(func(line string) bool { return len(members(line)) > 1 })
-		switch fault := setFault(want, members(text)); {
-		case fault == "":
-			return compare.Accept(text, "same set")
-		case compare.Declines(text):
-			return compare.NoAnswer(text, compare.Declined)
-		default:
-			return compare.Reject(text, fault)
-		}
-	}, nil
+	text := b.List(func(line string) bool { return len(members(line)) > 1 })
+	switch fault := setFault(want, members(text)); {
+	case fault == "":
+		return compare.Accept(text, "same set"), nil
+	case compare.Declines(text):
+		return compare.NoAnswer(text, compare.Declined), nil
+	default:
+		return compare.Reject(text, fault), nil
+	}
 }
 
 // members splits a list into its distinct items, normalised. A comma between
