@@ -143,13 +143,13 @@ func (t *choiceTruth) labelled(s string) Result {
 			got |= t.named(part) | t.withText(rival)
 		}
 	}
-	if got != t.want && got&t.want == t.want {
+	switch {
+	case got == t.want:
+		return Accept(s, "same option")
+	case got&t.want == t.want:
 		return Reject(s, hedged)
 	}
-	if got != t.want {
-		return Reject(s, "different option")
-	}
-	return Accept(s, "same option")
+	return Reject(s, "different option")
 }
 
 // named returns the option letters in a sentence. A bare capital counts only

@@ -79,15 +79,13 @@ func newDateTruth(s string, q *question) (truth, bool) {
 	if left := standardForm().ReplaceAllString(bare, ""); left == bare || strings.Trim(left, ", ") != "" {
 		return nil, false
 	}
-	t := &dateTruth{weekday: bare != respelt}
-	t.textTruth = newTextTruth(t.respell(s, q), q)
-	return t, true
+	return &dateTruth{newTextTruth(respelt, q), bare != respelt}, true
 }
 
 func (t *dateTruth) kind() string { return "date or time" }
 
-func (t *dateTruth) respell(s string, q *question) string {
-	s = respellDates(s, q)
+func (t *dateTruth) respell(s string) string {
+	s = respellDates(s, t.question)
 	if !t.weekday {
 		return withWeekday().ReplaceAllString(s, "$1$2")
 	}
@@ -98,7 +96,7 @@ func (t *dateTruth) whole(s string) match {
 	if len(s) > 120 {
 		return Absent
 	}
-	s = t.respell(s, t.question)
+	s = t.respell(s)
 	if t.textTruth.whole(s) == Equal {
 		return Equal
 	}
@@ -110,7 +108,7 @@ func (t *dateTruth) whole(s string) match {
 
 // within accepts a sentence whose only date, apart from the question's, is the truth.
 func (t *dateTruth) within(s string) match {
-	s = t.respell(s, t.question)
+	s = t.respell(s)
 	want := standardForm().FindAllString(t.text, -1)
 	got := standardForm().FindAllString(s, -1)
 	if len(got) == 0 {

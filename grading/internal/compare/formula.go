@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -93,20 +94,11 @@ func (t *formulaTruth) within(s string) match {
 // squeeze removes spaces.
 func squeeze(s string) string { return strings.ReplaceAll(s, " ", "") }
 
+// bracedScript matches a superscript or subscript of one character in braces.
+var bracedScript = regexp.MustCompile(`([\^_])\{([[:ascii:]])\}`)
+
 // spelling removes the spaces and the braces that LaTeX does not need.
-func spelling(s string) string {
-	s = squeeze(s)
-	var b strings.Builder
-	for i := 0; i < len(s); i++ {
-		if s[i] == '{' && lex.ByteAt(s, i+2) == '}' && strings.IndexByte("^_", lex.ByteAt(s, i-1)) >= 0 {
-			b.WriteByte(s[i+1])
-			i += 2
-		} else {
-			b.WriteByte(s[i])
-		}
-	}
-	return b.String()
-}
+func spelling(s string) string { return bracedScript.ReplaceAllString(squeeze(s), "$1$2") }
 
 // items splits a list, and writes out both values of a ±.
 func items(s string) (list []string) {

@@ -42,11 +42,10 @@ func (ts Truths) best(text string, marked bool) (best Result) {
 		l.clauses = []clause{{end: len(text)}}
 	}
 	for i, t := range l.truths {
-		f := l.compare(t)
-		if i == 0 || f.Match > best.Match {
-			best = f
+		if r := l.compare(t); i == 0 || r.Match > best.Match {
+			best = r
 		}
-		if f.Match == Equal {
+		if best.Match == Equal {
 			break
 		}
 	}

@@ -178,10 +178,8 @@ func asserted(s string, sentence []clause, q *question) string {
 func denies(clause string, q *question) bool {
 	ws := lex.Words(clause)
 	for i, w := range ws {
-		if !w.Is(lex.Negation) && w.Text != "≠" {
-			continue
-		}
-		if i+1 == len(ws) || !q.says(strings.ToLower(clause[w.Start:ws[i+1].End])) {
+		negates := w.Is(lex.Negation) || w.Text == "≠"
+		if negates && (i+1 == len(ws) || !q.says(strings.ToLower(clause[w.Start:ws[i+1].End]))) {
 			return true
 		}
 	}

@@ -115,12 +115,11 @@ func (t *textTruth) standsAlone(s string, ws []lex.Word, from, to int) bool {
 	sentence := strings.Contains(s[:ws[from].Start], ": ")
 	known := 0
 	for i, w := range ws {
-		if i >= from && i < to {
-			continue
-		}
-		if w.Is(lex.Copula | lex.Conclusion) {
+		switch {
+		case i >= from && i < to:
+		case w.Is(lex.Copula | lex.Conclusion):
 			sentence = true
-		} else if !w.Is(lex.Function) && t.question.has(w.Text) {
+		case !w.Is(lex.Function) && t.question.has(w.Text):
 			known++
 		}
 	}
@@ -132,10 +131,7 @@ func (t *textTruth) standsAlone(s string, ws []lex.Word, from, to int) bool {
 			}
 		}
 	}
-	if t.onlyRepeats(ws, from, to) {
-		return false
-	}
-	return t.endsOnSide(s, ws, from, to, -1) && t.endsOnSide(s, ws, from, to, 1)
+	return !t.onlyRepeats(ws, from, to) && t.endsOnSide(s, ws, from, to, -1) && t.endsOnSide(s, ws, from, to, 1)
 }
 
 // keepsMeaning reports whether ws[i] leaves the meaning of ws[from:to] as it is.

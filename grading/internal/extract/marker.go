@@ -37,17 +37,14 @@ func findMarkers(reply, prefix string, fields bool) (last marker, hints []marker
 		if own.word != "" && (c|0x20 == own.word[0]|0x20) {
 			m = own.at(reply, i)
 		}
-		if m.kind == noMarker {
-			switch c {
-			case 'a', 'A':
-				m = englishMarker(reply, i)
-			case "答"[0]:
-				m = chineseMarker(reply, i)
-			case '\\':
-				if rest, ok := lex.CutAny(reply[i:], `\boxed{`, `\boxed {`, `\fbox{`); ok {
-					m = marker{box, i, len(reply) - len(rest)}
-				}
-			}
+		switch {
+		case m.kind != noMarker:
+		case c == 'a', c == 'A':
+			m = englishMarker(reply, i)
+		case c == "答"[0]:
+			m = chineseMarker(reply, i)
+		case c == '\\' && lex.StartsWith(reply[i:], `\boxed{`, `\boxed {`, `\fbox{`):
+			m = marker{box, i, i + strings.IndexByte(reply[i:], '{') + 1}
 		}
 		switch {
 		case m.kind == noMarker, m.kind == field && !fields:

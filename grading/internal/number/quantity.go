@@ -1,6 +1,7 @@
 package number
 
 import (
+	"cmp"
 	"strings"
 
 	"worthit/grading/internal/lex"
@@ -142,9 +143,7 @@ func ReadQuantity(s string) (Quantity, bool) {
 		return q, false
 	}
 	unit, ok := readUnit(rest)
-	if q.Unit == "" {
-		q.Unit = unit
-	}
+	q.Unit = cmp.Or(q.Unit, unit)
 	return q, ok
 }
 

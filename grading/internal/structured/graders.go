@@ -90,14 +90,7 @@ func gradeContains(b extract.Block, answers []string) (compare.Result, error) {
 
 // searchable folds case, character width, bold marks and runs of white space.
 func searchable(s string) string {
-	var b strings.Builder
-	for f := range strings.FieldsSeq(strings.ToLower(strings.ReplaceAll(lex.FoldForms(s), "**", ""))) {
-		if b.Len() > 0 {
-			b.WriteByte(' ')
-		}
-		b.WriteString(f)
-	}
-	return b.String()
+	return strings.Join(strings.Fields(strings.ToLower(strings.ReplaceAll(lex.FoldForms(s), "**", ""))), " ")
 }
 
 // containsWhole is strings.Contains, except that 42 is not in 142, -42 or 42.5,
