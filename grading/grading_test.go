@@ -70,3 +70,13 @@ func TestCheckRefuses(t *testing.T) {
 		}
 	}
 }
+
+// The first option is respelt by normalising, so it cannot be found in the question.
+func TestOptionThatIsALetter(t *testing.T) {
+	question := "Which blood type?\nA) **AB**+\nB) B\nC) Unknown"
+	for reply, want := range map[string]bool{"The type is unknown.": true, "Hard to tell.": false} {
+		if v := Grade(Case{Reply: reply, Question: question, Answer: []string{"C"}}); v.Correct != want {
+			t.Errorf("%q: got %+v", reply, v)
+		}
+	}
+}

@@ -194,6 +194,8 @@ func (t *choiceTruth) within(s string) match {
 	}
 	var got letterSet
 	asked := &question{text: t.question.withoutOptions()}
+	// If the options could not be cut off, one that is a letter would lead back to them forever.
+	asked.optionsRead = asked.text == t.question.text
 	for i, option := range t.question.options() {
 		if option != "" && readTruth(option, asked).within(s) == Equal {
 			got |= 1 << i
