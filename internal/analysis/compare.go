@@ -145,10 +145,10 @@ func (s *Summary) prove(c *Comparison, pairs []stat.Pair) {
 	if !stat.Rejects(slices.Min(p)*float64(len(p)), s.alpha) {
 		return // the usual case, which spares a large run the sorting
 	}
-	p, c.proven = stat.Holm(p), map[*Task]bool{}
+	p, c.Proven = stat.Holm(p), map[*Task]bool{}
 	for i, t := range s.Analysed {
 		if stat.Rejects(p[i], s.alpha) {
-			c.proven[t] = true
+			c.Proven[t] = true
 		}
 	}
 }

@@ -185,7 +185,7 @@ type Comparison struct {
 	Routing *Routing `json:"routing"`
 
 	GateInterval stat.Interval  `json:"-"` // at a level shared among the comparisons
-	proven       map[*Task]bool // whose own difference survives Holm's correction
+	Proven       map[*Task]bool `json:"-"` // whose own difference survives Holm's correction over all tasks
 }
 
 // PValues are two-sided.

@@ -86,10 +86,6 @@ func (t *Task) Extremes() (gain, loss int) {
 	return gain, loss
 }
 
-// Proven reports whether the task's own difference in c is significant after
-// Holm's correction over all tasks.
-func (t *Task) Proven(c *Comparison) bool { return c.proven[t] }
-
 // MarshalJSONTo writes the task's entry in the JSON report. It is made only
 // now, so that a large run does not hold them all at once.
 func (t *Task) MarshalJSONTo(enc *jsontext.Encoder) error {
@@ -116,7 +112,7 @@ func (t *Task) MarshalJSONTo(enc *jsontext.Encoder) error {
 		case gain < 0:
 			entry.Hurt = append(entry.Hurt, c.Arm)
 		}
-		if t.Proven(c) {
+		if c.Proven[t] {
 			entry.Proven = append(entry.Proven, c.Arm)
 		}
 	}

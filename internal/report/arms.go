@@ -14,12 +14,12 @@ import (
 
 // An armTable has a column for each arm and a row for each figure.
 type armTable struct {
+	part
 	arms []*analysis.Arm
-	rows [][]string
 }
 
 func newArmTable(s *analysis.Summary) *armTable {
-	t := &armTable{arms: s.Arms}
+	t := &armTable{part{align: "lr"}, s.Arms}
 	t.row("", func(a *analysis.Arm) string { return name(a.Name) })
 	return t
 }
@@ -29,7 +29,7 @@ func (t *armTable) row(label string, cell func(*analysis.Arm) string) {
 	for _, a := range t.arms {
 		row = append(row, cell(a))
 	}
-	t.rows = append(t.rows, row)
+	t.Rows = append(t.Rows, row)
 }
 
 // rowIf adds a row that applies only when it does to some arm.
@@ -38,8 +38,6 @@ func (t *armTable) rowIf(applies func(*analysis.Arm) bool, label string, cell fu
 		t.row(label, cell)
 	}
 }
-
-func (t *armTable) part() part { return part{Rows: t.rows, align: "lr"} }
 
 func armsSection(s *analysis.Summary) section {
 	t := newArmTable(s)
@@ -66,7 +64,7 @@ func armsSection(s *analysis.Summary) section {
 		"first token, median / p95", func(a *analysis.Arm) string { return percentiles(a.FirstToken) })
 	t.row("output tokens, mean", func(a *analysis.Arm) string { return plain.Maybe(a.MeanOutput, plain.Round) })
 	t.row("- reasoning", func(a *analysis.Arm) string { return plain.Maybe(a.MeanReasoned, plain.Round) })
-	t.row("cost per pass", func(a *analysis.Arm) string { return dollars(a.PassCost, a.CostAtLeast) })
+	t.row("cost per pass", passCost)
 	t.rowIf(func(a *analysis.Arm) bool { return a.UncachedPass != nil }, "- with no prompt cache", func(a *analysis.Arm) string {
 		return dollars(cmp.Or(a.UncachedPass, a.PassCost), a.CostAtLeast)
 	})
@@ -76,7 +74,7 @@ func armsSection(s *analysis.Summary) section {
 		}
 		return dollars(a.CostPerCorrect, a.CostAtLeast)
 	})
-	sec := section{Title: "Arms", Parts: []part{t.part()}}
+	sec := section{Title: "Arms", Parts: []part{t.part}}
 	for _, a := range s.Arms {
 		if a.DominatedBy != "" {
 			sec.Parts = append(sec.Parts, paragraph(fmt.Sprintf("In this run %s was dearer than %s, and no better.", name(a.Name), name(a.DominatedBy)), neutral))
@@ -84,6 +82,8 @@ func armsSection(s *analysis.Summary) section {
 	}
 	return sec
 }
+
+func passCost(a *analysis.Arm) string { return dollars(a.PassCost, a.CostAtLeast) }
 
 func counted(share float64, n, total int) string {
 	return plain.Percent(share) + " (" + outOf(n, total) + ")"
@@ -140,7 +140,7 @@ func ceilingSection(s *analysis.Summary) section {
 	t.row("turns, mean", meanTurns)
 	t.row("submitters correct*", func(a *analysis.Arm) string { return ifAny(a.SubmitterAccuracy, plain.Percent) })
 	sec := section{Title: "Under the ceiling", Parts: []part{
-		paragraph(text, neutral), t.part(), paragraph("* Description only: the ceiling picks different submitters in each arm.", quiet),
+		paragraph(text, neutral), t.part, paragraph("* Description only: the ceiling picks different submitters in each arm.", quiet),
 	}}
 	for _, a := range s.Arms {
 		if a.Notice.Mode != "" {
@@ -183,7 +183,7 @@ func contextSection(s *analysis.Summary) section {
 				row[1+c.ArmIndex] += " (" + strings.TrimSuffix(plain.Signed(math.Round(100**share)), ".0") + "%)"
 			}
 		}
-		t.rows = append(t.rows, row)
+		t.Rows = append(t.Rows, row)
 	}
 	inputs("all turns, mean", func(arm int) *float64 { return s.Arms[arm].MeanInput }, func(c *analysis.Comparison) *float64 { return c.InputChange })
 	shown, more := largest(s, func(t *analysis.Task, c *analysis.Comparison) float64 { return *cmp.Or(t.InputChange(c), new(0.0)) })
@@ -194,5 +194,5 @@ func contextSection(s *analysis.Summary) section {
 	if s.Simulated {
 		note += " The demo model counts its real requests the same way, so these are all estimates."
 	}
-	return section{Title: "Input tokens of an attempt", Parts: []part{t.part(), paragraph(note+more, quiet)}}
+	return section{Title: "Input tokens of an attempt", Parts: []part{t.part, paragraph(note+more, quiet)}}
 }

@@ -119,20 +119,20 @@ func medianLatency(a *analysis.Arm) *float64 {
 	return &a.Latency.P50
 }
 
+func medianWords(a *analysis.Arm) string { return plain.Maybe(medianLatency(a), plain.Millis) }
+
 // tradeFigure plots accuracy against cost, or against latency where cost is
 // unknown or nothing, as with a model on one's own machine.
 func tradeFigure(s *analysis.Summary) figure {
 	f := figure{ID: "trade", Title: "Accuracy against cost", Caption: "Cost of one pass through the tasks."}
-	price, label, finest := func(a *analysis.Arm) *float64 { return a.PassCost }, axis.usd, 1e-9
-	words := func(a *analysis.Arm) string { return dollars(a.PassCost, a.CostAtLeast) }
+	price, words, label, finest := func(a *analysis.Arm) *float64 { return a.PassCost }, passCost, axis.usd, 1e-9
 	unknown := slices.ContainsFunc(s.Arms, func(a *analysis.Arm) bool { return a.PassCost == nil })
 	if unknown || !slices.ContainsFunc(s.Arms, func(a *analysis.Arm) bool { return *a.PassCost > 0 }) {
 		f.Title, f.Caption = "Accuracy against latency", "Median latency, since nothing was charged."
 		if unknown {
 			f.Caption = "Median latency, since a cost is unknown."
 		}
-		price, label, finest = medianLatency, axis.millis, 1
-		words = func(a *analysis.Arm) string { return plain.Maybe(medianLatency(a), plain.Millis) }
+		price, words, label, finest = medianLatency, medianWords, axis.millis, 1
 	}
 	f.Caption += fmt.Sprintf(" Up and left is better; lines are %ss.", level(s))
 

@@ -60,10 +60,11 @@ type grid struct {
 	shortened int // texts
 }
 
-// A listing is a task with its index in gridData.IDs.
+// A listing is a task with its place in gridData.
 type listing struct {
 	*analysis.Task
-	index int
+	id         string
+	row, index int // into Rows and IDs
 }
 
 func newGrid(r Report, room int) (*grid, error) {
@@ -115,11 +116,8 @@ func byInterest(s *analysis.Summary) []int {
 // list gives tasks a row, in order, until they fill half the room. The rows
 // stand in the order of the task file; the result keeps the order given.
 func (g *grid) list(order []int) []listing {
-	type line struct {
-		id  string
-		row int
-	}
-	lines, known, floor := map[int]line{}, map[string]int{}, g.room/2
+	var listed []listing
+	known, floor := map[string]int{}, g.room/2
 	for _, i := range order {
 		t := g.Summary.Tasks[i]
 		id, row := plain.Line(withoutMiddle(t.ID, gridName)), newGridRow(g.Summary, t)
@@ -135,17 +133,14 @@ func (g *grid) list(order []int) []listing {
 		if !seen {
 			known[string(encoded)], g.data.Rows = n, append(g.data.Rows, row)
 		}
-		lines[i], g.room = line{id, n}, g.room-size
+		listed, g.room = append(listed, listing{Task: t, id: id, row: n}), g.room-size
 	}
-	order = order[:len(lines)]
-	inFile := slices.Sorted(slices.Values(order))
-	for _, i := range inFile {
-		g.data.IDs, g.data.RowOf = append(g.data.IDs, lines[i].id), append(g.data.RowOf, lines[i].row)
-	}
-	listed := make([]listing, len(order))
-	for rank, i := range order {
-		index, _ := slices.BinarySearch(inFile, i)
-		listed[rank] = listing{g.Summary.Tasks[i], index}
+	inFile := slices.Sorted(slices.Values(order[:len(listed)]))
+	g.data.IDs, g.data.RowOf = make([]string, len(listed)), make([]int, len(listed))
+	for rank := range listed {
+		t := &listed[rank]
+		t.index, _ = slices.BinarySearch(inFile, order[rank])
+		g.data.IDs[t.index], g.data.RowOf[t.index] = t.id, t.row
 	}
 	return listed
 }
@@ -189,7 +184,7 @@ func newGridRow(s *analysis.Summary, t *analysis.Task) gridRow {
 	return row
 }
 
-// leftOut says what the page lacks, and where to find it.
+// leftOut says what the page lacks.
 func (g *grid) leftOut() []string {
 	var notes []string
 	if listed, all := len(g.data.IDs), len(g.Summary.Tasks); listed < all {
@@ -209,10 +204,7 @@ func (g *grid) leftOut() []string {
 	if g.shortened > 0 {
 		notes = append(notes, fmt.Sprintf("The middle is cut from %s, and marked.", plain.Count(g.shortened, "long text")))
 	}
-	if notes == nil {
-		return nil
-	}
-	return append(notes, "The verdict and the pictures use the whole run, and the CSV report has every reply in full.")
+	return notes
 }
 
 var scriptOptions = json.JoinOptions(jsontext.EscapeForHTML(true), jsontext.EscapeForJS(true), jsontext.AllowInvalidUTF8(true), json.FormatNilSliceAsNull(true))

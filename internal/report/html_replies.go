@@ -90,27 +90,16 @@ func (g *grid) quote(listed []listing) error {
 	for _, c := range g.candidates(listed) {
 		t, q := listed[c.rank], quoter{Source: g.Source, share: share}
 		rows := t.Rows[(c.repeat-1)*arms:][:arms]
-		block, err := q.block(t.index, c.repeat, rows)
+		more, err := q.excerpt(t, c.repeat, rows, !asked[c.rank])
 		if err != nil {
 			return err
 		}
-		var task []taskText // empty if it is in already
-		if !asked[c.rank] {
-			text, err := q.task(t)
-			if err != nil {
-				return err
-			}
-			task = append(task, text)
+		if size := len(scriptJSON(more)); size <= g.room {
+			g.data.Tasks, g.data.Blocks, asked[c.rank] = append(g.data.Tasks, more.Tasks...), append(g.data.Blocks, more.Blocks...), true
+			g.room, g.kept, g.shortened = g.room-size, g.kept+analysis.Count(rows, (*analysis.Row).Ran), g.shortened+q.shortened
+		} else if tooLarge++; tooLarge == maxTooLarge {
+			break
 		}
-		encoded := scriptJSON(gridData{Tasks: task, Blocks: []blockText{block}})
-		if len(encoded) > g.room {
-			if tooLarge++; tooLarge == maxTooLarge {
-				break
-			}
-			continue
-		}
-		g.data.Tasks, g.data.Blocks, asked[c.rank] = append(g.data.Tasks, task...), append(g.data.Blocks, block), true
-		g.room, g.kept, g.shortened = g.room-len(encoded), g.kept+analysis.Count(rows, (*analysis.Row).Ran), g.shortened+q.shortened
 	}
 	slices.SortFunc(g.data.Blocks, func(a, b blockText) int { return cmp.Or(a.Task-b.Task, a.Repeat-b.Repeat) })
 	return nil
@@ -139,6 +128,20 @@ type quoter struct {
 	shortened int
 }
 
+// excerpt is what one repeat of a task adds to the data: its rows, and the task itself if it is new.
+func (q *quoter) excerpt(t listing, repeat int, rows []analysis.Row, isNew bool) (more gridData, err error) {
+	attempts := make([]attemptText, len(rows))
+	for i := 0; i < len(rows) && err == nil; i++ {
+		attempts[i], err = q.attempt(&rows[i])
+	}
+	more.Blocks = []blockText{{Task: t.index, Repeat: repeat, Counted: rows[0].Counted, Attempts: attempts}}
+	if isNew && err == nil {
+		more.Tasks = make([]taskText, 1)
+		more.Tasks[0], err = q.task(t)
+	}
+	return more, err
+}
+
 func (q *quoter) task(listed listing) (taskText, error) {
 	t, err := q.Task(listed.Ref)
 	if err != nil {
@@ -157,18 +160,6 @@ func (q *quoter) task(listed listing) (taskText, error) {
 	}
 	q.fit(texts)
 	return text, nil
-}
-
-func (q *quoter) block(task, repeat int, rows []analysis.Row) (blockText, error) {
-	block := blockText{Task: task, Repeat: repeat, Counted: rows[0].Counted}
-	for i := range rows {
-		text, err := q.attempt(&rows[i])
-		if err != nil {
-			return blockText{}, err
-		}
-		block.Attempts = append(block.Attempts, text)
-	}
-	return block, nil
 }
 
 func (q *quoter) attempt(row *analysis.Row) (attemptText, error) {

@@ -75,6 +75,7 @@ var Formats = []Format{
 
 // Write renders r to w.
 func (f Format) Write(w io.Writer, r Report) error {
+	r.Misses = r.Misses && f.Name == "text"
 	b := bufio.NewWriterSize(w, 64<<10)
 	return cmp.Or(f.render(b, r), b.Flush())
 }
@@ -85,8 +86,6 @@ type section struct {
 	Parts []part
 	vital bool // part of the decision, so never folded away
 }
-
-func (s section) empty() bool { return len(s.Parts) == 0 }
 
 // A part has one of Text, Command and Rows.
 type part struct {

@@ -19,20 +19,15 @@ const listed = 20
 // sections is the body of the report, with only what applies to this run.
 func sections(r Report) []section {
 	s := r.Summary
-	all := openingSections(r)
-	if s.Run.Blocks > 0 && !s.Run.PilotOnly {
+	all := []section{gatesSection(s), warningsSection(r), regradeSection(s)}
+	if s.Run.Blocks > 0 && !s.Run.PilotOnly && !r.Misses {
 		all = append(all, armsSection(s))
 		for _, c := range s.Comparisons {
 			all = append(all, testsSection(s, c))
 		}
 		all = append(all, ceilingSection(s), nextSection(s), tasksSection(r), tagsSection(s), contextSection(s))
 	}
-	return slices.DeleteFunc(all, section.empty)
-}
-
-// openingSections come before the figures or the misses.
-func openingSections(r Report) []section {
-	return slices.DeleteFunc([]section{gatesSection(r.Summary), warningsSection(r), regradeSection(r.Summary)}, section.empty)
+	return slices.DeleteFunc(all, func(sec section) bool { return len(sec.Parts) == 0 })
 }
 
 func regradeSection(s *analysis.Summary) section {
@@ -208,7 +203,7 @@ func tasksSection(r Report) section {
 	if len(shown) == 0 {
 		return section{}
 	}
-	table := part{Rows: newArmTable(s).rows, align: "l" + strings.Repeat("r", len(s.Arms)) + "l", tones: []tone{neutral}}
+	table := part{Rows: newArmTable(s).Rows, align: "l" + strings.Repeat("r", len(s.Arms)) + "l", tones: []tone{neutral}}
 	table.Rows[0] = append(table.Rows[0], "")
 	var flagged, proven bool
 	for _, t := range shown {
@@ -238,7 +233,7 @@ func taskFlag(t *analysis.Task, c *analysis.Comparison) (flag string) {
 	} else if gain < 0 {
 		flag = "hurt"
 	}
-	if t.Proven(c) {
+	if c.Proven[t] {
 		flag += "*"
 	}
 	return flag
@@ -273,7 +268,7 @@ func tagsSection(s *analysis.Summary) section {
 		t.row(fmt.Sprintf("%s (%s)", name(tag.Tag), plain.Count(tag.Tasks, "task")),
 			func(a *analysis.Arm) string { return plain.Percent(tag.Accuracy[a.Name]) })
 	}
-	sec := section{Title: "Accuracy by tag", Parts: []part{t.part()}}
+	sec := section{Title: "Accuracy by tag", Parts: []part{t.part}}
 	if len(tags) > listed {
 		sec.Parts = append(sec.Parts, paragraph(fmt.Sprintf("These are the %d commonest of %s.", listed, plain.Count(len(tags), "tag")), quiet))
 	}

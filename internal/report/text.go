@@ -2,6 +2,7 @@ package report
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -35,14 +36,11 @@ func writeText(w *bufio.Writer, r Report) error {
 		fmt.Fprintln(t)
 	}
 	t.paint(plain.Wrap(about(s), "", ""), toneCodes[quiet])
-	if r.Misses { // they take the place of the figures
-		for _, sec := range openingSections(r) {
-			t.section(sec)
-		}
-		return t.misses(r)
-	}
 	for _, sec := range sections(r) {
 		t.section(sec)
+	}
+	if r.Misses {
+		return t.misses(r)
 	}
 	if !s.Run.PilotOnly && slices.ContainsFunc(s.Arms, func(a *analysis.Arm) bool { return a.Correct < a.Attempts }) {
 		how := part{Command: plain.Command(slices.Concat([]string{"worthit", "report"}, s.Run.Ledgers, []string{"--misses"})...)}
@@ -98,10 +96,7 @@ func (t terminal) table(p part) {
 		for ; to < len(widths) && used+2+widths[to] <= room; to++ {
 			used += 2 + widths[to]
 		}
-		align, chunk := p.align[:1], make([][]string, len(p.Rows))
-		for j := from; j < to; j++ {
-			align += string(p.align[min(j, len(p.align)-1)])
-		}
+		align, chunk := p.align[:1]+p.align[min(from, len(p.align)-1):], make([][]string, len(p.Rows))
 		for i, row := range p.Rows {
 			chunk[i] = []string{row[0]}
 			for _, cell := range row[from:to] {
@@ -141,8 +136,5 @@ func (t terminal) misses(r Report) error {
 }
 
 func (t terminal) field(label, text string) {
-	if text == "" {
-		text = "(nothing)"
-	}
-	t.paint(plain.Wrap(text, label, strings.Repeat(" ", len(label))))
+	t.paint(plain.Wrap(cmp.Or(text, "(nothing)"), label, strings.Repeat(" ", len(label))))
 }
