@@ -29,13 +29,9 @@ type output struct {
 }
 
 func (o *output) addFlags(fs *flagSet) {
-	var names []string
-	for _, f := range report.Formats {
-		names = append(names, f.Name)
-	}
-	o.format, fs.group = names[0], "Report"
-	fs.add("format", "FORMAT", "for standard output: text (default), "+strings.Join(names[1:], ", "), parseChoice(&o.format, names...))
-	save := fs.add("save", "FILE", "also write "+extensions()+"; may be repeated", appendTo(&o.saves))
+	o.format, fs.group = formatNames[0], "Report"
+	fs.add("format", "FORMAT", "for standard output: text (default), "+strings.Join(formatNames[1:], ", "), parseChoice(&o.format, formatNames...))
+	save := fs.add("save", "FILE", "also write "+strings.Join(extensions, " ")+"; may be repeated", appendTo(&o.saves))
 	save.many, save.path = true, true
 	fs.add("require", "RULE", "a gate: not-worse, better, within=POINTS, accuracy=PERCENT, cost-ratio=X, pass-cost=USD or p95=DURATION; "+
 		"ARM:RULE limits it to one arm; may be repeated", parseList(func(s string) error {
@@ -47,29 +43,25 @@ func (o *output) addFlags(fs *flagSet) {
 	fs.add("prices", "FILE", "your own rates, as CSV or LiteLLM's JSON", parseNonEmpty(&o.pricesPath)).path = true
 }
 
-func extensions() string {
-	var all []string
+// formatNames and extensions are in the order of report.Formats.
+var formatNames, extensions = func() (names, extensions []string) {
 	for _, f := range report.Formats {
-		all = append(all, f.Extension)
+		names, extensions = append(names, f.Name), append(extensions, f.Extension)
 	}
-	return strings.Join(all, " ")
-}
+	return names, extensions
+}()
 
-func formatOf(match func(report.Format) bool) (report.Format, bool) {
-	i := slices.IndexFunc(report.Formats, match)
-	return report.Formats[max(0, i)], i >= 0
-}
-
-func formatFor(path string) (report.Format, bool) {
-	return formatOf(func(f report.Format) bool { return strings.EqualFold(f.Extension, filepath.Ext(path)) })
+// formatFor is the index of the format that a file's extension chooses, or -1.
+func formatFor(path string) int {
+	return slices.IndexFunc(extensions, func(e string) bool { return strings.EqualFold(e, filepath.Ext(path)) })
 }
 
 // check loads the prices, and makes sure that every report can be saved without
 // harm to the files in inputs.
 func (o *output) check(inputs ...string) (err error) {
 	for _, path := range o.saves {
-		if _, ok := formatFor(path); !ok {
-			return fmt.Errorf("--save %s: the extension chooses the format\nhint: use one of %s", path, extensions())
+		if formatFor(path) < 0 {
+			return fmt.Errorf("--save %s: the extension chooses the format\nhint: use one of %s", path, strings.Join(extensions, " "))
 		}
 		if slices.ContainsFunc(append(inputs, o.pricesPath, o.review.Baseline), func(input string) bool { return sameFile(path, input) }) {
 			return fmt.Errorf("--save %s would overwrite a file that this command uses\nhint: choose another name", path)
@@ -91,12 +83,12 @@ func (a *app) present(result *review.Result, o *output) error {
 	r := report.Report{Summary: s, Source: result, SwitchCure: provider.SwitchCure, Misses: o.misses}
 	var errs []error
 	for _, path := range o.saves {
-		format, _ := formatFor(path)
+		format := report.Formats[formatFor(path)]
 		if err := replaceFile(path, func(w io.Writer) error { return format.Write(w, r) }); err != nil {
 			errs = append(errs, fmt.Errorf("--save %s: %w", path, err))
 		}
 	}
-	format, _ := formatOf(func(f report.Format) bool { return f.Name == o.format })
+	format := report.Formats[slices.Index(formatNames, o.format)]
 	r.Colour = isTerminal(a.stdout) && a.getenv("NO_COLOR") == ""
 	errs = append(errs, format.Write(a.stdout, r), result.Close())
 

@@ -24,9 +24,7 @@ var csvHeader = []string{
 // writeCSV has a row for each attempt. A figure that is unknown is an empty cell.
 func writeCSV(w *bufio.Writer, r Report) error {
 	out := csv.NewWriter(w)
-	if err := out.Write(csvHeader); err != nil {
-		return err
-	}
+	_ = out.Write(csvHeader) // out.Error reports a failure
 	err := r.eachAttempt((*analysis.Row).Ran, func(task tasks.Task, a *runner.Attempt, row *analysis.Row, arm string) error {
 		return out.Write(slices.Concat([]string{
 			inertCell(task.ID), strconv.Itoa(a.Repeat), inertCell(arm), string(a.Outcome),

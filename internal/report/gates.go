@@ -60,10 +60,8 @@ func gateValue(g analysis.Gate) string {
 			return "at least " + capped(plain.USD, "$%.6g") + " a pass"
 		}
 		return capped(plain.USD, "$%.6g") + " a pass"
-	case "p95":
-		return capped(plain.Millis, "%.9g ms")
 	}
-	return ""
+	return capped(plain.Millis, "%.9g ms") // p95
 }
 
 // gateNote words a gate's cause, and is empty if it has none.

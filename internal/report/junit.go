@@ -64,12 +64,7 @@ func writeJUnit(w *bufio.Writer, r Report) error {
 		add("the run is complete and can be trusted", "worthit", Lead(s)[0].Headline, result)
 	}
 	suite.Tests = len(suite.Cases)
-	text, err := xml.MarshalIndent(struct {
-		XMLName xml.Name `xml:"testsuites"`
-		Suite   junitSuite
-	}{Suite: suite}, "", "  ")
-	if err == nil {
-		fmt.Fprintf(w, "%s%s\n", xml.Header, text)
-	}
+	text, err := xml.MarshalIndent(suite, "  ", "  ")
+	fmt.Fprintf(w, "%s<testsuites>\n%s\n</testsuites>\n", xml.Header, text)
 	return err
 }

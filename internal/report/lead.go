@@ -32,13 +32,12 @@ func Lead(s *analysis.Summary) []Finding {
 		}
 		findings = append(findings, Finding{"This run is not to be trusted.", "See the warnings: " + plain.List(codes) + ".", bad})
 	}
-	if s.Run.PilotOnly {
+	switch {
+	case s.Run.PilotOnly:
 		return findings
-	}
-	if s.Run.Blocks == 0 && s.Baseline != nil {
+	case s.Run.Blocks == 0 && s.Baseline != nil:
 		return append(findings, Finding{Headline: "No task has a result in both runs, so there is no comparison."})
-	}
-	if s.Run.Blocks == 0 {
+	case s.Run.Blocks == 0:
 		return append(findings, Finding{Headline: "No block is complete, so there is no result."})
 	}
 	for _, c := range s.Comparisons {

@@ -22,21 +22,10 @@ func (r Report) Message(w analysis.Warning) string {
 		return fmt.Sprintf("arm %s has thinking on, yet no reply shows reasoning and it did not clearly write more than %s "+
 			"(%s tokens an attempt against %s); check that the model can think, and that --provider names this server%s",
 			w.Arm.Name, w.Other.Name, plain.Round(*w.Arm.MeanOutput), plain.Round(*w.Other.MeanOutput), override)
-	case "shard_missing":
-		return "no ledger was given for shard " + names + "; name every shard's ledger"
-	case "ungraded":
-		return "the grader failed on " + attempts + aside(w.Detail) + "; the replies are kept, and --resume grades them with no new call"
-	case "incomplete":
-		return "the figures leave out " + countOf(w.Count, w.Total, "block") + whyIncomplete(w)
-	case "pilot_only":
-		return "this is the pilot round alone; the experiment did not begin"
 	case "many_errors":
 		return fmt.Sprintf("arm %s had %s and %s in %s, which count as failures; --resume tries the errors again, "+
 			"and a fresh run with a longer --timeout avoids the timeouts", w.Arm.Name, plain.Count(w.Arm.Outcomes[runner.Error], "error"),
 			plain.Count(w.Arm.Outcomes[runner.Timeout], "timeout"), plain.Count(w.Arm.Attempts, "attempt"))
-	case "queued":
-		return fmt.Sprintf("%d requests at once shared a local server, so latency and --timeout include their waits for each other; "+
-			"--concurrency 1 times each alone", w.Count)
 	case "cut_off":
 		if w.Cause == analysis.Looping {
 			return fmt.Sprintf("the server cut off %s of arm %s, where the model was repeating itself; more room would not help, "+
@@ -55,32 +44,24 @@ func (r Report) Message(w analysis.Warning) string {
 			cure = "one turn can leap from outside the reserve past the ceiling, so raise --reserve"
 		}
 		return "no attempt of arm " + w.Arm.Name + " ended a tool round within --reserve of the ceiling, so it was told nothing; " + cure
-	case "ceiling_ignored":
-		return "the server went past the token cap that it was sent in " + attempts + ", and billed for it; " +
-			"check that --provider names this server, since each reads the cap under its own name"
 	case "ceiling_cut_nobody":
 		cure := "lower --ceiling, or use --ceiling auto"
 		if w.Cause == analysis.MeasuredCeiling {
 			cure = fmt.Sprintf("give a --ceiling below %d", w.Count)
 		}
 		return "the ceiling cut nobody, so a notice had nothing to prevent; " + cure
-	case "ceiling_cut_nearly_all":
-		return "the ceiling cut " + countOf(w.Count, w.Total, "attempt") + ", so hardly any could show what it can do; raise --ceiling"
 	case "usage_missing":
 		if w.Fatal {
 			return "the server reported no usage in " + attempts + ", so the ceiling could not be counted and the experiment is invalid"
 		}
 		return countOf(w.Count, w.Total, "request") + " have no reported usage, so the true tokens and cost may be higher"
-	case "repeats_identical":
-		return "every repeat is a copy of the first, as from a response cache or temperature 0, " +
-			"so tests and intervals use the first repeat alone; add tasks, not repeats"
 	case "extended_after_look":
 		if w.Cause == analysis.InBaseline {
 			return "the baseline had repeats added after it had finished, so statistical gates are inconclusive; record a fresh one"
 		}
 		return "repeats were added after the run had finished. That is a second look at the data, " +
 			"so p-values are too small and statistical gates are inconclusive; confirm in a fresh ledger"
-	case "no_price":
+	case "no_price", "baseline_incomplete":
 		if w.Earlier != nil {
 			return "in the baseline, " + r.Message(*w.Earlier)
 		}
@@ -88,17 +69,8 @@ func (r Report) Message(w analysis.Warning) string {
 			return names + " runs on your own server and has no rate, so compare the arms by time and tokens; --prices FILE gives it one"
 		}
 		return "there is no rate for " + names + ", so its cost is unknown; give one with --prices FILE, on run or report"
-	case "list_price":
-		return "the cost of " + names + " is its vendor's list price, and this endpoint may charge otherwise; override it with --prices FILE"
-	case "model_changed":
-		return "the server answered for " + w.Detail + " as " + names + ", so the arms may not have met the same model; name a dated snapshot with --model"
 	case "lowest_effort":
 		return fmt.Sprintf(`%s cannot stop thinking on this provider: %s is its lowest effort, which is not "off"`, w.Arm.Model, w.Arm.Name)
-	case "baseline_mismatch":
-		return "the baseline has a result with the same question and truth for only " + countOf(w.Count, w.Total, "task") +
-			"; record a new baseline on today's tasks"
-	case "baseline_incomplete":
-		return "in the baseline, " + r.Message(*w.Earlier)
 	case "baseline_untrusted":
 		switch w.Cause {
 		case analysis.GraderFailed:
@@ -109,10 +81,26 @@ func (r Report) Message(w analysis.Warning) string {
 		return "the baseline is not to be trusted: " + r.Message(*w.Earlier)
 	case "baseline_lacks_arm":
 		return "the baseline has no arm " + w.Arm.Name + ", so that arm is compared with nothing"
-	case "not_interleaved":
-		return "the two runs were not interleaved, so a change at the provider between them, in speed above all, looks like a change of yours"
 	}
-	return ""
+	// The other codes have one wording each, and name no arm.
+	return map[string]string{
+		"shard_missing": "no ledger was given for shard " + names + "; name every shard's ledger",
+		"ungraded":      "the grader failed on " + attempts + aside(w.Detail) + "; the replies are kept, and --resume grades them with no new call",
+		"incomplete":    "the figures leave out " + countOf(w.Count, w.Total, "block") + whyIncomplete(w),
+		"pilot_only":    "this is the pilot round alone; the experiment did not begin",
+		"queued": fmt.Sprintf("%d requests at once shared a local server, so latency and --timeout include their waits for each other; "+
+			"--concurrency 1 times each alone", w.Count),
+		"ceiling_ignored": "the server went past the token cap that it was sent in " + attempts + ", and billed for it; " +
+			"check that --provider names this server, since each reads the cap under its own name",
+		"ceiling_cut_nearly_all": "the ceiling cut " + countOf(w.Count, w.Total, "attempt") + ", so hardly any could show what it can do; raise --ceiling",
+		"repeats_identical": "every repeat is a copy of the first, as from a response cache or temperature 0, " +
+			"so tests and intervals use the first repeat alone; add tasks, not repeats",
+		"list_price":    "the cost of " + names + " is its vendor's list price, and this endpoint may charge otherwise; override it with --prices FILE",
+		"model_changed": "the server answered for " + w.Detail + " as " + names + ", so the arms may not have met the same model; name a dated snapshot with --model",
+		"baseline_mismatch": "the baseline has a result with the same question and truth for only " + countOf(w.Count, w.Total, "task") +
+			"; record a new baseline on today's tasks",
+		"not_interleaved": "the two runs were not interleaved, so a change at the provider between them, in speed above all, looks like a change of yours",
+	}[w.Code]
 }
 
 // aside puts what a grader or a server said in brackets, if it said anything.
