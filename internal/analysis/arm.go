@@ -13,7 +13,6 @@ import (
 // A tally is what an arm's figures need beyond its own counts.
 type tally struct {
 	input, cached, output, reasoning, turns int
-	metered                                 int // attempts whose tokens are known
 	reasoningUnknown                        bool
 	cacheSaving                             float64
 	sources                                 uint8
@@ -92,7 +91,6 @@ func (t *tally) add(row *Row) {
 	if !row.hasUsage() {
 		return
 	}
-	t.metered++
 	t.input += int(row.Input)
 	t.cached += int(row.Cached)
 	t.output += int(row.Output)
@@ -121,10 +119,10 @@ func (b *Budget) add(row *Row, t *tally) {
 // setTokens takes means over the attempts that reported usage, so that one
 // which did not is not taken for a zero.
 func (a *Arm) setTokens(t *tally) {
-	if t.metered == 0 {
+	n := float64(len(t.outputs))
+	if n == 0 {
 		return
 	}
-	n := float64(t.metered)
 	a.Input, a.Cached, a.Output = new(t.input), new(t.cached), new(t.output)
 	a.MeanInput, a.MeanOutput = ratio(float64(t.input), n), ratio(float64(t.output), n)
 	if !t.reasoningUnknown {

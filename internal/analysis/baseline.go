@@ -3,9 +3,9 @@ package analysis
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"worthit/internal/ledger"
+	"worthit/internal/plain"
 	"worthit/runner"
 )
 
@@ -40,7 +40,7 @@ func armList(arms []ledger.Arm) string {
 	if len(arms) == 1 {
 		return "the arm " + names[0]
 	}
-	return "the arms " + strings.Join(names[:len(names)-1], ", ") + " and " + names[len(names)-1]
+	return "the arms " + plain.List(names)
 }
 
 // MatchTasks pairs each task of run with the earlier one that has the same
@@ -71,21 +71,20 @@ func Against(run, earlier *Run, o Options) (*Summary, error) {
 	if err != nil {
 		return nil, err
 	}
-	whole, before := run.summary(o), earlier.summary(Options{ShardOnly: true})
+	whole, before := Summarise(run, o), Summarise(earlier, Options{ShardOnly: true})
 
 	var arms []ledger.Arm
-	var columns []column
 	var pairs [][2]int
 	for i, arm := range run.Settings().Arms {
 		if j := matches[i]; j >= 0 {
 			old := oldArms[j]
 			old.Name = "baseline/" + old.Name
 			pairs = append(pairs, [2]int{len(arms), len(arms) + 1})
-			arms, columns = append(arms, old), append(columns, column{true, j})
+			arms = append(arms, old)
 		}
-		arms, columns = append(arms, arm), append(columns, column{false, i})
+		arms = append(arms, arm)
 	}
-	s := run.outline(arms, merge(run, earlier, columns))
+	s := run.outline(arms, merge(run, earlier, matches, len(arms)))
 	s.Baseline = &Baseline{Ledger: earlier.Parts[0].Path, Tasks: whole.Run.Tasks}
 	s.Simulated, s.Complete, s.Trusted = whole.Simulated || before.Simulated, whole.Complete, whole.Trusted
 	s.Run.Planned, s.Run.LeftOut, s.Run.Shard = whole.Run.Planned, whole.Run.LeftOut, whole.Run.Shard
@@ -100,30 +99,26 @@ func Against(run, earlier *Run, o Options) (*Summary, error) {
 	return s, nil
 }
 
-// A column is where an arm of the merged run comes from.
-type column struct {
-	earlier bool
-	arm     int
-}
-
-func merge(run, earlier *Run, columns []column) []*Task {
-	matches := MatchTasks(run, earlier)
+// merge gives each task of run blocks of so many arms, with an earlier arm's row before that of its match.
+func merge(run, earlier *Run, matches []int, arms int) []*Task {
+	oldTasks := MatchTasks(run, earlier)
 	merged := make([]*Task, len(run.Tasks))
 	for i, t := range run.Tasks {
-		merged[i] = &Task{ID: t.ID, Tags: t.Tags, Ref: t.Ref, Rows: make([]Row, 0, len(columns)*run.Settings().Repeats)}
-		old := matches[t]
+		old, rows := oldTasks[t], make([]Row, 0, arms*run.Settings().Repeats)
 		for repeat, block := range t.Blocks() {
-			for _, c := range columns {
-				var row Row
-				if !c.earlier {
-					row = block[c.arm]
-				} else if at := (repeat-1)*len(earlier.Settings().Arms) + c.arm; old != nil && at < len(old.Rows) {
-					row = old.Rows[at]
-					row.Ref.Part += int32(len(run.Parts))
+			for arm, oldArm := range matches {
+				if at := (repeat-1)*len(earlier.Settings().Arms) + oldArm; oldArm >= 0 {
+					var row Row // empty if the earlier run lacks the task or the repeat
+					if old != nil && at < len(old.Rows) {
+						row = old.Rows[at]
+						row.Ref.Part += int32(len(run.Parts))
+					}
+					rows = append(rows, row)
 				}
-				merged[i].Rows = append(merged[i].Rows, row)
+				rows = append(rows, block[arm])
 			}
 		}
+		merged[i] = &Task{ID: t.ID, Tags: t.Tags, Ref: t.Ref, Rows: rows}
 	}
 	return merged
 }

@@ -52,9 +52,8 @@ type Sequence struct {
 }
 
 type openBlock struct {
-	task    string
-	rows    []Row
-	settled int
+	task string
+	rows []Row
 }
 
 // NewSequence starts the test for so many arms.
@@ -74,10 +73,9 @@ func (q *Sequence) Add(task string, arm int, row Row) bool {
 		q.waiting[int(row.block)] = block
 	}
 	block.rows[arm] = row
-	block.settled++
 	for !q.done {
 		next := q.waiting[q.Blocks]
-		if next == nil || next.settled < len(next.rows) {
+		if next == nil || Count(next.rows, (*Row).settled) < len(next.rows) {
 			break
 		}
 		delete(q.waiting, q.Blocks)
@@ -105,14 +103,9 @@ func (q *Sequence) take(block *openBlock) bool {
 }
 
 func score(t *stat.Tally, baseline, arm bool) {
-	switch {
-	case baseline == arm:
-		t.Ties++
-	case arm:
-		t.Wins++
-	default:
-		t.Losses++
-	}
+	t.Wins += countIf(arm && !baseline)
+	t.Losses += countIf(baseline && !arm)
+	t.Ties += countIf(baseline == arm)
 }
 
 func stopThreshold(family int) float64 { return float64(family) / stopAlpha }

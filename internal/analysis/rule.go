@@ -87,13 +87,13 @@ func ParseRule(text string) (Rule, error) {
 // CheckRules refuses a rule that would have nothing to measure, since it could
 // never fail. earlier holds the arms of the --baseline ledger, if there is one.
 func CheckRules(rules []Rule, arms, earlier []ledger.Arm) error {
-	compared := arms[1:]
+	compared, hint := arms[1:], "it needs an arm after the first, or --baseline LEDGER"
 	if earlier != nil {
 		matches, err := matchArms(arms, earlier)
 		if err != nil {
 			return err
 		}
-		compared = nil
+		compared, hint = nil, "the baseline has "+armList(earlier)
 		for i, j := range matches {
 			if j >= 0 {
 				compared = append(compared, arms[i])
@@ -105,10 +105,8 @@ func CheckRules(rules []Rule, arms, earlier []ledger.Arm) error {
 		switch {
 		case !slices.ContainsFunc(arms, covers):
 			return fmt.Errorf("rule %q: there is no arm %q\nhint: this run has %s", r.text, r.arm, armList(arms))
-		case r.kind.comparison != nil && earlier != nil && !slices.ContainsFunc(compared, covers):
-			return fmt.Errorf("rule %q has nothing to compare\nhint: the baseline has %s", r.text, armList(earlier))
 		case r.kind.comparison != nil && !slices.ContainsFunc(compared, covers):
-			return fmt.Errorf("rule %q has nothing to compare\nhint: it needs an arm after the first, or --baseline LEDGER", r.text)
+			return fmt.Errorf("rule %q has nothing to compare\nhint: %s", r.text, hint)
 		}
 	}
 	return nil

@@ -26,13 +26,7 @@ type Options struct {
 }
 
 // Summarise compares each arm of the run with the first.
-func Summarise(run *Run, o Options) *Summary {
-	s := run.summary(o)
-	s.gate(o.Rules, s.Arms)
-	return s
-}
-
-func (r *Run) summary(o Options) *Summary {
+func Summarise(r *Run, o Options) *Summary {
 	r.inOrder()
 	s := r.outline(r.Settings().Arms, r.Tasks)
 	planned := r.Settings().Tasks
@@ -62,6 +56,7 @@ func (r *Run) summary(o Options) *Summary {
 	}
 	s.advise()
 	s.creditEarlyStop()
+	s.gate(o.Rules, s.Arms)
 	return s
 }
 

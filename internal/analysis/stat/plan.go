@@ -28,15 +28,12 @@ func (s totals) noiseWith(delta float64) float64 {
 // detects four times in five. It is 1 when the run is too small for any.
 func Detectable(pairs []Pair, alpha float64) float64 {
 	s := sum(pairs)
-	if s.attempts == 0 {
-		return 1
-	}
 	// This solves the formula of RepeatsNeeded for delta, on either branch of noiseWith.
 	k := power80(alpha)
 	half := 1 + k/2
 	growing := half + math.Sqrt(half*half+k*s.variance)
 	capped := 1 + math.Sqrt(1+k*s.attempts*s.noiseWith(1))
-	if delta := min(growing, capped) / s.attempts; delta <= 0.99 {
+	if delta := min(growing, capped) / s.attempts; s.attempts > 0 && delta <= 0.99 {
 		return delta
 	}
 	return 1

@@ -1,6 +1,10 @@
 package stat
 
-import "math"
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+)
 
 // Tally counts paired attempts for the anytime-valid test, a betting e-process
 // after Waudby-Smith and Ramdas. It may be read after every pair, provided that
@@ -17,19 +21,13 @@ type Tally struct {
 func (t Tally) LogE(delta float64) float64 {
 	bets := [...]float64{-0.8, -0.4, -0.2, -0.1, 0.1, 0.2, 0.4, 0.8}
 	var logWealth [len(bets)]float64
-	highest := math.Inf(-1)
 	for i, bet := range bets {
 		stake := bet / (1 + math.Abs(delta))
 		logWealth[i] = float64(t.Wins)*math.Log1p(stake*(1-delta)) +
 			float64(t.Losses)*math.Log1p(stake*(-1-delta)) +
 			float64(t.Ties)*math.Log1p(stake*-delta)
-		highest = max(highest, logWealth[i])
 	}
-	total := 0.0
-	for _, w := range logWealth {
-		total += math.Exp(w - highest)
-	}
-	return highest + math.Log(total/float64(len(bets)))
+	return floats.LogSumExp(logWealth[:]) - math.Log(float64(len(bets)))
 }
 
 // Interval is the range of differences, on a grid of 0.001, against which the

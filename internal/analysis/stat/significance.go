@@ -1,10 +1,10 @@
 package stat
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/combin"
 )
 
@@ -99,10 +99,7 @@ func SignFlip(pairs []Pair) float64 {
 // Holm adjusts p-values for having made them all, and keeps their order.
 func Holm(p []float64) []float64 {
 	order := make([]int, len(p))
-	for i := range order {
-		order[i] = i
-	}
-	slices.SortFunc(order, func(i, j int) int { return cmp.Compare(p[i], p[j]) })
+	floats.Argsort(slices.Clone(p), order)
 	adjusted := make([]float64, len(p))
 	highest := 0.0
 	for rank, i := range order {
