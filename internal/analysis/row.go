@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 	"strings"
-	"unicode"
 
 	"worthit/runner"
 )
@@ -86,11 +85,13 @@ func NewRow(a *runner.Attempt) Row {
 	return row
 }
 
+var oneDigit = strings.NewReplacer("1", "0", "2", "0", "3", "0", "4", "0", "5", "0", "6", "0", "7", "0", "8", "0", "9", "0")
+
 // endsInLoop reports whether the end of a text is a few phrases over and over.
-// It ignores digits, since a loop often numbers its lines.
+// All digits count as one, since a loop often numbers its lines.
 func endsInLoop(text string) bool {
 	const tail, phrase = 2000, 12 // bytes
-	text = strings.Join(strings.FieldsFunc(text[max(0, len(text)-tail):], unicode.IsDigit), "")
+	text = oneDigit.Replace(text[max(0, len(text)-tail):])
 	distinct := map[string]bool{}
 	for i := phrase; i <= len(text); i++ {
 		distinct[text[i-phrase:i]] = true
