@@ -1,7 +1,6 @@
 package prices
 
 import (
-	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -13,66 +12,48 @@ import (
 
 // addLiteLLM adds one entry of LiteLLM's price file. The file also lists image, audio and embedding models, and chat
 // models that are not priced by the token: those get no rate.
-func (l *loader) addLiteLLM(row *table.Row) error {
+func (l *loader) addLiteLLM(row *table.Row) {
 	mode := row.Get("mode").Text()
 	if row.Key == "sample_spec" || !slices.Contains([]string{"", "chat", "responses", "completion"}, mode) {
-		return nil
+		return
 	}
-	tiers, err := liteLLMTiers(row)
-	if err != nil {
-		return fmt.Errorf("%s: %w", table.Quote(row.Key), err)
-	}
+	tiers := liteLLMTiers(row)
 	if len(tiers) == 0 {
-		return nil
+		return
 	}
 	rate := Rate{Provider: row.Get("litellm_provider").Text(), Model: row.Key, Source: "LiteLLM (" + filepath.Base(l.name) + ")"}
 	rate.setBaseTier(tiers[0])
-	if len(tiers) > 1 {
-		rate.LongContext = tiers[1:]
-	}
-	if day, err := readDay(row.Get("deprecation_date")); err == nil && day <= l.day {
+	rate.LongContext = append(rate.LongContext, tiers[1:]...)
+	if day := strings.TrimSpace(row.Get("deprecation_date").Text()); isDay(day) && day <= l.day {
 		rate.Retired = day
 	}
 	l.table.put(rate)
-	return nil
 }
 
 // liteLLMTiers returns an entry's rates by rising threshold, or none if it has no price per token.
-func liteLLMTiers(row *table.Row) ([]Tier, error) {
+func liteLLMTiers(row *table.Row) []Tier {
 	var tiers []Tier
 	for _, item := range row.Get("tiered_pricing").Items() {
-		bounds := item.Get("range").Items()
-		if len(bounds) == 0 || !pricedByToken(item.Get) {
-			continue
+		if bounds := item.Get("range").Items(); len(bounds) > 0 && pricedByToken(item.Get) {
+			above, err := bounds[0].Int()
+			if err != nil {
+				row.Failf("%s: %w", table.Quote(row.Key), err)
+			}
+			tiers = append(tiers, liteLLMTier(row, item.Get, "", Tier{Above: above}))
 		}
-		above, err := bounds[0].Int()
-		if err != nil {
-			return nil, err
-		}
-		tier, err := liteLLMTier(item.Get, "", Tier{Above: above})
-		if err != nil {
-			return nil, err
-		}
-		tiers = append(tiers, tier)
 	}
 	if len(tiers) > 0 || !pricedByToken(row.Get) {
-		sortTiers(tiers)
-		return tiers, nil
+		return sortTiers(tiers)
 	}
 
-	tier, err := liteLLMTier(row.Get, "", Tier{})
-	if err != nil {
-		return nil, err
-	}
+	tier := liteLLMTier(row, row.Get, "", Tier{})
 	tiers = append(tiers, tier)
 	for _, thousands := range liteLLMThresholds(row.Names()) {
 		tier.Above = thousands * 1000
-		if tier, err = liteLLMTier(row.Get, fmt.Sprintf("_above_%dk_tokens", thousands), tier); err != nil {
-			return nil, err
-		}
+		tier = liteLLMTier(row, row.Get, fmt.Sprintf("_above_%dk_tokens", thousands), tier)
 		tiers = append(tiers, tier)
 	}
-	return tiers, nil
+	return tiers
 }
 
 func pricedByToken(get getter) bool {
@@ -93,18 +74,18 @@ func liteLLMThresholds(names []string) []int {
 }
 
 // liteLLMTier reads the prices whose names end in suffix. Those that are absent follow from the tier below.
-func liteLLMTier(get getter, suffix string, below Tier) (Tier, error) {
-	var failure error
+func liteLLMTier(row *table.Row, get getter, suffix string, below Tier) Tier {
 	price := func(name string, absent float64) float64 {
 		v := get(name + suffix)
 		if v.Blank() {
 			return absent
 		}
 		perToken, err := v.Float()
-		if err == nil && (perToken < 0 || perToken*perMillion > maxPrice) {
-			err = fmt.Errorf("%s is %g, which is no price for a token", table.Quote(v.Name), perToken)
+		if err != nil {
+			row.Failf("%s: %w", table.Quote(row.Key), err)
+		} else if perToken < 0 || perToken*perMillion > maxPrice {
+			row.Failf("%s: %s is %g, which is no price for a token", table.Quote(row.Key), table.Quote(v.Name), perToken)
 		}
-		failure = cmp.Or(failure, err)
 		return tidy(max(perToken, 0) * perMillion)
 	}
 	t := below.scaled(below.Above, price("input_cost_per_token", below.Input), price("output_cost_per_token", below.Output))
@@ -113,7 +94,7 @@ func liteLLMTier(get getter, suffix string, below Tier) (Tier, error) {
 	if t.Reasoning = price("output_cost_per_reasoning_token", t.Reasoning); t.Reasoning == t.Output {
 		t.Reasoning = 0
 	}
-	return t, failure
+	return t
 }
 
 // addVendorNames lets "xai/grok-4.3", as LiteLLM lists it, be found as "grok-4.3", as xAI calls it. A reseller's entry

@@ -79,13 +79,9 @@ func (t *Table) find(name string) (Rate, bool) {
 		names = append(names, strings.ReplaceAll(bare, ".", "-"))
 	}
 	for _, name := range names {
-		i, ok := t.index[name]
-		if !ok {
-			continue
-		}
 		// A user's row that names no provider holds for any.
-		if r := t.rates[i]; r.Provider == "" || vendorOf(strings.ToLower(r.Provider)) == vendor {
-			return r, true
+		if i, ok := t.index[name]; ok && vendorOf(cmp.Or(strings.ToLower(t.rates[i].Provider), prefix)) == vendor {
+			return t.rates[i], true
 		}
 	}
 	return Rate{}, false

@@ -2,8 +2,6 @@ package tasks
 
 import (
 	"regexp"
-	"slices"
-	"strconv"
 	"strings"
 	"sync"
 
@@ -13,7 +11,9 @@ import (
 
 var (
 	roundedNumber = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\d[.,]\d{4,5}E\+[1-9]\d$`) })
-	numericDate   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\d\d?)[/.-](\d\d?)[/.-](?:19|20)\d\d$`) })
+	ambiguousDate = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^(0?\d|1[0-2])[/.-](0?\d|1[0-2])[/.-](?:19|20)\d\d$`)
+	})
 )
 
 // remarkOnAccidents points at what editors, spreadsheets and typing do to a task. It changes nothing, since each of
@@ -25,30 +25,20 @@ func remarkOnAccidents(row *table.Row, t *Task) {
 		if roundedNumber().MatchString(answer) {
 			row.Remark("the answer %s looks like a long number that a spreadsheet rounded; format the column as text", answer)
 		}
-		if m := numericDate().FindStringSubmatch(answer); m != nil {
-			first, _ := strconv.Atoi(m[1])
-			second, _ := strconv.Atoi(m[2])
-			if first != second && max(first, second) <= 12 {
-				row.Remark("the answer %s could have the day or the month first; write a date as YYYY-MM-DD", answer)
-			}
+		if m := ambiguousDate().FindStringSubmatch(answer); m != nil && strings.TrimLeft(m[1], "0") != strings.TrimLeft(m[2], "0") {
+			row.Remark("the answer %s could have the day or the month first; write a date as YYYY-MM-DD", answer)
 		}
 	}
-	// Fields are typed by hand only in short files.
-	if row.Number <= 1000 && t.Tolerance == "" {
-		for _, name := range row.Names() {
-			if misspellsTolerance(strings.ToLower(name)) {
+	if row.Number > 1000 || t.Tolerance != "" {
+		return // fields are typed by hand only in short files
+	}
+	for _, name := range row.Names() {
+		if lower := strings.ToLower(name); strings.HasPrefix(lower, "tol") && lower != "tolerance" {
+			if _, near := plain.Nearest(lower, []string{"tolerance"}); near || lower == "tol" {
 				row.Remark(`the field %s is not used; did you mean "tolerance"?`, table.Quote(name))
 			}
 		}
 	}
-}
-
-func misspellsTolerance(name string) bool {
-	if !strings.HasPrefix(name, "tol") || name == "tolerance" {
-		return false
-	}
-	_, near := plain.Nearest(name, []string{"tolerance"})
-	return near || name == "tol"
 }
 
 func remarkOnCharacters(row *table.Row, text string) {
@@ -59,8 +49,4 @@ func remarkOnCharacters(row *table.Row, text string) {
 	if strings.Contains(text, "\u00a0") {
 		row.Remark("this task holds no-break spaces (U+00A0), which are kept")
 	}
-}
-
-func isSpreadsheetError(cell string) bool {
-	return slices.Contains([]string{"#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!", "#NULL!"}, cell)
 }

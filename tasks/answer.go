@@ -1,7 +1,6 @@
 package tasks
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -13,7 +12,7 @@ import (
 
 // readAnswer fills in t.Answer, t.Grader and t.Tolerance, and returns the field that held the truth.
 // The reply that ends a chat is the truth of a row that has no other.
-func (r *reader) readAnswer(row *table.Row, t *Task, reply string) (table.Value, error) {
+func (r *reader) readAnswer(row *table.Row, t *Task, reply string) table.Value {
 	t.Grader = strings.ToLower(clean(row.Get("grader").Text()))
 	t.Tolerance = clean(row.Get("tolerance").Text())
 
@@ -21,28 +20,28 @@ func (r *reader) readAnswer(row *table.Row, t *Task, reply string) (table.Value,
 	if !r.answer.chosen() && strings.EqualFold(v.Name, "a") && row.Get("q").Kind == table.Missing {
 		v = table.Value{} // the first option of a multiple-choice row
 	}
-	var err error
 	switch {
 	case reply != "" && v.Kind == table.Missing && !r.answer.chosen():
 		row.Remark("there is no answer field, so the assistant's last message is taken as the truth")
 		t.Answer = []string{reply}
 	case reply != "" && !v.Blank() && clean(v.Text()) != reply:
-		return v, fmt.Errorf("the chat ends with the assistant's message, and %s gives another truth\nhint: make the last message the user's", table.Quote(v.Name))
+		row.Failf("the chat ends with the assistant's message, and %s gives another truth\nhint: make the last message the user's", table.Quote(v.Name))
 	default:
-		if t.Answer, err = readTruths(row, t, v); err != nil {
-			return v, err
-		}
+		t.Answer = readTruths(row, t, v)
 	}
 	if len(t.Answer) == 0 {
-		return v, r.answer.absent(row, v, "answer")
+		r.answer.failAbsent(row, v, "answer")
 	}
 	r.answer.remarkOnUnread(row, v, otherAnswerNames, "the truth is read from %s, not %s; to choose, use --answer-field")
-	return v, grading.Check(grading.Case{Question: t.Question, Answer: t.Answer, Grader: t.Grader, Tolerance: t.Tolerance})
+	row.Fail(grading.Check(grading.Case{Question: t.Question, Answer: t.Answer, Grader: t.Grader, Tolerance: t.Tolerance}))
+	return v
 }
 
-func readTruths(row *table.Row, t *Task, v table.Value) ([]string, error) {
+var spreadsheetErrors = []string{"#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!", "#NULL!"}
+
+func readTruths(row *table.Row, t *Task, v table.Value) []string {
 	if v.Blank() {
-		return nil, nil
+		return nil
 	}
 	whole := v.Unpack()
 	items := whole.Items()
@@ -57,19 +56,19 @@ func readTruths(row *table.Row, t *Task, v table.Value) ([]string, error) {
 
 	switch {
 	case t.Grader == "json" && !scalar(whole):
-		return jsonTruths(whole, items), nil
+		return jsonTruths(whole, items)
 	case v.Cell() && t.Grader == "regex":
-		return []string{clean(v.Text())}, nil // ["'] and [] are patterns, not lists
+		return []string{clean(v.Text())} // ["'] and [] are patterns, not lists
 	case slices.ContainsFunc(items, func(item table.Value) bool { return !scalar(item) }) && !v.Cell():
-		return nil, fmt.Errorf("%s must be text, a number, true or false, or a list of those\nhint: to compare objects or lists, set \"grader\": \"json\"", table.Quote(v.Name))
-	case v.Cell() && isSpreadsheetError(v.Text()):
-		return nil, fmt.Errorf("the answer is the spreadsheet error %s\nhint: mend the formula; if this really is the truth, write it as a list: [%[1]q]", v.Text())
+		row.Failf("%s must be text, a number, true or false, or a list of those\nhint: to compare objects or lists, set \"grader\": \"json\"", table.Quote(v.Name))
+	case v.Cell() && slices.Contains(spreadsheetErrors, v.Text()):
+		row.Failf("the answer is the spreadsheet error %s\nhint: mend the formula; if this really is the truth, write it as a list: [%[1]q]", v.Text())
 	}
 	truths := v.Texts()
 	if whole.Kind == table.String && (t.Grader == "" || t.Grader == "tolerance") {
 		truths[0] = finalAnswer(row, v)
 	}
-	return cleanAll(truths), nil
+	return cleanAll(truths)
 }
 
 func isObject(v table.Value) bool { return v.Kind == table.Object }

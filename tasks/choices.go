@@ -3,6 +3,7 @@ package tasks
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"worthit/internal/table"
@@ -14,34 +15,31 @@ const letters = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 type option struct{ label, text string }
 
 // readChoices adds a row's options to its question, and notes which of them the truth could name.
-func (r *reader) readChoices(row *table.Row, t *Task, truth table.Value) error {
-	options, err := readOptions(row)
-	if err != nil || len(options) == 0 {
-		return err
-	}
+func (r *reader) readChoices(row *table.Row, t *Task, truth table.Value) {
+	options := readOptions(row)
 	if len(options) > len(letters) {
-		return fmt.Errorf("there are %d options, and only %d letters to give them\nhint: list them in the question instead", len(options), len(letters))
+		row.Failf("there are %d options, and only %d letters to give them\nhint: list them in the question instead", len(options), len(letters))
+	}
+	if len(options) == 0 || row.Err() != nil {
+		return
 	}
 	t.Question = withOptions(*t, options)
 	if t.Tolerance != "" || !slices.Contains([]string{"", "exact", "set"}, t.Grader) {
-		return nil // the truth is the grader's to read
+		return // the truth is the grader's to read
 	}
-	p := pick{task: len(r.tasks), line: row.Line}
-	for _, answer := range t.Answer {
-		found := readings(answer, options, truth.Kind == table.String && !truth.Cell())
-		if found == noReadings() {
-			return fmt.Errorf("the answer %s is none of the %d options\nhint: give the option's letter, its text or its index", table.Quote(answer), len(options))
+	for i, answer := range t.Answer {
+		found := namedOptions(answer, options, truth.Kind == table.String && !truth.Cell())
+		if slices.Max(found[:]) < 0 {
+			row.Failf("the answer %s is none of the %d options\nhint: give the option's letter, its text or its index", table.Quote(answer), len(options))
 		}
-		p.truths = append(p.truths, found)
+		r.picks = append(r.picks, pick{truth: &t.Answer[i], file: row.File(), line: row.Line, options: found})
 	}
-	r.picks = append(r.picks, p)
-	return nil
 }
 
-func readOptions(row *table.Row) ([]option, error) {
+func readOptions(row *table.Row) []option {
 	v := row.Get(choiceNames...)
 	if v.Blank() {
-		return optionColumns(row), nil
+		return optionColumns(row)
 	}
 	var options []option
 	switch whole := v.Unpack(); {
@@ -56,7 +54,7 @@ func readOptions(row *table.Row) ([]option, error) {
 	case whole.Kind == table.Object: // {"A": "...", "B": "..."}
 		for _, item := range whole.Items() {
 			if len(item.Name) > 2 || !scalar(item) {
-				return nil, notOptions(row, v)
+				return notOptions(row, v)
 			}
 			options = append(options, option{item.Name, item.Text()})
 		}
@@ -74,7 +72,7 @@ func readOptions(row *table.Row) ([]option, error) {
 	default:
 		at := slices.IndexFunc([]string{"\n", "|", ";"}, func(sep string) bool { return strings.Contains(v.Text(), sep) })
 		if at < 0 {
-			return nil, notOptions(row, v)
+			return notOptions(row, v)
 		}
 		for _, text := range cleanAll(strings.Split(v.Text(), "\n|;"[at:at+1])) {
 			options = append(options, option{text: text})
@@ -82,20 +80,22 @@ func readOptions(row *table.Row) ([]option, error) {
 	}
 	for i := range options {
 		if options[i].text = clean(options[i].text); options[i].text == "" {
-			return nil, fmt.Errorf("option %d of %s has no text", i+1, table.Quote(v.Name))
+			row.Failf("option %d of %s has no text", i+1, table.Quote(v.Name))
 		}
 	}
 	stripLabels(options)
-	return options, nil
+	return options
 }
 
-// notOptions refuses a field of choices that cannot be read. In other tools' files, "options" may hold settings.
-func notOptions(row *table.Row, v table.Value) error {
+// notOptions refuses a field of choices that cannot be read, and returns no options. In other tools' files, "options"
+// may hold settings.
+func notOptions(row *table.Row, v table.Value) []option {
 	if strings.EqualFold(v.Name, "options") && isObject(v.Unpack()) {
 		row.Remark("%s is not a list of choices, so it is not sent", table.Quote(v.Name))
-		return nil
+	} else {
+		row.Failf("%s is not a list of options\nhint: write it as [\"first\", \"second\"], or as first|second", table.Quote(v.Name))
 	}
-	return fmt.Errorf("%s is not a list of options\nhint: write it as [\"first\", \"second\"], or as first|second", table.Quote(v.Name))
+	return nil
 }
 
 // optionColumns reads options that have a field each: A, B and so on, or option_a, or choice_a.
@@ -125,38 +125,112 @@ func stripLabels(options []option) {
 	if len(options) < 2 || len(options) > len(letters) {
 		return
 	}
-	texts := make([]string, len(options))
+	stripped := make([]option, len(options))
 	for i, o := range options {
 		rest, ok := strings.CutPrefix(strings.TrimLeft(o.text, "(（"), letters[i:i+1])
 		if !ok || strings.IndexAny(rest, ".):．、）：") != 0 {
 			return
 		}
-		if texts[i] = strings.TrimSpace(string([]rune(rest)[1:])); texts[i] == "" {
+		stripped[i] = option{letters[i : i+1], strings.TrimSpace(string([]rune(rest)[1:]))}
+		if stripped[i].text == "" {
 			return
 		}
 	}
-	for i, text := range texts {
-		options[i] = option{letters[i : i+1], text}
-	}
+	copy(options, stripped)
 }
 
 // withOptions returns the question with its lettered options, unless it spells them out already.
 func withOptions(t Task, options []option) string {
-	var b strings.Builder
-	b.WriteString(t.Question)
+	heading, listed := "\nOptions:", true
 	if t.Chinese() {
-		b.WriteString("\n选项：")
-	} else {
-		b.WriteString("\nOptions:")
+		heading = "\n选项："
 	}
-	listed := true
+	parts := append(make([]string, 0, 32), t.Question, heading)
 	for i, o := range options {
 		letter := letters[i : i+1]
-		b.WriteString("\n(" + letter + ") " + o.text)
+		parts = append(parts, "\n(", letter, ") ", o.text)
 		listed = listed && (strings.Contains(t.Question, letter+") "+o.text) || strings.Contains(t.Question, letter+". "+o.text))
 	}
 	if listed {
 		return t.Question
 	}
-	return b.String()
+	return strings.Join(parts, "")
+}
+
+// The ways in which a truth can name an option.
+const (
+	byLabel = iota
+	byText
+	byIndexFrom0
+	byIndexFrom1
+	ways
+)
+
+var wayNames = [ways]string{"by its letter", "by its text", "counting from 0", "counting from 1"}
+
+// A pick is one truth of a multiple-choice task, before it is known how the file names options.
+type pick struct {
+	truth   *string // in the task's Answer
+	file    string
+	line    int
+	options [ways]int // the option that the truth names in each way, or -1
+}
+
+// namedOptions finds the options that a truth could name. A quoted truth that is an option's text is not an index.
+func namedOptions(truth string, options []option, quoted bool) [ways]int {
+	found := [ways]int{-1, -1, -1, -1}
+	label := strings.Trim(truth, "()（）.")
+	labelled := options[0].label != ""
+	for i, o := range options {
+		if !labelled {
+			o.label = letters[i : i+1]
+		}
+		if strings.EqualFold(label, o.label) || truth == "("+o.label+") "+o.text || truth == o.label+") "+o.text || truth == o.label+". "+o.text {
+			found[byLabel] = i
+		}
+	}
+	if labelled && found[byLabel] >= 0 {
+		return found
+	}
+	if found[byText] = slices.IndexFunc(options, func(o option) bool { return o.text == truth }); found[byText] < 0 {
+		found[byText] = slices.IndexFunc(options, func(o option) bool { return strings.EqualFold(o.text, truth) })
+	}
+	if index, err := strconv.Atoi(strings.TrimSuffix(truth, ".0")); err == nil && (!quoted || found[byText] < 0) {
+		if 0 <= index && index < len(options) {
+			found[byIndexFrom0] = index
+		}
+		if 1 <= index && index <= len(options) {
+			found[byIndexFrom1] = index - 1
+		}
+	}
+	return found
+}
+
+// resolveChoices rewrites each multiple-choice truth as its option's letter. One row rarely shows whether 2 is the second option,
+// the third, or the option "2", but a file does: only the ways that fit every row are used.
+func (r *reader) resolveChoices() error {
+	var fitting []int
+	for way := range ways {
+		if !slices.ContainsFunc(r.picks, func(p pick) bool { return p.options[way] < 0 }) {
+			fitting = append(fitting, way)
+		}
+	}
+	if fitting == nil {
+		fitting = []int{byLabel, byText, byIndexFrom0, byIndexFrom1} // the file mixes ways, so each row is resolved alone
+	}
+
+	for _, p := range r.picks {
+		usable := slices.DeleteFunc(slices.Clone(fitting), func(way int) bool { return p.options[way] < 0 })
+		chosen := p.options[usable[0]]
+		if slices.ContainsFunc(usable, func(way int) bool { return p.options[way] != chosen }) {
+			var readings []string
+			for _, way := range usable {
+				readings = append(readings, fmt.Sprintf("option %c (%s)", letters[p.options[way]], wayNames[way]))
+			}
+			return fmt.Errorf("%s:%d: the answer %s is ambiguous, and no other row settles it: it could be %s\nhint: give the option's letter",
+				p.file, p.line, table.Quote(*p.truth), strings.Join(readings, " or "))
+		}
+		*p.truth = letters[chosen : chosen+1] // the grader finds its text in the question
+	}
+	return nil
 }

@@ -1,7 +1,6 @@
 package tasks
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"unicode"
@@ -44,30 +43,27 @@ func newField(chosen string, usual []string) field {
 func (f field) chosen() bool { return f.path != nil }
 
 func (f field) get(row *table.Row) table.Value {
-	if !f.chosen() {
-		return row.Get(f.names...)
-	}
-	if v := row.Get(f.names[0]); v.Kind != table.Missing {
-		return v
-	}
-	v := row.Get(f.path[0])
-	for _, name := range f.path[1:] {
-		v = v.Unpack().Get(name)
+	v := row.Get(f.names...)
+	if f.chosen() && row.Get(f.names[0]).Kind == table.Missing { // no field has the whole dotted name
+		for _, name := range f.path[1:] {
+			v = v.Unpack().Get(name)
+		}
 	}
 	return v
 }
 
-// absent is the error for a value that get did not find, or found blank. The role is "question" or "answer".
-func (f field) absent(row *table.Row, v table.Value, role string) error {
+// failAbsent reports a value that get did not find, or found blank. The role is "question" or "answer".
+func (f field) failAbsent(row *table.Row, v table.Value, role string) {
 	switch {
 	case v.Kind != table.Missing:
-		return fmt.Errorf("no %s: %s is empty", role, table.Quote(v.Name))
+		row.Failf("no %s: %s is empty", role, table.Quote(v.Name))
 	case len(row.Names()) == 0:
-		return fmt.Errorf("no %s: the row is empty", role)
+		row.Failf("no %s: the row is empty", role)
 	case f.chosen():
-		return fmt.Errorf("no %s: there is no field %s, only %s", role, table.Quote(f.names[0]), table.QuoteAll(row.Names()))
+		row.Failf("no %s: there is no field %s, only %s", role, table.Quote(f.names[0]), table.QuoteAll(row.Names()))
+	default:
+		row.Failf("no %s among the fields %s\nhint: call the field %q, or name it with --%[1]s-field", role, table.QuoteAll(row.Names()), role)
 	}
-	return fmt.Errorf("no %s among the fields %s\nhint: call the field %q, or name it with --%[1]s-field", role, table.QuoteAll(row.Names()), role)
 }
 
 // remarkOnUnread says which field was read when the row has another that could have been meant.

@@ -11,7 +11,7 @@ import (
 
 // readQuestion fills in t.Question and t.History. If the question is a chat that ends with the assistant's turn,
 // it returns that turn.
-func (r *reader) readQuestion(row *table.Row, t *Task) (reply string, err error) {
+func (r *reader) readQuestion(row *table.Row, t *Task) (reply string) {
 	v := r.question.get(row)
 	if v.Blank() && !r.question.chosen() {
 		// Instruction data sets leave "input" blank where the instruction is the whole question.
@@ -20,28 +20,24 @@ func (r *reader) readQuestion(row *table.Row, t *Task) (reply string, err error)
 		}
 	}
 	if v.Blank() {
-		return "", r.question.absent(row, v, "question")
+		r.question.failAbsent(row, v, "question")
 	}
 	r.question.remarkOnUnread(row, v, otherQuestionNames, "the question is read from %s, not %s; to choose, use --question-field")
 
 	if history := row.Get("history").Unpack(); history.Kind == table.List {
-		if t.History, err = readChat(history); err != nil {
-			return "", err
-		}
+		t.History = readChat(row, history)
 	}
 	switch chat := v.Unpack(); {
 	case chat.Kind == table.List && (!v.Cell() || startsWithMessage(chat)):
-		if reply, err = t.splitChat(chat); err != nil {
-			return "", err
-		}
+		reply = t.splitChat(row, readChat(row, chat))
 	case v.Kind == table.Object:
-		return "", fmt.Errorf("%s is an object, not text or a list of chat messages\nhint: name the text inside it, as in --question-field %s",
+		row.Failf("%s is an object, not text or a list of chat messages\nhint: name the text inside it, as in --question-field %s",
 			table.Quote(v.Name), table.Quote(v.Name+".text"))
 	default:
 		t.Question = clean(v.Text())
 	}
 	if t.Question == "" {
-		return "", r.question.absent(row, v, "question")
+		r.question.failAbsent(row, v, "question")
 	}
 	if !r.question.chosen() {
 		t.Question = withContext(row, v, t.Question)
@@ -50,22 +46,20 @@ func (r *reader) readQuestion(row *table.Row, t *Task) (reply string, err error)
 			t.History = slices.Insert(t.History, 0, Message{Role: "system", Content: clean(system.Text())})
 		}
 	}
-	return reply, nil
+	return reply
 }
 
 // withContext puts the passage that a question is about in front of it, since without it no arm could answer.
 func withContext(row *table.Row, read table.Value, question string) string {
 	for _, name := range slices.Backward(contextNames) {
 		v := row.Get(name)
-		if v.Blank() || v.Name == read.Name {
+		if v.Name == read.Name {
 			continue
 		}
-		context := strings.Join(cleanAll(v.Texts()), "\n\n")
-		if strings.Contains(question, context) {
-			continue
+		if context := strings.Join(cleanAll(v.Texts()), "\n\n"); !strings.Contains(question, context) {
+			row.Remark("%s is sent in front of the question; to send the question alone, use --question-field %s", table.Quote(v.Name), table.Quote(read.Name))
+			question = context + "\n\n" + question
 		}
-		row.Remark("%s is sent in front of the question; to send the question alone, use --question-field %s", table.Quote(v.Name), table.Quote(read.Name))
-		question = context + "\n\n" + question
 	}
 	return question
 }
@@ -76,11 +70,7 @@ func startsWithMessage(list table.Value) bool {
 }
 
 // splitChat makes the last message the question, and the earlier ones its history.
-func (t *Task) splitChat(list table.Value) (reply string, err error) {
-	chat, err := readChat(list)
-	if err != nil {
-		return "", err
-	}
+func (t *Task) splitChat(row *table.Row, chat []Message) (reply string) {
 	if n := len(chat); n > 0 && chat[n-1].Role == "assistant" {
 		reply, chat = chat[n-1].Content, chat[:n-1]
 	}
@@ -92,26 +82,25 @@ func (t *Task) splitChat(list table.Value) (reply string, err error) {
 		}
 	}
 	if last < 0 {
-		return reply, nil
+		return reply
 	}
 	if slices.ContainsFunc(chat[last:], func(m Message) bool { return m.Role == "assistant" }) {
-		return "", errors.New("the chat does not end with a question\nhint: make the last message the user's")
+		row.Failf("the chat does not end with a question\nhint: make the last message the user's")
 	}
 	t.Question = chat[last].Content
 	t.History = append(t.History, slices.Delete(chat, last, last+1)...)
-	return reply, nil
+	return reply
 }
 
-func readChat(list table.Value) ([]Message, error) {
-	var chat []Message
+func readChat(row *table.Row, list table.Value) (chat []Message) {
 	for i, item := range list.Items() {
 		m, err := readMessage(item)
 		if err != nil {
-			return nil, fmt.Errorf("message %d of %s %w", i+1, table.Quote(list.Name), err)
+			row.Failf("message %d of %s %w", i+1, table.Quote(list.Name), err)
 		}
 		chat = append(chat, m)
 	}
-	return chat, nil
+	return chat
 }
 
 func readMessage(v table.Value) (Message, error) {

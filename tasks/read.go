@@ -1,10 +1,15 @@
 package tasks
 
 import (
+	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"encoding/base32"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -25,16 +30,49 @@ type Options struct {
 }
 
 // Read reads a task file from r. The name is for messages, where "-" stands for standard input.
+// If r is nil, Read opens the file of that name.
 // It returns at least one task, each with an id of its own, a question and an answer that its grader can use.
 func Read(name string, r io.Reader, o Options) ([]Task, error) {
-	rd := newReader(name, o)
-	return rd.finish(table.Read(name, r, rd.tableOptions(), rd.add))
+	rd := &reader{
+		question: newField(o.QuestionField, questionNames),
+		answer:   newField(o.AnswerField, answerNames),
+		idLines:  map[string]int{},
+	}
+	options := table.Options{
+		Need:   [][]string{rd.question.names, rd.answer.names},
+		Hint:   "start the file with a header such as id,question,answer, or name the columns with --question-field and --answer-field",
+		Notify: o.Notify,
+	}
+	if o.QuestionField == "" && o.AnswerField == "" {
+		options.Headerless = guessColumns
+	}
+	if err := table.Read(name, r, options, rd.add); err != nil {
+		return nil, err
+	}
+	if err := rd.resolveChoices(); err != nil {
+		return nil, err
+	}
+	rd.fillIDs()
+	return rd.tasks, nil
 }
 
-// A reader collects the tasks of one file.
+// Load reads the task file at a path, standard input for "-", or else the embedded set of that name.
+// A file wins over a set; a directory does not.
+func Load(pathOrSetName string, o Options) ([]Task, error) {
+	name := pathOrSetName
+	info, err := os.Stat(name)
+	if slices.Contains(Sets(), name) && (err != nil || info.IsDir()) {
+		data, _ := embedded.ReadFile(name + ".jsonl") // every set has its file
+		return Read(name, bytes.NewReader(data), o)
+	}
+	if name != "-" && errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%s: %w\nhint: give the path of a task file, or a built-in set: %s", name, fs.ErrNotExist, strings.Join(Sets(), ", "))
+	}
+	return Read(name, nil, o)
+}
+
+// A reader collects the tasks of one file. Its methods report what is wrong with a row through [table.Row.Fail].
 type reader struct {
-	Options
-	name             string
 	question, answer field
 
 	tasks   []Task
@@ -42,87 +80,32 @@ type reader struct {
 	picks   []pick         // truths that name an option; the whole file decides how
 }
 
-func newReader(name string, o Options) *reader {
-	if name == "-" {
-		name = "stdin"
-	}
-	return &reader{
-		Options:  o,
-		name:     name,
-		question: newField(o.QuestionField, questionNames),
-		answer:   newField(o.AnswerField, answerNames),
-		idLines:  map[string]int{},
-	}
-}
-
-func (r *reader) tableOptions() table.Options {
-	o := table.Options{
-		Need:   [][]string{r.question.names, r.answer.names},
-		Hint:   "start the file with a header such as id,question,answer, or name the columns with --question-field and --answer-field",
-		Notify: r.Notify,
-	}
-	if r.QuestionField == "" && r.AnswerField == "" {
-		o.Headerless = guessColumns
-	}
-	return o
-}
-
 func (r *reader) add(row *table.Row) error {
-	var t Task
-	var err error
-	if t.ID, err = r.readID(row); err != nil {
-		return err
-	}
-	reply, err := r.readQuestion(row, &t)
-	if err != nil {
-		return err
-	}
-	truth, err := r.readAnswer(row, &t, reply)
-	if err != nil {
-		return err
-	}
-	if err := r.readChoices(row, &t, truth); err != nil {
-		return err
-	}
-	if t.Tags, err = readTags(row); err != nil {
-		return err
-	}
+	t := Task{ID: r.readID(row)}
+	reply := r.readQuestion(row, &t)
+	truth := r.readAnswer(row, &t, reply)
+	r.readChoices(row, &t, truth)
+	t.Tags = readTags(row)
 	remarkOnAccidents(row, &t)
 	if len(r.tasks) == cap(r.tasks) {
 		r.tasks = slices.Grow(r.tasks, len(r.tasks)) // append grows by a quarter, and would copy a long file five times
 	}
 	r.tasks = append(r.tasks, t)
-	return nil
+	return row.Err()
 }
 
-func (r *reader) finish(err error) ([]Task, error) {
-	if err == nil {
-		err = r.resolveChoices()
-	}
-	if err != nil {
-		return nil, err
-	}
-	r.fillIDs()
-	return r.tasks, nil
-}
-
-func (r *reader) readID(row *table.Row) (string, error) {
+func (r *reader) readID(row *table.Row) string {
 	v := row.Get(idNames...)
-	if !scalar(v) {
-		return "", fmt.Errorf("%s must be text or a number", table.Quote(v.Name))
+	id := cmp.Or(clean(v.Text()), clean(row.Key))
+	switch line, taken := r.idLines[id]; {
+	case !scalar(v):
+		row.Failf("%s must be text or a number", table.Quote(v.Name))
+	case taken:
+		row.Failf("duplicate id %s, first used on line %d\nhint: give each task an id of its own, or leave the ids out", table.Quote(id), line)
+	case id != "":
+		r.idLines[id] = row.Line
 	}
-	id := clean(v.Text())
-	if id == "" {
-		id = clean(row.Key)
-	}
-	if id == "" {
-		return "", nil
-	}
-	if line, taken := r.idLines[id]; taken {
-		return "", fmt.Errorf("duplicate id %s, first used on line %d\nhint: give each task an id of its own, or leave the ids out", table.Quote(id), line)
-	}
-	r.idLines[id] = row.Line
-	return id, nil
+	return id
 }
 
 // fillIDs names each task that has no id after what it asks, so that the id outlives a corrected answer and rows that
@@ -149,19 +132,18 @@ func (r *reader) fillIDs() {
 	}
 }
 
-func readTags(row *table.Row) ([]string, error) {
+// readTags reads the tags. Only a field named "tags" is split at commas, or refused for holding an object.
+func readTags(row *table.Row) []string {
 	v := row.Get(tagNames...)
-	if v.Kind == table.Object {
-		if strings.EqualFold(v.Name, "tags") {
-			return nil, fmt.Errorf("%s must be text or a list", table.Quote(v.Name))
-		}
-		return nil, nil
+	switch plural := strings.EqualFold(v.Name, "tags"); {
+	case v.Kind == table.Object && plural:
+		row.Failf("%s must be text or a list", table.Quote(v.Name))
+	case plural && v.Unpack().Kind != table.List:
+		return cleanAll(strings.FieldsFunc(v.Text(), func(r rune) bool { return strings.ContainsRune(",;|，、", r) }))
+	case v.Kind != table.Object:
+		return cleanAll(v.Texts())
 	}
-	texts := v.Texts()
-	if v.Unpack().Kind != table.List && strings.EqualFold(v.Name, "tags") {
-		texts = strings.FieldsFunc(v.Text(), func(r rune) bool { return strings.ContainsRune(",;|，、", r) })
-	}
-	return cleanAll(texts), nil
+	return nil
 }
 
 func scalar(v table.Value) bool { return v.Kind != table.List && v.Kind != table.Object }

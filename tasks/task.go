@@ -5,7 +5,11 @@
 // dropped: a file loads whole or not at all.
 package tasks
 
-import "unicode"
+import (
+	"embed"
+	"io/fs"
+	"unicode"
+)
 
 // A Message is one turn of a chat.
 type Message struct {
@@ -53,4 +57,19 @@ func (t Task) Chinese() bool {
 	}
 	// Japanese and Korean prose is well over a fifth kana or hangul; Chinese only quotes them.
 	return han > words && han > 4*neighbours
+}
+
+//go:embed starter.jsonl starter-zh.jsonl trail.jsonl trail
+var embedded embed.FS
+
+// Sets returns the names of the embedded task sets.
+func Sets() []string { return []string{"starter", "starter-zh", "trail"} }
+
+// Workspace returns the files that the tasks of an embedded set ask a model to read. Only "trail" has any.
+func Workspace(setName string) (fs.FS, bool) {
+	if setName != "trail" {
+		return nil, false
+	}
+	files, err := fs.Sub(embedded, setName)
+	return files, err == nil
 }

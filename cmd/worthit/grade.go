@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -26,9 +27,10 @@ type graded struct {
 	Reason        string `json:"reason"`
 	NoAnswer      bool   `json:"no_answer"`
 	PrefixMissing bool   `json:"prefix_missing"`
-
-	label *bool // which the grader never sees
 }
+
+// A labelling pairs the grader's verdict on a row with the row's own label.
+type labelling struct{ verdict, label bool }
 
 func (a *app) grade(args []string) error {
 	var defaults grading.Case
@@ -43,23 +45,29 @@ func (a *app) grade(args []string) error {
 		return errors.New("grade needs one file, or - for standard input")
 	}
 	var rows []graded
+	labellings := map[labelling]int{}
 	options := table.Options{Need: [][]string{{"reply"}, {"answer"}}, Hint: "each row needs a reply and an answer", Notify: a.notify}
 	err = table.ReadFile(files[0], options, func(row *table.Row) error {
-		g, err := gradeRow(row, defaults)
+		g := gradeRow(row, defaults)
 		rows = append(rows, g)
-		return err
+		if v := row.Get("correct"); !v.Blank() {
+			label, err := v.Bool()
+			labellings[labelling{g.Correct, label}]++
+			return err
+		}
+		return nil
 	})
 	if err != nil {
 		return err
 	}
-	defer a.agreement(rows)
+	defer a.agreement(labellings)
 	return writeJSONLines(a.stdout, rows)
 }
 
-func gradeRow(row *table.Row, c grading.Case) (graded, error) {
+func gradeRow(row *table.Row, c grading.Case) graded {
 	reply := row.Get("reply")
 	if reply.Kind == table.Missing {
-		return graded{}, errors.New("the row has no reply")
+		row.Failf("the row has no reply")
 	}
 	c.Reply, c.Question, c.Answer = reply.Text(), row.Get("question").Text(), row.Get("answer").Texts()
 	c.Grader, c.Tolerance = row.Get("grader").Text(), row.Get("tolerance").Text()
@@ -67,38 +75,20 @@ func gradeRow(row *table.Row, c grading.Case) (graded, error) {
 		c.Prefix = prefix.Text()
 	}
 	if len(c.Answer) == 0 {
-		return graded{}, errors.New("the row has no answer")
+		row.Failf("the row has no answer")
 	}
-	if err := grading.Check(c); err != nil {
-		return graded{}, err
+	if row.Fail(grading.Check(c)); row.Err() != nil {
+		return graded{}
 	}
 	v := grading.Grade(c)
-	g := graded{row.Get("id").Text(), v.Correct, v.Extracted, v.Reason, v.NoAnswer, v.PrefixMissing, nil}
-	if g.ID == "" {
-		g.ID = fmt.Sprint(row.Number)
-	}
-	if label := row.Get("correct"); !label.Blank() {
-		correct, err := label.Bool()
-		g.label = &correct
-		return g, err
-	}
-	return g, nil
+	id := cmp.Or(row.Get("id").Text(), fmt.Sprint(row.Number))
+	return graded{id, v.Correct, v.Extracted, v.Reason, v.NoAnswer, v.PrefixMissing}
 }
 
-func (a *app) agreement(rows []graded) {
-	var labelled, falseAccepts, falseRejects int
-	for _, g := range rows {
-		if g.label == nil {
-			continue
-		}
-		labelled++
-		if g.Correct && !*g.label {
-			falseAccepts++
-		} else if !g.Correct && *g.label {
-			falseRejects++
-		}
-	}
-	if agreed := labelled - falseAccepts - falseRejects; labelled > 0 {
+func (a *app) agreement(counts map[labelling]int) {
+	agreed := counts[labelling{true, true}] + counts[labelling{false, false}]
+	falseAccepts, falseRejects := counts[labelling{verdict: true}], counts[labelling{label: true}]
+	if labelled := agreed + falseAccepts + falseRejects; labelled > 0 {
 		fmt.Fprintf(a.stderr, "agreement: %d of %d (%.1f%%), false accepts: %d, false rejects: %d\n",
 			agreed, labelled, 100*float64(agreed)/float64(labelled), falseAccepts, falseRejects)
 	}

@@ -38,7 +38,7 @@ func (a *app) prices(args []string) error {
 			return err
 		}
 	}
-	rates := slices.Concat(own.Rates(), slices.DeleteFunc(slices.Clone(prices.Embedded().Rates()), func(r prices.Rate) bool {
+	rates := slices.Concat(own.Rates(), slices.DeleteFunc(prices.Embedded().Rates(), func(r prices.Rate) bool {
 		_, overridden := own.Lookup(r.Model)
 		return overridden
 	}))

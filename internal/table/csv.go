@@ -50,26 +50,22 @@ func (f *file) findHeader(separators []byte) (found layout, ok bool) {
 	return found, ok
 }
 
-// guessColumns lays out a file in which no record names every needed field, or reports what is missing.
-func (f *file) guessColumns(separators []byte) (layout, bool) {
+// parseHeaderless reads a file in which no record names every needed field, or reports what is missing.
+func (f *file) parseHeaderless(separators []byte) {
 	best := f.bestSample(separators)
 	if best.rows == nil {
-		return layout{}, false
+		return
 	}
 	first := best.rows[0]
 	if f.Headerless != nil && !f.namesAField(first) {
 		if columns := f.Headerless(best.rows); columns != nil {
 			f.remark(f.lineAt(best.start), "there is no header, so the columns are read as %s", strings.Join(columns, ", "))
-			return layout{sep: best.sep, columns: columns, header: f.pos, body: f.pos}, true
+			f.parseCSV(layout{sep: best.sep, columns: columns, header: f.pos, body: f.pos})
+			return
 		}
 	}
-	hint := ""
-	if f.Hint != "" {
-		hint = "\nhint: " + f.Hint
-	}
-	f.fail(best.start, "no column is named %s; this line has %s%s",
-		strings.Join(f.lacking(first), " or "), QuoteAll(first), hint)
-	return layout{}, false
+	f.fail(best.start, "no column is named %s; this line has %s\nhint: %s",
+		strings.Join(f.lacking(first), " or "), QuoteAll(first), f.Hint)
 }
 
 // namesAField tells an incomplete header from a row. A single letter may well be an answer, so it does not count.
@@ -85,13 +81,7 @@ type sample struct {
 	start int // offset of rows[0]
 }
 
-func (s sample) score() int {
-	if len(s.rows) == 0 || len(s.rows[0]) < 2 {
-		return 0
-	}
-	return len(s.rows)
-}
-
+// bestSample returns the largest sample of two or more columns, or else the first record.
 func (f *file) bestSample(separators []byte) (best sample) {
 	for _, sep := range separators {
 		byWidth := map[int]sample{}
@@ -104,7 +94,7 @@ func (f *file) bestSample(separators []byte) (best sample) {
 			}
 			same.rows = append(same.rows, slices.Clone(cells))
 			byWidth[len(cells)] = same
-			if best.rows == nil || same.score() > best.score() {
+			if best.rows == nil || len(cells) > 1 && (len(best.rows[0]) < 2 || len(same.rows) > len(best.rows)) {
 				best = same
 			}
 		}

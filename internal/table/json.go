@@ -67,7 +67,7 @@ func (f *file) parseJSON() {
 				f.fail(bracket, "the list that starts here is never closed\nhint: the file may have been cut short")
 			}
 			return
-		case bracket < 0 && f.opensRows():
+		case bracket < 0 && f.text[f.pos] == '[' && f.opensRows():
 			bracket = f.pos
 			f.pos++
 		case bracket >= 0 && f.text[f.pos] == ']':
@@ -79,10 +79,8 @@ func (f *file) parseJSON() {
 	}
 }
 
+// opensRows reports whether the "[" at f.pos starts a list of rows, and not a row that is a list.
 func (f *file) opensRows() bool {
-	if f.text[f.pos] != '[' {
-		return false
-	}
 	next := f.skipFiller(f.pos + 1)
 	return next == len(f.text) || f.text[next] == '{' || f.text[next] == ']'
 }

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -19,6 +20,7 @@ type Row struct {
 	file     *file
 	fields   []Value
 	conflict string // a name that Get found twice
+	err      error  // the first failure
 }
 
 // Get returns the field with the first of names that the row has, blank or not, or else a Missing value.
@@ -32,7 +34,7 @@ func (r *Row) Get(names ...string) Value {
 			case !sameName(v.Name, name):
 			case found.Kind == Missing:
 				found = *v
-			case found.text != v.text:
+			case found.text != v.text && r.err == nil:
 				r.conflict = v.Name
 			}
 		}
@@ -46,8 +48,26 @@ func (r *Row) Get(names ...string) Value {
 // Names returns the names of the row's fields, as written.
 func (r *Row) Names() []string { return namesOf(r.fields) }
 
-// Remark passes a remark on this row to [Options.Notify], unless one with the same format was made for an earlier row.
-func (r *Row) Remark(format string, args ...any) { r.file.remark(r.Line, format, args...) }
+// Fail marks the row as bad, unless err is nil. The error may end in "\nhint: cure", and gets the file and line put
+// before it. Only a row's first failure is reported, so the caller may read on and need not check after each field.
+func (r *Row) Fail(err error) { r.err = cmp.Or(r.err, err) }
+
+// Failf is [Row.Fail] with a formatted error.
+func (r *Row) Failf(format string, args ...any) { r.Fail(fmt.Errorf(format, args...)) }
+
+// Err returns the row's first failure, or nil.
+func (r *Row) Err() error { return r.err }
+
+// File returns the name that messages give the row's file.
+func (r *Row) File() string { return r.file.name }
+
+// Remark passes a remark on this row to [Options.Notify], unless the row has failed or a remark with the same format
+// was made for an earlier row.
+func (r *Row) Remark(format string, args ...any) {
+	if r.err == nil {
+		r.file.remark(r.Line, format, args...)
+	}
+}
 
 func sameName(a, b string) bool {
 	for {

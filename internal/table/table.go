@@ -8,6 +8,7 @@
 package table
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -34,7 +35,7 @@ type Options struct {
 	// {{"question", "prompt"}, {"answer"}}. They find the header below a title, and the rows inside a wrapping object.
 	// A CSV header that lacks one is an error; a single row that lacks one is for the caller to refuse.
 	Need [][]string
-	// Hint tells the user what to do about a header that lacks a needed field.
+	// Hint tells the user what to do about a header that lacks a needed field. It must be set if Need is.
 	Hint string
 	// Headerless names the columns of a CSV or TSV file that has no header, given its first rows, which are all of one
 	// width. Where it is nil or returns nil, such a file is an error.
@@ -44,26 +45,25 @@ type Options struct {
 }
 
 // ReadFile is [Read] on the file at path, or on standard input for "-".
-func ReadFile(path string, o Options, each func(*Row) error) error {
-	if path == "-" {
-		return Read(path, os.Stdin, o, each)
-	}
-	f, err := os.Open(path)
-	if err != nil {
-		return fileError(path, err)
-	}
-	defer func() { _ = f.Close() }()
-	return Read(path, f, o, each)
-}
+func ReadFile(path string, o Options, each func(*Row) error) error { return Read(path, nil, o, each) }
 
 // Read calls each for every row of r, in order. The name is for messages, where "-" appears as "stdin".
+// If r is nil, Read opens the file of that name.
 //
-// An error from each marks that row as bad; it may end in "\nhint: cure", and gets the file and line put before it.
+// An error from each is passed to [Row.Fail].
 // Read fails if any row is bad or there is no row at all, so act on the rows only once it has returned nil.
 // The *Row is reused by the next call, but its Values stay valid.
 func Read(name string, r io.Reader, o Options, each func(*Row) error) error {
 	if name == "-" {
-		name = "stdin"
+		name, r = "stdin", cmp.Or[io.Reader](r, os.Stdin)
+	}
+	if r == nil {
+		opened, err := os.Open(name)
+		if err != nil {
+			return fileError(name, err)
+		}
+		defer func() { _ = opened.Close() }()
+		r = opened
 	}
 	text, err := readText(name, r)
 	if err != nil {
@@ -76,13 +76,7 @@ func Read(name string, r io.Reader, o Options, each func(*Row) error) error {
 		return fmt.Errorf("%s: the file is empty", name)
 	}
 	f.parse()
-	if f.bad > 0 {
-		return f.err()
-	}
-	if f.row.Number == 0 {
-		return fmt.Errorf("%s: the file has no rows", name)
-	}
-	return nil
+	return f.err()
 }
 
 // fileError words an error of the operating system as "path: cause".
@@ -122,8 +116,8 @@ func (f *file) parse() {
 		f.parseCSV(l)
 	} else if namedJSON || f.startsAsJSON() {
 		f.parseJSON()
-	} else if l, ok := f.guessColumns(separators); ok {
-		f.parseCSV(l)
+	} else {
+		f.parseHeaderless(separators)
 	}
 }
 
@@ -156,17 +150,17 @@ func (f *file) lineAt(offset int) int {
 func (f *file) emit(start, end int) {
 	f.row.Number++
 	f.row.Line = f.lineAt(start)
-	f.row.conflict = ""
+	f.row.conflict, f.row.err = "", nil
 	if end-start > maxRowBytes {
 		f.fail(start, "this row is over the limit of %d MiB", maxRowBytes>>20)
 		return
 	}
-	err := f.each(&f.row)
+	f.row.Fail(f.each(&f.row))
 	switch {
 	case f.row.conflict != "":
 		f.fail(start, "the field %s occurs twice, with different values\nhint: remove or rename one of them", Quote(f.row.conflict))
-	case err != nil:
-		f.fail(start, "%v", err)
+	case f.row.err != nil:
+		f.fail(start, "%v", f.row.err)
 	}
 }
 
@@ -185,9 +179,14 @@ func (f *file) fail(offset int, format string, args ...any) {
 
 func (f *file) tooManyErrors() bool { return f.bad >= maxErrors }
 
+// err lists the bad rows of a file that has been parsed. It is nil if there are rows and all are good.
 func (f *file) err() error {
 	lines := f.messages
 	switch more := f.bad - shownErrors; {
+	case f.bad == 0 && f.row.Number > 0:
+		return nil
+	case f.bad == 0:
+		return fmt.Errorf("%s: the file has no rows", f.name)
 	case f.tooManyErrors():
 		lines = append(lines, fmt.Sprintf("%s: and at least %d more bad rows", f.name, more))
 	case more > 0:

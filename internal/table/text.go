@@ -57,24 +57,21 @@ func Decode(name, data string) (string, error) {
 }
 
 func readAll(r io.Reader) (string, error) {
+	errTooBig := fmt.Errorf("the file is over the limit of %d GiB", maxFileBytes>>30)
 	var b strings.Builder
-	size := int64(0)
 	if f, ok := r.(fs.File); ok {
 		if info, err := f.Stat(); err == nil && info.Mode().IsRegular() {
-			size = info.Size()
+			if info.Size() > maxFileBytes {
+				return "", errTooBig
+			}
+			b.Grow(int(info.Size()))
 		}
 	}
-	if size <= maxFileBytes {
-		b.Grow(int(size))
-		var err error
-		if size, err = io.Copy(&b, io.LimitReader(r, maxFileBytes+1)); err != nil {
-			return "", err
-		}
-	}
+	size, err := io.Copy(&b, io.LimitReader(r, maxFileBytes+1))
 	if size > maxFileBytes {
-		return "", fmt.Errorf("the file is over the limit of %d GiB", maxFileBytes>>30)
+		return "", errTooBig
 	}
-	return b.String(), nil
+	return b.String(), err
 }
 
 // otherFormat names the files that are mistaken for a table.
