@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"go.yaml.in/yaml/v3"
 
@@ -62,14 +63,12 @@ func Load(path string) (*File, error) {
 	return parse(path, data)
 }
 
-type parser struct{ path string }
-
 func parse(path string, data []byte) (*File, error) {
 	text, err := table.Decode(path, string(data))
 	if err != nil {
 		return nil, err
 	}
-	p, f := parser{path}, &File{Dir: filepath.Dir(path)}
+	p, f := &parser{path: path}, &File{Dir: filepath.Dir(path)}
 	decoder := yaml.NewDecoder(strings.NewReader(text))
 	var doc, second yaml.Node
 	if err := decoder.Decode(&doc); errors.Is(err, io.EOF) {
@@ -78,7 +77,8 @@ func parse(path string, data []byte) (*File, error) {
 		return nil, p.syntax(err)
 	}
 	if err := decoder.Decode(&second); err == nil && second.Content[0].Tag != "!!null" {
-		return nil, p.errorf(&second, "a second document starts here, and a config has only one")
+		p.fail(&second, "a second document starts here, and a config has only one")
+		return nil, p.err
 	} else if err != nil && !errors.Is(err, io.EOF) {
 		return nil, p.syntax(err)
 	}
@@ -89,179 +89,93 @@ func parse(path string, data []byte) (*File, error) {
 	}
 	// The version goes first, since a newer file may differ in any other key.
 	top := doc.Content[0]
-	if err := p.mapping(top, "the config", p.checkVersion); err != nil {
-		return nil, err
+	for key, value := range p.mapping(top, "the config") {
+		if key == "version" {
+			p.checkVersion(value)
+		}
 	}
-	return f, p.mapping(top, "the config", func(key string, value *yaml.Node) error {
+	for key, value := range p.mapping(top, "the config") {
 		switch key {
 		case "version":
-			return nil
 		case "arms":
-			return p.list(value, key, func(item *yaml.Node) error {
-				arm, err := p.arm(item)
-				f.Arms = append(f.Arms, arm)
-				return err
-			})
+			f.Arms = listOf(p, value, key, p.arm)
 		case "tools":
-			return p.list(value, key, func(item *yaml.Node) error {
-				tool, err := p.tool(item)
-				tool.Dir = f.Dir
-				f.Tools = append(f.Tools, tool)
-				return err
-			})
+			f.Tools = listOf(p, value, key, p.tool)
+		default:
+			f.Settings = append(f.Settings, p.setting(key, value))
 		}
-		setting, err := p.setting(key, value)
-		f.Settings = append(f.Settings, setting)
-		return err
-	})
+	}
+	return f, p.err
 }
 
-func (p parser) checkVersion(key string, value *yaml.Node) error {
-	if key != "version" {
-		return nil
-	}
+func (p *parser) checkVersion(value *yaml.Node) {
 	switch n, err := strconv.Atoi(value.Value); {
 	case err != nil || n < 1:
-		return p.errorf(value, "version is the number of this file's format, and %q is not one\nhint: write version: %d", value.Value, version)
+		p.fail(value, "version is the number of this file's format, and %q is not one\nhint: write version: %d", value.Value, version)
 	case n > version:
-		return p.errorf(value, "version %d is newer than this build supports (%d)\nhint: upgrade worthit", n, version)
+		p.fail(value, "version %d is newer than this build supports (%d)\nhint: upgrade worthit", n, version)
 	}
-	return nil
 }
 
-func (p parser) arm(node *yaml.Node) (settings Settings, err error) {
-	err = p.mapping(node, "an arm", func(key string, value *yaml.Node) error {
-		setting, err := p.setting(key, value)
-		settings = append(settings, setting)
-		return err
-	})
-	if err == nil && len(settings) == 0 {
-		err = p.errorf(node, "an arm needs a name")
+func (p *parser) arm(node *yaml.Node) (settings Settings) {
+	for key, value := range p.mapping(node, "an arm") {
+		settings = append(settings, p.setting(key, value))
 	}
-	return settings, err
+	if len(settings) == 0 {
+		p.fail(node, "an arm needs a name")
+	}
+	return settings
 }
 
 // setting turns a value into what its flag takes: a list into one value for
 // each item, `extra` into JSON, and the mappings of `header` and `notice-text`
 // into "Name: value" and "mode=text".
-func (p parser) setting(key string, node *yaml.Node) (Setting, error) {
+func (p *parser) setting(key string, node *yaml.Node) Setting {
 	s := Setting{Key: hyphened(key), Written: key, List: node.Kind != yaml.ScalarNode, at: p.at(node)}
-	add := func(prefix string, item *yaml.Node) error {
-		text, err := p.scalar(item, key)
-		s.Values = append(s.Values, prefix+text)
-		return err
-	}
-	var err error
 	switch separator := map[string]string{"header": ": ", "notice-text": "="}[s.Key]; {
 	case node.Kind == yaml.SequenceNode:
-		err = p.list(node, key, func(item *yaml.Node) error { return add("", item) })
+		s.Values = p.scalars(node, key)
 	case node.Kind == yaml.MappingNode && key == "extra":
-		var text []byte
-		text, err = p.json(node, key)
-		s.Values = []string{string(text)}
+		s.Values = []string{string(p.json(node, key))}
 	case node.Kind == yaml.MappingNode && separator != "":
-		err = p.members(node, func(name string, item *yaml.Node) error { return add(name+separator, item) })
+		for _, m := range members(node) {
+			s.Values = append(s.Values, m.key+separator+p.scalar(m.value, key))
+		}
 	default:
-		err = add("", node)
+		s.Values = []string{p.scalar(node, key)}
 	}
-	return s, err
+	return s
 }
 
-// mapping visits keys of our own, in which _ and - are the same.
-func (p parser) mapping(node *yaml.Node, what string, visit func(key string, value *yaml.Node) error) error {
-	if node.Kind != yaml.MappingNode {
-		return p.errorf(node, "%s must be a mapping of keys to values", what)
-	}
-	seen := map[string]bool{}
-	return p.members(node, func(key string, value *yaml.Node) error {
-		if seen[hyphened(key)] {
-			return p.errorf(value, "%s is set twice", key)
-		}
-		seen[hyphened(key)] = true
-		return visit(key, value)
-	})
-}
-
-func hyphened(key string) string { return strings.ReplaceAll(key, "_", "-") }
-
-// members visits a mapping's keys as they are written. Those merged in with <<
-// come last, and only where the mapping does not set them itself.
-func (p parser) members(node *yaml.Node, visit func(key string, value *yaml.Node) error) error {
-	seen := map[string]bool{}
-	for queue := []*yaml.Node{node}; len(queue) > 0; queue = queue[1:] {
-		content := target(queue[0]).Content
-		for i := 0; i+1 < len(content); i += 2 {
-			key, value := target(content[i]), *target(content[i+1])
-			value.Line = content[i].Line // errors point at the key, and not at an anchor or the next line
-			switch {
-			case key.Tag == "!!merge" && value.Kind == yaml.SequenceNode:
-				queue = append(queue, value.Content...)
-			case key.Tag == "!!merge":
-				queue = append(queue, &value)
-			case !seen[key.Value]:
-				seen[key.Value] = true
-				if err := visit(key.Value, &value); err != nil {
-					return err
-				}
+func (p *parser) tool(node *yaml.Node) tools.Command {
+	c := tools.Command{Dir: filepath.Dir(p.path)}
+	texts := map[string]*string{"name": &c.Name, "description": &c.Description, "success": &c.Success, "failure": &c.Failure}
+	for key, value := range p.mapping(node, "a tool") {
+		var err error
+		switch {
+		case texts[key] != nil:
+			*texts[key] = p.scalar(value, key)
+		case key == "command" && value.Kind != yaml.SequenceNode:
+			p.fail(value, "command must be a list, since no shell splits it\nhint: write command: [program, argument]")
+		case key == "command":
+			c.Argv = p.scalars(value, key)
+		case key == "parameters":
+			c.Parameters = p.json(value, key)
+		case key == "timeout":
+			if c.Timeout, err = time.ParseDuration(value.Value); err != nil || c.Timeout <= 0 {
+				p.fail(value, "timeout must be a duration such as 30s, not %q", value.Value)
 			}
+		case hyphened(key) == "max-output":
+			if c.MaxOutput, err = strconv.Atoi(value.Value); err != nil || c.MaxOutput <= 0 {
+				p.fail(value, "max_output must be a number of bytes, not %q", value.Value)
+			}
+		default:
+			p.fail(value, "unknown key %q in a tool\n"+
+				"hint: the keys are name, description, command, parameters, timeout, max_output, success and failure", key)
 		}
 	}
-	return nil
-}
-
-func (p parser) list(node *yaml.Node, key string, visit func(*yaml.Node) error) error {
-	if node.Kind != yaml.SequenceNode {
-		return p.errorf(node, "%s must be a list", key)
+	if c.Name == "" || len(c.Argv) == 0 {
+		p.fail(node, "a tool needs a name and a command")
 	}
-	for _, item := range node.Content {
-		if err := visit(target(item)); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// scalar is the value as written, so that 010 and 1.50 reach their flag unchanged.
-func (p parser) scalar(node *yaml.Node, key string) (string, error) {
-	switch {
-	case node.Kind != yaml.ScalarNode:
-		return "", p.errorf(node, "%s takes plain values\nhint: put quotes around text that starts with { or [, or has a colon", key)
-	case node.Tag == "!!null":
-		return "", p.errorf(node, "%s has no value", key)
-	}
-	return node.Value, nil
-}
-
-func target(node *yaml.Node) *yaml.Node {
-	if node.Kind == yaml.AliasNode {
-		return node.Alias
-	}
-	return node
-}
-
-func (p parser) at(node *yaml.Node) string { return fmt.Sprintf("%s:%d", p.path, node.Line) }
-
-func (p parser) errorf(node *yaml.Node, format string, args ...any) error {
-	return Setting{at: p.at(node)}.Errorf(format, args...)
-}
-
-// cures are for the YAML library's errors that do not name their usual cause.
-var cures = [][2]string{
-	{"cannot start any token", "indent with spaces and not tabs, remove any ``` fence, and put quotes around text that starts with @, ` or %"},
-	{"mapping values are not allowed", "put quotes around text that holds a colon, and a plain space after each key's colon"},
-	{"unknown escape", "inside double quotes a backslash escapes; use single quotes for a pattern or a Windows path"},
-	{"control characters", "save the file as UTF-8"},
-}
-
-// syntax puts the YAML library's "line N: cause" in our form.
-func (p parser) syntax(err error) error {
-	text := strings.TrimPrefix(err.Error(), "yaml: ")
-	text, _, _ = strings.Cut(strings.TrimSpace(strings.TrimPrefix(text, "unmarshal errors:")), "\n")
-	if i := slices.IndexFunc(cures, func(c [2]string) bool { return strings.Contains(text, c[0]) }); i >= 0 {
-		text += "\nhint: " + cures[i][1]
-	}
-	if rest, ok := strings.CutPrefix(text, "line "); ok {
-		return fmt.Errorf("%s:%s", p.path, rest)
-	}
-	return fmt.Errorf("%s: %s", p.path, text)
+	return c
 }
