@@ -81,10 +81,8 @@ type input struct {
 // Grade returns the program's verdict on a reply. An error means that the
 // reply is ungraded, not that it is wrong.
 func (g *Grader) Grade(ctx context.Context, task tasks.Task, reply string) (grading.Verdict, error) {
-	stdin, err := json.Marshal(input{ID: task.ID, Question: task.Question, Answer: task.Answer, Tags: task.Tags, Reply: reply, Task: task}, lenient, jsontext.EscapeForJS(true))
-	if err != nil {
-		return grading.Verdict{}, err
-	}
+	// Strings always encode, since lenient allows broken characters.
+	stdin, _ := json.Marshal(input{ID: task.ID, Question: task.Question, Answer: task.Answer, Tags: task.Tags, Reply: reply, Task: task}, lenient, jsontext.EscapeForJS(true))
 
 	stdout, stderr := &proc.Buffer{Head: maxStdout}, &proc.Buffer{Tail: maxStderr}
 	status, err := proc.Run(ctx, proc.Spec{
@@ -98,23 +96,19 @@ func (g *Grader) Grade(ctx context.Context, task tasks.Task, reply string) (grad
 	case stdout.Clipped():
 		return grading.Verdict{}, g.failure("printed more than 1 MiB", stderr)
 	}
-	verdict, ok := g.verdict(stdout.String())
-	if !ok {
-		const want = `{"correct": true or false, "reason": "..."}`
-		return grading.Verdict{}, g.failure(fmt.Sprintf("printed %q instead of %s", g.quote(stdout.String(), 200), want), stderr)
-	}
-	return verdict, nil
+	return g.verdict(stdout.String(), stderr)
 }
 
 // verdict reads the program's standard output, which must be one object.
-func (g *Grader) verdict(stdout string) (grading.Verdict, bool) {
+func (g *Grader) verdict(stdout string, stderr *proc.Buffer) (grading.Verdict, error) {
 	var out struct {
 		Correct   *bool          `json:"correct"`
 		Reason    string         `json:"reason"`
 		Extracted jsontext.Value `json:"extracted"` // a number is as good as a string
 	}
 	if json.Unmarshal([]byte(strings.TrimPrefix(stdout, "\ufeff")), &out, lenient) != nil || out.Correct == nil {
-		return grading.Verdict{}, false
+		const want = `{"correct": true or false, "reason": "..."}`
+		return grading.Verdict{}, g.failure(fmt.Sprintf("printed %q instead of %s", g.quote(stdout, 200), want), stderr)
 	}
 	var extracted string
 	if out.Extracted != nil && json.Unmarshal(out.Extracted, &extracted, lenient) != nil {
@@ -124,7 +118,7 @@ func (g *Grader) verdict(stdout string) (grading.Verdict, bool) {
 		Correct:   *out.Correct,
 		Reason:    cmp.Or(g.quote(out.Reason, maxText), "the grader command gave no reason"),
 		Extracted: g.quote(extracted, maxText),
-	}, true
+	}, nil
 }
 
 func (g *Grader) failure(cause string, stderr *proc.Buffer) error {
@@ -137,8 +131,6 @@ func (g *Grader) failure(cause string, stderr *proc.Buffer) error {
 // quote makes the program's words fit to keep: no key, and at most n characters.
 func (g *Grader) quote(s string, n int) string {
 	s = strings.TrimSpace(g.secrets.Redact(s))
-	if runes := []rune(s); len(runes) > n {
-		return plain.Cut(s, len(string(runes[:n])))
-	}
-	return s
+	runes := []rune(s)
+	return plain.Cut(s, len(string(runes[:min(n, len(runes))])))
 }

@@ -3,34 +3,24 @@
 package proc
 
 import (
-	"os"
 	"os/exec"
 	"syscall"
 )
 
-// A group is a program with all its descendants: here, a process group.
-type group struct{ cmd *exec.Cmd }
-
-func newGroup(cmd *exec.Cmd) (*group, error) {
+// runGroup runs cmd in a process group. It kills the group when cmd ends, or
+// when cmd is cancelled, and in that case then calls cancel.
+func runGroup(cmd *exec.Cmd, cancel func() error) error {
 	// A session of its own also has no terminal, so a password prompt fails
 	// at once where a background group would be stopped until the timeout.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	return &group{cmd}, nil
-}
-
-func (g *group) start() error { return g.cmd.Start() }
-
-func (g *group) kill() {
-	if p := g.cmd.Process; p != nil {
-		_ = syscall.Kill(-p.Pid, syscall.SIGKILL) // fails when none is left
+	kill := func() { _ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) } // fails when none is left
+	cmd.Cancel = func() error {
+		kill()
+		return cancel()
 	}
-}
-
-func (g *group) close() { g.kill() }
-
-func signalOf(state *os.ProcessState) string {
-	if status, ok := state.Sys().(syscall.WaitStatus); ok && status.Signaled() {
-		return status.Signal().String()
+	if err := cmd.Start(); err != nil {
+		return err
 	}
-	return ""
+	defer kill()
+	return cmd.Wait()
 }

@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strconv"
+	"syscall"
 	"time"
 )
 
@@ -20,11 +21,11 @@ const pipeGrace = time.Second
 
 // Spec describes one run of a program.
 type Spec struct {
-	Argv    []string
+	Argv    []string      // the program and its arguments; never empty
 	Dir     string        // "" is the current directory
 	Env     []string      // nil inherits ours
 	Stdin   []byte        // the program need not read it
-	Timeout time.Duration // 0 is no limit
+	Timeout time.Duration // above 0
 
 	// Given the same writer for both, it gets the two streams in the order
 	// that they were written. Nil discards.
@@ -80,35 +81,18 @@ func Find(program, dir string) (string, error) {
 // that fails or times out is a Status; the error is for one that could not
 // start, or is that of ctx.
 func Run(ctx context.Context, s Spec) (Status, error) {
-	if len(s.Argv) == 0 {
-		return Status{}, errors.New("no program to run")
-	}
-	limited := ctx
-	if s.Timeout > 0 {
-		var cancel context.CancelFunc
-		limited, cancel = context.WithTimeout(ctx, s.Timeout)
-		defer cancel()
-	}
+	limited, cancel := context.WithTimeout(ctx, s.Timeout)
+	defer cancel()
 	cmd := exec.CommandContext(limited, s.Argv[0], s.Argv[1:]...)
 	cmd.Dir, cmd.Env = s.Dir, s.Env
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(s.Stdin), s.Stdout, s.Stderr
 	cmd.WaitDelay = pipeGrace
 
-	g, err := newGroup(cmd)
-	if err != nil {
-		return Status{}, err
-	}
-	defer g.close()
-	killed := false // Wait returns after Cancel has
-	cmd.Cancel = func() error {
+	killed := false // runGroup returns only after its callback has
+	err := runGroup(cmd, func() error {
 		killed = true
-		g.kill()
 		return cmd.Process.Kill() // it may have left its group
-	}
-	if err = g.start(); err == nil {
-		err = cmd.Wait()
-	}
-
+	})
 	switch {
 	case ctx.Err() != nil:
 		return Status{}, ctx.Err()
@@ -117,5 +101,8 @@ func Run(ctx context.Context, s Spec) (Status, error) {
 	case cmd.ProcessState == nil:
 		return Status{}, err
 	}
-	return Status{Code: cmd.ProcessState.ExitCode(), Signal: signalOf(cmd.ProcessState)}, nil
+	if wait, ok := cmd.ProcessState.Sys().(syscall.WaitStatus); ok && wait.Signaled() {
+		return Status{Code: -1, Signal: wait.Signal().String()}, nil
+	}
+	return Status{Code: cmd.ProcessState.ExitCode()}, nil
 }

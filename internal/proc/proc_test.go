@@ -31,7 +31,7 @@ func TestRun(t *testing.T) {
 		{"unread input", strings.Repeat("x", 1<<20), sh("echo done"), "exit status 0", "done\n"},
 	} {
 		out := &Buffer{Head: 100}
-		status, err := Run(t.Context(), Spec{Argv: c.argv, Stdin: []byte(c.stdin), Stdout: out, Stderr: out})
+		status, err := Run(t.Context(), Spec{Argv: c.argv, Stdin: []byte(c.stdin), Timeout: time.Minute, Stdout: out, Stderr: out})
 		if err != nil || status.String() != c.status || out.String() != c.output || status.OK() != (c.status == "exit status 0") {
 			t.Errorf("%s: got %q, %q, %v", c.name, status, out, err)
 		}
