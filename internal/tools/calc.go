@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -32,9 +33,16 @@ func calc(_ context.Context, args calcArgs) (string, error) {
 	if args.Expression == "" {
 		return "", errUsage
 	}
-	value, err := evaluate(args.Expression)
-	if err != nil {
-		return "", err
+	if len(args.Expression) > maxExpression {
+		return "", fmt.Errorf("the expression is longer than %d bytes; work in steps", maxExpression)
+	}
+	p := parser{rest: strings.NewReplacer("**", "^", "×", "*", "÷", "/", "−", "-").Replace(args.Expression)}
+	value := p.sum()
+	if strings.TrimSpace(p.rest) != "" {
+		p.expected("an operator")
+	}
+	if p.err != nil {
+		return "", p.err
 	}
 	if digits, exact := value.FloatPrec(); exact {
 		return value.FloatString(digits), nil
@@ -42,27 +50,19 @@ func calc(_ context.Context, args calcArgs) (string, error) {
 	return fmt.Sprintf("%s (about %s)", value, new(big.Float).SetRat(value).Text('g', 15)), nil
 }
 
-// evaluate reads arithmetic as people write it, which go/parser does not:
-// there ^ binds like +, and 010 is 8.
-func evaluate(expression string) (*big.Rat, error) {
-	if len(expression) > maxExpression {
-		return nil, fmt.Errorf("the expression is longer than %d bytes; work in steps", maxExpression)
-	}
-	p := parser{strings.NewReplacer("**", "^", "×", "*", "÷", "/", "−", "-").Replace(expression)}
-	value, err := p.sum()
-	if err == nil && strings.TrimSpace(p.rest) != "" {
-		return nil, p.unexpected("an operator")
-	}
-	return value, err
-}
-
-// A parser evaluates this grammar as it reads:
+// A parser evaluates this grammar as it reads. go/parser will not do: there ^
+// binds like +, and 010 is 8.
 //
 //	sum     = product {("+" | "-") product}
 //	product = signed {("*" | "/" | "%") signed}
 //	signed  = ("+" | "-") signed | atom ["^" signed]
 //	atom    = number | "(" sum ")"
-type parser struct{ rest string }
+type parser struct {
+	rest string
+	err  error // the first; after it nothing is read or computed
+}
+
+func (p *parser) fail(err error) { p.rest, p.err = "", cmp.Or(p.err, err) }
 
 // take consumes and returns the next byte if it is one of these, else 0.
 func (p *parser) take(these string) byte {
@@ -75,112 +75,97 @@ func (p *parser) take(these string) byte {
 	return b
 }
 
-func (p *parser) sum() (*big.Rat, error)     { return p.chain("+-", p.product, p.product) }
-func (p *parser) product() (*big.Rat, error) { return p.chain("*/%", p.signed, p.signed) }
+func (p *parser) sum() *big.Rat     { return p.chain(p.product(), "+-", p.product) }
+func (p *parser) product() *big.Rat { return p.chain(p.signed(), "*/%", p.signed) }
 
-func (p *parser) signed() (*big.Rat, error) {
-	sign := p.take("+-")
-	if sign == 0 {
-		return p.chain("^", p.atom, p.signed)
+func (p *parser) signed() *big.Rat {
+	if sign := p.take("+-"); sign != 0 {
+		return p.apply(sign, new(big.Rat), p.signed())
 	}
-	x, err := p.signed()
-	if err != nil {
-		return nil, err
-	}
-	return apply(sign, new(big.Rat), x)
+	return p.chain(p.atom(), "^", p.signed)
 }
 
-func (p *parser) chain(operators string, first, next func() (*big.Rat, error)) (*big.Rat, error) {
-	x, err := first()
-	for err == nil {
-		op := p.take(operators)
-		if op == 0 {
-			break
-		}
-		var y *big.Rat
-		if y, err = next(); err == nil {
-			x, err = apply(op, x, y)
-		}
+func (p *parser) chain(x *big.Rat, operators string, operand func() *big.Rat) *big.Rat {
+	for op := p.take(operators); op != 0; op = p.take(operators) {
+		x = p.apply(op, x, operand())
 	}
-	return x, err
+	return x
 }
 
-func (p *parser) atom() (*big.Rat, error) {
+func (p *parser) atom() *big.Rat {
 	if p.take("(") != 0 {
-		x, err := p.sum()
-		if err == nil && p.take(")") == 0 {
-			return nil, p.unexpected(`")"`)
+		x := p.sum()
+		if p.take(")") == 0 {
+			p.expected(`")"`)
 		}
-		return x, err
+		return x
 	}
 	match := numberPattern().FindStringSubmatch(p.rest)
 	if match == nil {
-		return nil, p.unexpected("a number")
-	}
-	if exponent := match[1]; len(exponent) > 4 {
-		return nil, errTooBig
-	}
-	x, ok := new(big.Rat).SetString(match[0])
-	if !ok || bits(x) > maxBits {
-		return nil, errTooBig
+		p.expected("a number")
+		return nil
 	}
 	p.rest = p.rest[len(match[0]):]
-	return x, nil
+	if exponent := match[1]; len(exponent) <= 4 {
+		if x, ok := new(big.Rat).SetString(match[0]); ok && bits(x) <= maxBits {
+			return x
+		}
+	}
+	p.fail(errTooBig)
+	return nil
 }
 
-func (p *parser) unexpected(want string) error {
+func (p *parser) expected(want string) {
 	where := "the end"
 	if p.rest != "" {
 		where = fmt.Sprintf("%.20q", p.rest)
 	}
-	return fmt.Errorf("expected %s at %s; use plain numbers with no commas or units, + - * / %% ^ and parentheses", want, where)
+	p.fail(fmt.Errorf("expected %s at %s; use plain numbers with no commas or units, + - * / %% ^ and parentheses", want, where))
 }
 
-// apply returns x op y, and may overwrite x.
-func apply(op byte, x, y *big.Rat) (*big.Rat, error) {
-	if (op == '/' || op == '%') && y.Sign() == 0 {
-		return nil, errZero
-	}
-	switch op {
-	case '+':
+// apply sets x to x op y, and returns it.
+func (p *parser) apply(op byte, x, y *big.Rat) *big.Rat {
+	switch {
+	case p.err != nil:
+		return nil
+	case op == '+':
 		x.Add(x, y)
-	case '-':
+	case op == '-':
 		x.Sub(x, y)
-	case '*':
+	case op == '*':
 		x.Mul(x, y)
-	case '/':
+	case op == '^':
+		p.raise(x, y)
+	case y.Sign() == 0:
+		p.fail(errZero)
+	case op == '/':
 		x.Quo(x, y)
-	case '%': // floored, so that -1 % 7 is 6
+	case op == '%': // floored, so that -1 % 7 is 6
 		q := new(big.Rat).Quo(x, y)
 		q.SetInt(new(big.Int).Div(q.Num(), q.Denom()))
 		x.Sub(x, q.Mul(q, y))
-	case '^':
-		if err := raise(x, y); err != nil {
-			return nil, err
-		}
 	}
 	if bits(x) > maxBits {
-		return nil, errTooBig
+		p.fail(errTooBig)
 	}
-	return x, nil
+	return x
 }
 
 // raise sets x to x^y, refusing a huge result before computing it.
-func raise(x, y *big.Rat) error {
-	n := new(big.Int).Abs(y.Num())
-	switch {
+func (p *parser) raise(x, y *big.Rat) {
+	switch n := new(big.Int).Abs(y.Num()); {
 	case !y.IsInt():
-		return errors.New("a power must be a whole number, since roots are not exact")
+		p.fail(errors.New("a power must be a whole number, since roots are not exact"))
 	case x.Sign() == 0 && y.Sign() < 0:
-		return errZero
+		p.fail(errZero)
 	case bits(x) > 1 && (n.BitLen() > 16 || int(n.Int64())*(bits(x)-1) > maxBits):
-		return errTooBig
+		p.fail(errTooBig)
+	default:
+		x.SetFrac(new(big.Int).Exp(x.Num(), n, nil), new(big.Int).Exp(x.Denom(), n, nil))
+		if y.Sign() < 0 {
+			x.Inv(x)
+		}
 	}
-	x.SetFrac(new(big.Int).Exp(x.Num(), n, nil), new(big.Int).Exp(x.Denom(), n, nil))
-	if y.Sign() < 0 {
-		x.Inv(x)
-	}
-	return nil
 }
 
 func bits(x *big.Rat) int { return max(x.Num().BitLen(), x.Denom().BitLen()) }

@@ -82,15 +82,13 @@ func (c Command) revision(digest bool) string {
 	return fmt.Sprintf("%s-%.6x", mode, sha256.Sum256(behaviour))
 }
 
-var namePattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\w-]{1,64}$`) })
-
 func (p *program) prepare() (err error) {
 	var schema struct {
 		Type     string   `json:"type"`
 		Required []string `json:"required"`
 	}
 	switch {
-	case !namePattern().MatchString(p.Name):
+	case !regexp.MustCompile(`^[\w-]{1,64}$`).MatchString(p.Name):
 		return errors.New("providers do not accept this name\nhint: use 1 to 64 letters, digits, _ and -")
 	case len(p.Argv) == 0 || p.Argv[0] == "":
 		return errors.New("no command\nhint: give the program and its arguments as a list, as in command: [sh, build.sh]")

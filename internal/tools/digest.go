@@ -20,26 +20,23 @@ const (
 	maxTailBytes = 2048
 )
 
-// patterns judge a command's output line by line. Either may be nil.
+// patterns test a command's output line by line. Either may be nil.
 type patterns struct{ success, failure *regexp.Regexp }
 
 func compilePatterns(success, failure string) (p patterns, err error) {
-	const hint = "\nhint: patterns are in RE2 syntax, with captures as (?P<name>...)"
-	if success != "" {
-		// Alone first: wrapped, "a)(b" would pass.
-		if _, err = regexp.Compile(success); err == nil {
-			p.success, err = regexp.Compile(`^(?:` + success + `)$`)
+	compile := func(key, pattern string) (re *regexp.Regexp) {
+		if pattern != "" && err == nil {
+			if re, err = regexp.Compile(pattern); err != nil {
+				err = fmt.Errorf("%s: %w\nhint: patterns are in RE2 syntax, with captures as (?P<name>...)", key, err)
+			}
 		}
-		if err != nil {
-			return p, fmt.Errorf("success: %w"+hint, err)
-		}
+		return re
 	}
-	if failure != "" {
-		if p.failure, err = regexp.Compile(failure); err != nil {
-			return p, fmt.Errorf("failure: %w"+hint, err)
-		}
+	if compile("success", success) != nil { // alone first: wrapped, "a)(b" would pass
+		p.success = compile("success", `^(?:`+success+`)$`)
 	}
-	return p, nil
+	p.failure = compile("failure", failure)
+	return p, err
 }
 
 // A digest reduces any amount of output, in bounded memory, to what a model
@@ -134,18 +131,15 @@ type restOfLine struct {
 	ended bool
 }
 
-func (l *restOfLine) Read(p []byte) (int, error) {
-	for n := range p {
-		if l.ended {
-			return n, io.EOF
-		}
-		b, err := l.r.ReadByte()
-		if l.ended = err != nil || b == '\n'; l.ended {
-			return n, io.EOF
-		}
-		p[n] = b
+func (l *restOfLine) Read(p []byte) (n int, err error) {
+	for ; n < len(p) && !l.ended; n++ {
+		p[n], err = l.r.ReadByte()
+		l.ended = err != nil || p[n] == '\n'
 	}
-	return len(p), nil
+	if l.ended {
+		return max(n-1, 0), io.EOF
+	}
+	return n, nil
 }
 
 func (d *digest) keep(line []byte) {
@@ -167,7 +161,7 @@ func (d *digest) capture(entry string) {
 	}
 }
 
-// result returns the digest of a command that ended so.
+// result returns the digest of a command that ended with this status.
 func (d *digest) result(status proc.Status) string {
 	ok, why := status.OK(), status.String()
 	switch {
@@ -176,18 +170,15 @@ func (d *digest) result(status proc.Status) string {
 	case ok && d.success != nil && !d.succeeded:
 		ok, why = false, why+", but no line reports success"
 	}
-	word, tail := "ok", []string(nil)
+	word, tail, room := "ok", []string(nil), d.limit
 	if !ok {
 		word, tail = "failed", d.lastLines()
+		room -= len(strings.Join(tail, "\n")) // the tail says why, so it comes before captures
 	} else if d.lines > 0 {
 		tail = []string{"[" + count(d.lines, "line") + " of output clipped]"}
 	}
 
-	// The tail says why a command failed, so captures give way to it.
-	room, captures := d.limit, d.captures
-	if !ok {
-		room -= len(strings.Join(tail, "\n"))
-	}
+	captures := d.captures
 	for i, entry := range captures {
 		if room -= len(entry) + 1; room < 0 {
 			captures = captures[:i]

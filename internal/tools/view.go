@@ -38,8 +38,22 @@ func (n node) binary() bool {
 	return bytes.IndexByte(start, 0) >= 0
 }
 
+// find opens the path that a model gave, and returns its clean name. Its errors
+// are worded for the model.
+func (v view) find(given string) (name string, n node, err error) {
+	const maxPath = 1024
+	if len(given) > maxPath {
+		return "", n, fmt.Errorf("the path is longer than %d bytes", maxPath)
+	}
+	if name = path.Clean(filepath.ToSlash(given)); !fs.ValidPath(name) || !filepath.IsLocal(name) {
+		return "", n, fmt.Errorf(`%q is outside the workspace; give a path relative to its top, which is "."`, given)
+	}
+	n, err = v.open(name)
+	return name, n, err
+}
+
 // open opens a regular file or a folder. What is hidden does not exist.
-func (v view) open(name string) (node, error) {
+func (v view) open(name string) (n node, err error) {
 	// Merely opening a device can act on it.
 	info, err := fs.Stat(v.files, name)
 	if err != nil {
@@ -48,11 +62,9 @@ func (v view) open(name string) (node, error) {
 	if !info.IsDir() && !info.Mode().IsRegular() {
 		return node{}, fmt.Errorf("%q is not a regular file", name)
 	}
-	file, err := v.files.Open(name)
-	if err != nil {
+	if n.File, err = v.files.Open(name); err != nil {
 		return node{}, explain(name, err)
 	}
-	n := node{File: file}
 	if err := v.admit(name, &n); err != nil {
 		n.close()
 		return node{}, explain(name, err)
@@ -60,7 +72,7 @@ func (v view) open(name string) (node, error) {
 	return n, nil
 }
 
-// admit judges the file that was opened, since the name may by now be another's.
+// admit checks the open file, since its name may by now lead to a different one.
 func (v view) admit(name string, n *node) (err error) {
 	if n.info, err = n.Stat(); err != nil || n.info.IsDir() {
 		return err
@@ -101,29 +113,12 @@ func cannotOpen(name string, err error) error {
 	return fmt.Errorf("cannot open %q: %w", name, err)
 }
 
-// clean turns a model's path into a name inside the workspace.
-func clean(given string) (string, error) {
-	const maxPath = 1024
-	if len(given) > maxPath {
-		return "", fmt.Errorf("the path is longer than %d bytes", maxPath)
-	}
-	name := path.Clean(filepath.ToSlash(given))
-	if !fs.ValidPath(name) || !filepath.IsLocal(name) {
-		return "", fmt.Errorf(`%q is outside the workspace; give a path relative to its top, which is "."`, given)
-	}
-	return name, nil
-}
-
 // rootFS is os.Root.FS, except that opening never waits: a file may be swapped
 // for a FIFO after it was looked at.
 type rootFS struct{ *os.Root }
 
 func (r rootFS) Open(name string) (fs.File, error) {
-	file, err := r.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
-	if err != nil {
-		return nil, err
-	}
-	return file, nil
+	return r.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 }
 
 // statAll returns those of the files that exist now.

@@ -78,16 +78,6 @@ func (w workspace) tools() []runner.Tool {
 	}
 }
 
-// find opens the path that a model gave, and returns its clean name.
-func (v view) find(given string) (string, node, error) {
-	name, err := clean(given)
-	if err != nil {
-		return "", node{}, err
-	}
-	n, err := v.open(name)
-	return name, n, err
-}
-
 type listArgs struct {
 	Path string `json:"path"`
 }
