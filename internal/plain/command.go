@@ -62,15 +62,5 @@ func WrapCommand(command, indent string) string {
 			}
 		}
 	}
-	out, used := indent, len(indent)
-	for i, group := range append(groups, command[start:]) {
-		if i > 0 && used+1+Width(group)+2 > Columns {
-			out, used = out+" \\\n"+indent+" ", len(indent)+1
-		}
-		if i > 0 {
-			out, used = out+" ", used+1
-		}
-		out, used = out+group, used+Width(group)
-	}
-	return out + "\n"
+	return fill(append(groups, command[start:]), Columns-len(` \`), indent, " \\\n", indent+"  ")
 }

@@ -122,9 +122,8 @@ func P(p float64) string {
 		return "<0.0001"
 	case p < 0.01:
 		return fmt.Sprintf("%.4f", p)
-	default:
-		return fmt.Sprintf("%.3f", p)
 	}
+	return fmt.Sprintf("%.3f", p)
 }
 
 // PValue is P in a sentence: "p = 0.031".

@@ -1,4 +1,4 @@
-// Package plain lays out text for a terminal: it disarms what users and
+// Package plain lays out text for a terminal: it escapes what users and
 // servers wrote, wraps and aligns by display width, and formats numbers.
 package plain
 
@@ -9,6 +9,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/agnivade/levenshtein"
 	"github.com/mattn/go-runewidth"
 )
 
@@ -24,35 +25,23 @@ func Width(s string) int { return widths.StringWidth(s) }
 // Text spells out every character that could drive a terminal or reorder a
 // line. Newlines stay, and a tab becomes a space.
 func Text(s string) string {
-	if printableASCII(s) {
-		return s
+	if !slices.ContainsFunc([]byte(s), func(c byte) bool { return (c < ' ' || c > '~') && c != '\n' }) {
+		return s // printable ASCII, the usual case
 	}
 	var b strings.Builder
 	for _, r := range strings.ReplaceAll(s, "\r\n", "\n") {
 		switch {
-		case r == '\n':
+		case !unsafe(r):
 			b.WriteRune(r)
 		case r == '\t':
 			b.WriteByte(' ')
 		case unicode.IsControl(r):
 			fmt.Fprintf(&b, `\x%02x`, r)
-		case unsafe(r):
-			fmt.Fprintf(&b, `\u%04x`, r)
 		default:
-			b.WriteRune(r)
+			fmt.Fprintf(&b, `\u%04x`, r)
 		}
 	}
 	return b.String()
-}
-
-// printableASCII is the usual case, and far quicker to tell than to rewrite.
-func printableASCII(s string) bool {
-	for _, c := range []byte(s) {
-		if (c < ' ' || c > '~') && c != '\n' {
-			return false
-		}
-	}
-	return true
 }
 
 // unsafe reports whether Text changes r.
@@ -126,25 +115,32 @@ func Abridge(s string, width int) string {
 // Wrap fills Line(s) to Columns. The first line starts with first and the
 // others with rest; the result ends in a newline.
 func Wrap(s, first, rest string) string {
-	var b strings.Builder
-	b.WriteString(first)
-	used, empty := Width(first), true
 	room := Columns - Width(rest)
+	pieces := make([]string, 0, 1+strings.Count(s, " "))
 	for _, word := range words(Text(s)) {
 		// Chinese has no spaces, so a "word" may need several lines.
-		for piece := range strings.SplitSeq(widths.Wrap(word, room), "\n") {
-			w := Width(piece)
-			if !empty && used+1+w > Columns {
-				b.WriteString("\n" + rest)
-				used, empty = Width(rest), true
-			}
-			if !empty {
-				b.WriteByte(' ')
-				used++
-			}
-			b.WriteString(piece)
-			used, empty = used+w, false
+		pieces = slices.AppendSeq(pieces, strings.SplitSeq(widths.Wrap(word, room), "\n"))
+	}
+	return fill(pieces, Columns, first, "\n", rest)
+}
+
+// fill joins pieces with spaces, behind first. Where a piece would pass the
+// limit, it ends the line with lineBreak and starts the next with rest.
+func fill(pieces []string, limit int, first, lineBreak, rest string) string {
+	var b strings.Builder
+	b.WriteString(first)
+	used := Width(first)
+	for i, piece := range pieces {
+		w := Width(piece)
+		if i > 0 && used+1+w > limit {
+			b.WriteString(lineBreak + rest)
+			used = Width(rest)
+		} else if i > 0 {
+			b.WriteByte(' ')
+			used++
 		}
+		b.WriteString(piece)
+		used += w
 	}
 	return b.String() + "\n"
 }
@@ -166,12 +162,9 @@ func words(s string) []string {
 // Table aligns rows in columns two spaces apart, behind indent. align has a
 // letter for each column, l or r; its last letter serves the remaining ones.
 func Table(indent, align string, rows [][]string) string {
-	var width []int
+	width := map[int]int{} // of each column
 	for _, row := range rows {
 		for i, cell := range row {
-			if i == len(width) {
-				width = append(width, 0)
-			}
 			width[i] = max(width[i], Width(Line(cell)))
 		}
 	}
@@ -196,4 +189,22 @@ func List(items []string) string {
 		return strings.Join(items, "")
 	}
 	return strings.Join(items[:len(items)-1], ", ") + " and " + items[len(items)-1]
+}
+
+// Nearest returns the choice that word most likely misspells, ignoring case:
+// the one that is fewest edits away, and the first of several. It allows two
+// edits, or fewer where two would change over half of either word.
+func Nearest(word string, choices []string) (string, bool) {
+	const maxEdits = 2
+	best, fewest := "", maxEdits+1
+	for _, choice := range choices {
+		if len(word) > len(choice)+4*maxEdits { // a character has at most four bytes
+			continue
+		}
+		edits := levenshtein.ComputeDistance(strings.ToLower(word), strings.ToLower(choice))
+		if edits < fewest && edits <= min(len(word), len(choice))/2 {
+			best, fewest = choice, edits
+		}
+	}
+	return best, fewest <= maxEdits
 }
