@@ -33,14 +33,11 @@ func matchArms(arms, earlier []ledger.Arm) ([]int, error) {
 }
 
 func armList(arms []ledger.Arm) string {
-	names := make([]string, len(arms))
-	for i, arm := range arms {
-		names[i] = arm.Name
-	}
+	names := plain.List((&ledger.Settings{Arms: arms}).ArmNames())
 	if len(arms) == 1 {
-		return "the arm " + names[0]
+		return "the arm " + names
 	}
-	return "the arms " + plain.List(names)
+	return "the arms " + names
 }
 
 // MatchTasks pairs each task of run with the earlier one that has the same

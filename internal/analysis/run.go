@@ -89,11 +89,10 @@ func (r *Run) Add(record ledger.Record) error {
 }
 
 func (r *Run) addSettings(part *Part, s *ledger.Settings) error {
-	sameName := func(a, b ledger.Arm) bool { return a.Name == b.Name }
 	if first := r.Settings(); first == nil {
 		r.byID, r.Peak = map[string]*Task{}, make([]float64, len(s.Arms))
 		r.tags, r.served = map[string][]string{}, map[string][]string{}
-	} else if s.Digest != first.Digest || s.Tasks != first.Tasks || !slices.EqualFunc(s.Arms, first.Arms, sameName) {
+	} else if s.Digest != first.Digest || s.Tasks != first.Tasks || !slices.Equal(s.ArmNames(), first.ArmNames()) {
 		return errors.New("these settings are of another experiment")
 	}
 	if old := part.Settings; old != nil && (s.Shard != old.Shard || s.Repeats < old.Repeats) {
@@ -137,9 +136,9 @@ func (r *Run) addTask(part *Part, t tasks.Task, ref Ref) error {
 }
 
 func (r *Run) addRequest(q *ledger.Request) error {
-	arm, err := r.arm(q.Arm)
-	if err != nil {
-		return err
+	arm := r.Settings().ArmIndex(q.Arm)
+	if arm < 0 {
+		return fmt.Errorf("the run has no arm %q", q.Arm)
 	}
 	r.Spend.Add(q.Request)
 	r.Held += q.HeldUSD
@@ -150,9 +149,9 @@ func (r *Run) addRequest(q *ledger.Request) error {
 }
 
 func (r *Run) addAttempt(part *Part, a *runner.Attempt, ref Ref) error {
-	arm, err := r.arm(a.Arm)
-	if err != nil {
-		return err
+	arm := r.Settings().ArmIndex(a.Arm)
+	if arm < 0 {
+		return fmt.Errorf("the run has no arm %q", a.Arm)
 	}
 	task, arms := r.byID[a.Task], part.Settings.Arms
 	if task == nil {
@@ -199,19 +198,11 @@ func takeFrom[T any](spare *[]T, n, expected int) []T {
 	return taken
 }
 
-func (r *Run) arm(name string) (int, error) {
-	i := slices.IndexFunc(r.Settings().Arms, func(a ledger.Arm) bool { return a.Name == name })
-	if i < 0 {
-		return 0, fmt.Errorf("the run has no arm %q", name)
-	}
-	return i, nil
-}
-
 // Row is the last record of an attempt. Its Outcome is empty if there is none.
 func (r *Run) Row(key runner.Key) Row {
 	if task := r.byID[key.Task]; task != nil {
-		arm, err := r.arm(key.Arm)
-		if i := (key.Repeat-1)*len(r.Settings().Arms) + arm; err == nil && i < len(task.Rows) {
+		arm := r.Settings().ArmIndex(key.Arm)
+		if i := (key.Repeat-1)*len(r.Settings().Arms) + arm; arm >= 0 && i < len(task.Rows) {
 			return task.Rows[i]
 		}
 	}

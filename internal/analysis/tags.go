@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -127,12 +128,8 @@ func (s *Summary) route(c *Comparison) *Routing {
 	return r
 }
 
-func firstTag(t *Task) string {
-	if len(t.Tags) == 0 {
-		return ""
-	}
-	return t.Tags[0]
-}
+// firstTag is "" for a task with no tag. No tag is itself empty.
+func firstTag(t *Task) string { return cmp.Or(t.Tags...) }
 
 // A tagGain is the costlier arm's passes less the cheaper one's, on one tag.
 type tagGain struct {

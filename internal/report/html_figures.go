@@ -18,7 +18,8 @@ type figure struct {
 	Strips             []strip
 	Ticks              []tick
 	Marks              []mark
-	Plot               *plot
+	Points             []point // of a plot: one for each arm that can be placed
+	Levels             []tick  // up the side of a plot
 	Key                []swatch
 }
 
@@ -48,12 +49,6 @@ type mark struct {
 	At place
 }
 
-// A plot has a point for each arm that can be placed.
-type plot struct {
-	Levels []tick // up the side
-	Points []point
-}
-
 type point struct {
 	X, Y, LabelY place
 	Interval     extent
@@ -73,7 +68,7 @@ func figures(s *analysis.Summary) []figure {
 	if len(s.Comparisons) > 0 {
 		all = append(all, differenceFigure(s))
 	}
-	if trade := tradeFigure(s); len(trade.Plot.Points) > 0 {
+	if trade := tradeFigure(s); len(trade.Points) > 0 {
 		all = append(all, trade)
 	}
 	all = append(all, outcomesFigure(s))
@@ -143,42 +138,41 @@ func tradeFigure(s *analysis.Summary) figure {
 	}
 	x, y := newAxis(0, 1.05*costliest, finest), newAxis(low, high, 0.001)
 	down := func(share float64) place { return 100 - y.at(share) }
-	p := &plot{Levels: y.ticks(axis.percent)}
-	for i := range p.Levels {
-		p.Levels[i].At = 100 - p.Levels[i].At
+	f.Ticks, f.Levels = x.ticks(label), y.ticks(axis.percent)
+	for i := range f.Levels {
+		f.Levels[i].At = 100 - f.Levels[i].At
 	}
 	for i, a := range s.Arms {
 		f.Strips = append(f.Strips, armStrip(s, i, fmt.Sprintf("%s (%s) at %s", plain.Percent(*a.Accuracy), shares(*a.AccuracyInterval), words(a))))
 		if at := price(a); at != nil {
-			p.Points = append(p.Points, point{
+			f.Points = append(f.Points, point{
 				X: x.at(*at), Y: down(*a.Accuracy), Interval: extent{down(a.AccuracyInterval[1]), down(a.AccuracyInterval[0])},
 				Name: plain.Abridge(pageName(a.Name), 16), Colour: armColour(i), Leftward: x.at(*at) > 50,
 			})
 		}
 	}
-	p.spaceLabels()
-	f.Plot, f.Ticks = p, x.ticks(label)
+	spaceLabels(f.Points)
 	return f
 }
 
 // spaceLabels moves labels down, and then back inside the plot, until no two
 // that could meet share a line.
-func (p *plot) spaceLabels() {
-	slices.SortStableFunc(p.Points, func(a, b point) int { return cmp.Compare(a.Y, b.Y) })
-	line := min(8, 100/place(len(p.Points)))
-	for i := range p.Points {
-		this := &p.Points[i]
+func spaceLabels(points []point) {
+	slices.SortStableFunc(points, func(a, b point) int { return cmp.Compare(a.Y, b.Y) })
+	line := min(8, 100/place(len(points)))
+	for i := range points {
+		this := &points[i]
 		this.LabelY = this.Y
-		for _, above := range p.Points[:i] {
+		for _, above := range points[:i] {
 			if this.meets(above) {
 				this.LabelY = max(this.LabelY, above.LabelY+line)
 			}
 		}
 	}
-	for i := range slices.Backward(p.Points) {
-		this := &p.Points[i]
+	for i := range slices.Backward(points) {
+		this := &points[i]
 		this.LabelY = min(this.LabelY, 100-line/2)
-		for _, below := range p.Points[i+1:] {
+		for _, below := range points[i+1:] {
 			if this.meets(below) {
 				this.LabelY = min(this.LabelY, below.LabelY-line)
 			}

@@ -115,11 +115,11 @@ func TestPagePicturesAreToScale(t *testing.T) {
 	check("its high end", f.Ticks, f.Strips[0].Range.To, 100*c.Interval[1])
 
 	f = pageFigure(t, s, "trade")
-	for _, p := range f.Plot.Points {
+	for _, p := range f.Points {
 		a := s.Arms[slices.IndexFunc(s.Arms, func(a *analysis.Arm) bool { return a.Name == p.Name })]
 		check("the cost", f.Ticks, p.X, *a.PassCost)
-		check("the accuracy", f.Plot.Levels, p.Y, 100**a.Accuracy)
-		check("its top", f.Plot.Levels, p.Interval.From, 100*a.AccuracyInterval[1])
+		check("the accuracy", f.Levels, p.Y, 100**a.Accuracy)
+		check("its top", f.Levels, p.Interval.From, 100*a.AccuracyInterval[1])
 	}
 
 	f = pageFigure(t, s, "spend")
@@ -152,7 +152,7 @@ func TestPageNeverDrawsUnknownAsZero(t *testing.T) {
 	if facts := data.Blocks[0].Attempts[1].Facts; !strings.Contains(facts, "tokens unknown · cost unknown") {
 		t.Errorf("an attempt without usage says %q", facts)
 	}
-	if slices.ContainsFunc(figures(shapes["errors"].report(t).Summary), func(f figure) bool { return f.Plot != nil }) {
+	if slices.ContainsFunc(figures(shapes["errors"].report(t).Summary), func(f figure) bool { return f.Levels != nil }) {
 		t.Error("arms that never answered are plotted")
 	}
 }
@@ -185,11 +185,11 @@ func TestPageAxis(t *testing.T) {
 
 func TestPageLabelsOfEqualPointsStayApart(t *testing.T) {
 	for _, y := range []place{0, 50, 100} {
-		p := plot{Points: slices.Repeat([]point{{X: 20, Y: y, Name: "arm"}}, 5)}
-		p.spaceLabels()
-		for i, this := range p.Points {
-			if this.LabelY < 0 || this.LabelY > 100 || i > 0 && this.LabelY-p.Points[i-1].LabelY < 8 {
-				t.Errorf("points at %v have the labels %+v", y, p.Points)
+		points := slices.Repeat([]point{{X: 20, Y: y, Name: "arm"}}, 5)
+		spaceLabels(points)
+		for i, this := range points {
+			if this.LabelY < 0 || this.LabelY > 100 || i > 0 && this.LabelY-points[i-1].LabelY < 8 {
+				t.Errorf("points at %v have the labels %+v", y, points)
 			}
 		}
 	}

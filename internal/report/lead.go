@@ -79,7 +79,11 @@ func verdict(s *analysis.Summary, c *analysis.Comparison) Finding {
 			}
 			f.Detail += "."
 		}
-		f.Detail += " That does not show them equal: " + sensitivity(c) + "."
+		missed := "this run could miss a difference under " + plain.Points(*c.Detectable)
+		if *c.Detectable >= 1 {
+			missed = "a run this small cannot be counted on to detect any difference"
+		}
+		f.Detail += " That does not show them equal: " + missed + "."
 		return f
 	}
 	f.Headline, f.Tone = fmt.Sprintf("%s is %s than %s on these tasks", arm, *c.Verdict, base), good
@@ -121,13 +125,6 @@ func moreOr(x float64, less, same string, format func(float64) string) string {
 		return format(-x) + " " + less
 	}
 	return format(x) + " more"
-}
-
-func sensitivity(c *analysis.Comparison) string {
-	if *c.Detectable >= 1 {
-		return "a run this small cannot be counted on to detect any difference"
-	}
-	return "this run could miss a difference under " + plain.Points(*c.Detectable)
 }
 
 // about says what was run.

@@ -23,11 +23,9 @@ func CensoredMedian(tokens []int, censored []bool) (int, bool) {
 	slices.Sort(stopped)
 	surviving := 1.0
 	for i, n := range finished {
-		for len(stopped) > 0 && stopped[0] < n {
-			stopped = stopped[1:]
-		}
+		gone, _ := slices.BinarySearch(stopped, n) // stopped before n
 		// Taking ties one at a time multiplies out to taking them together.
-		surviving *= 1 - 1/float64(len(finished)-i+len(stopped))
+		surviving *= 1 - 1/float64(len(finished)-i+len(stopped)-gone)
 		if surviving <= 0.5+1e-9 {
 			return n, true
 		}

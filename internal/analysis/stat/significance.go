@@ -22,9 +22,6 @@ func Rejects(p, alpha float64) bool {
 // which task an attempt belongs to.
 func Fisher(passA, failA, passB, failB int) float64 {
 	nA, nB, passes := passA+failA, passB+failB, passA+passB
-	if nA == 0 || nB == 0 || passes == 0 || failA+failB == 0 {
-		return 1
-	}
 	logWays := func(x int) float64 { return logChoose(nA, x) + logChoose(nB, passes-x) }
 	logAll := logChoose(nA+nB, passes)
 	observed := logWays(passA) + 1e-7 // tables that tie with ours count
