@@ -79,10 +79,10 @@ func (s *Summary) compareCost(c *Comparison, pairs []stat.Pair) {
 	}
 	x, y := s.taskCosts(c.BaselineIndex), s.taskCosts(c.ArmIndex)
 	if *a.Cost > 0 {
-		c.CostRatio = estimate(*b.Cost / *a.Cost)(stat.CostRatio(x, y, alpha))
+		c.CostRatio = estimate(*b.Cost / *a.Cost, stat.CostRatio(x, y, alpha))
 	}
 	if c.Interval[0] > 0 && *c.Difference > 0 {
-		c.CostPerExtra = estimate(*c.ExtraCost / *c.ExtraTasks)(stat.CostPerExtra(x, y, pairs, *c.Interval, alpha))
+		c.CostPerExtra = estimate(*c.ExtraCost / *c.ExtraTasks, stat.CostPerExtra(x, y, pairs, *c.Interval, alpha))
 	}
 }
 
@@ -100,15 +100,12 @@ func (s *Summary) taskCosts(arm int) []float64 {
 	return costs
 }
 
-func estimate(value float64) func(stat.Interval, bool) *Estimate {
-	return func(interval stat.Interval, ok bool) *Estimate {
-		// An interval of no width must not miss its value by a rounding error.
-		e := &Estimate{Value: roundSum(value)}
-		if ok {
-			e.Interval = &stat.Interval{min(roundSum(interval[0]), e.Value), max(roundSum(interval[1]), e.Value)}
-		}
-		return e
+func estimate(value float64, interval *stat.Interval) *Estimate {
+	value = roundSum(value)
+	if interval != nil { // one of no width must not miss its value by a rounding error
+		interval = &stat.Interval{min(roundSum(interval[0]), value), max(roundSum(interval[1]), value)}
 	}
+	return &Estimate{value, interval}
 }
 
 func (s *Summary) compareLatency(c *Comparison) {
@@ -127,8 +124,8 @@ func (s *Summary) compareLatency(c *Comparison) {
 			differences = append(differences, d)
 		}
 	}
-	if value, interval, ok := stat.LatencyRatio(differences, alpha); ok {
-		c.LatencyRatio = &Estimate{value, &interval}
+	if value, interval := stat.LatencyRatio(differences, alpha); interval != nil {
+		c.LatencyRatio = &Estimate{value, interval}
 	}
 }
 

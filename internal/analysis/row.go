@@ -49,7 +49,6 @@ const (
 	atLimit
 	overCap
 	looped // cut off by the provider while repeating itself
-	unpriced
 	reasoningUnknown
 	answeredWithoutUsage
 )
@@ -80,7 +79,6 @@ func NewRow(a *runner.Attempt) Row {
 		row.addRequest(q)
 	}
 	row.cost, row.priced, row.unmetered = spend.USD, uint16(spend.Priced), uint16(spend.Unmetered)
-	row.markIf(spend.Unpriced > 0, unpriced)
 	row.copyID = uint32(maphash.String(copySeed, a.Reply)) + uint32(row.Output)
 	return row
 }
@@ -175,7 +173,7 @@ func (r *Row) Reasoning() *int {
 }
 
 func (r *Row) spend() Spend {
-	return Spend{USD: r.cost, Priced: int(r.priced), Unpriced: countIf(r.is(unpriced)), Unmetered: int(r.unmetered)}
+	return Spend{USD: r.cost, Priced: int(r.priced), Unpriced: int(r.Turns + r.lost - r.priced - r.unmetered), Unmetered: int(r.unmetered)}
 }
 
 // settled reports whether the attempt has a result that statistics may use.

@@ -74,17 +74,17 @@ func WideDifference(pairs []Pair, alpha float64) Interval {
 
 // CostRatio is the jackknife interval for the arm's total cost over the
 // baseline's. The baseline's cost per task is x and the arm's is y, failed
-// attempts included. It reports false unless each paid for two tasks or more.
-func CostRatio(x, y []float64, alpha float64) (Interval, bool) {
+// attempts included. It is nil unless each paid for two tasks or more.
+func CostRatio(x, y []float64, alpha float64) *Interval {
 	if len(x) < 2 || len(x) != len(y) {
-		return Interval{}, false
+		return nil
 	}
 	totalX, _ := stats.Sum(x) // the library fails only on too few values
 	totalY, _ := stats.Sum(y)
 	leftOut := make([]float64, len(x))
 	for i := range x {
 		if totalX <= x[i] || totalY <= y[i] {
-			return Interval{}, false
+			return nil
 		}
 		leftOut[i] = math.Log((totalY - y[i]) / (totalX - x[i]))
 	}
@@ -96,27 +96,25 @@ func CostRatio(x, y []float64, alpha float64) (Interval, bool) {
 }
 
 // LatencyRatio is the ratio of geometric mean latencies and its interval, from
-// each task's mean log latency in the arm minus that in the baseline. It
-// reports false with fewer than two tasks, or if a difference is not finite.
-func LatencyRatio(meanLogDiffs []float64, alpha float64) (ratio float64, i Interval, ok bool) {
+// each task's mean log latency in the arm minus that in the baseline. With
+// fewer than two tasks, or a difference that is not finite, the interval is nil
+// and the ratio means nothing.
+func LatencyRatio(meanLogDiffs []float64, alpha float64) (float64, *Interval) {
 	if len(meanLogDiffs) < 2 {
-		return 0, Interval{}, false
+		return 0, nil
 	}
 	mean, reach := meanInterval(meanLogDiffs, alpha)
-	if i, ok = (Interval{math.Exp(mean - reach), math.Exp(mean + reach)}).finite(); !ok {
-		return 0, Interval{}, false
-	}
-	return math.Exp(mean), i, true
+	return math.Exp(mean), Interval{math.Exp(mean - reach), math.Exp(mean + reach)}.finite()
 }
 
 // CostPerExtra is the interval for the cost of one extra solved task, given
 // the costs per task as for CostRatio, those tasks' pairs and their Difference.
-// An end below zero is a saving. It reports false with fewer than two tasks, or
+// An end below zero is a saving. It is nil with fewer than two tasks, or
 // unless the difference is wholly above zero.
-func CostPerExtra(x, y []float64, pairs []Pair, difference Interval, alpha float64) (Interval, bool) {
+func CostPerExtra(x, y []float64, pairs []Pair, difference Interval, alpha float64) *Interval {
 	s := sum(pairs)
 	if difference[0] <= 0 || s.tasks < 2 || len(x) != len(pairs) || len(y) != len(pairs) {
-		return Interval{}, false
+		return nil
 	}
 	repeats := s.attempts / s.tasks
 	extra := make([]float64, 0, len(pairs))

@@ -4,8 +4,8 @@
 // Everything here is a pure function. Tests are two-sided, differences are arm
 // minus baseline as a share of attempts, and an alpha lies strictly between 0
 // and 1. No result is NaN or infinite: without data a p-value is 1 and an
-// interval is the whole range, and where that makes no sense a second result
-// says whether there is an answer.
+// interval is the whole range, and where that makes no sense it is nil, or a
+// second result says that there is no answer.
 package stat
 
 import (
@@ -55,12 +55,12 @@ func studentQuantile(alpha, degrees float64) float64 {
 	return math.Sqrt(degrees * (1 - x) / x)
 }
 
-// finite returns i if both its ends are numbers.
-func (i Interval) finite() (Interval, bool) {
+// finite is i if both its ends are numbers, and otherwise nil.
+func (i Interval) finite() *Interval {
 	if width := i[1] - i[0]; math.IsNaN(width) || math.IsInf(width, 0) {
-		return Interval{}, false
+		return nil
 	}
-	return i, true
+	return &i
 }
 
 // clip limits i to the values that a difference of two shares can take.

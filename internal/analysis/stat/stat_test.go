@@ -35,29 +35,29 @@ func TestPlanning(t *testing.T) {
 
 func TestCosts(t *testing.T) {
 	x, y := []float64{1, 2, 3, 4}, []float64{3, 5, 11, 9}
-	got, _ := CostRatio(x, y, 0.05)
+	got := *CostRatio(x, y, 0.05)
 	checkInterval(t, "CostRatio", got, Interval{1.6578659334465526, 4.728971047557115})
-	got, _ = CostPerExtra(x, y, pilot, Interval{0.1, 0.5}, 0.05)
+	got = *CostPerExtra(x, y, pilot, Interval{0.1, 0.5}, 0.05)
 	checkInterval(t, "CostPerExtra", got, Interval{0.19334617180049962, 29.033269140997504})
-	got, _ = CostPerExtra(y, x, pilot, Interval{0.1, 0.5}, 0.05)
+	got = *CostPerExtra(y, x, pilot, Interval{0.1, 0.5}, 0.05)
 	checkInterval(t, "CostPerExtra when cheaper", got, Interval{-29.033269140997504, -0.19334617180049962})
 
-	if _, ok := CostPerExtra(x, y, pilot, Interval{0, 0.5}, 0.05); ok {
+	if CostPerExtra(x, y, pilot, Interval{0, 0.5}, 0.05) != nil {
 		t.Error("priced a gain that may be zero")
 	}
 	for _, undefined := range [][]float64{{0, 0, 0, 0}, {0, 0, 7, 0}, {1, 2, math.NaN(), 4}} {
-		if _, ok := CostRatio(undefined, y, 0.05); ok {
+		if CostRatio(undefined, y, 0.05) != nil {
 			t.Errorf("gave a ratio over %v", undefined)
 		}
 	}
 }
 
 func TestLatencyRatio(t *testing.T) {
-	ratio, got, _ := LatencyRatio([]float64{0.5, 1, 0.25, 0.75}, 0.05)
+	ratio, got := LatencyRatio([]float64{0.5, 1, 0.25, 0.75}, 0.05)
 	checkValue(t, "ratio", ratio, 1.8682459574322223)
-	checkInterval(t, "interval", got, Interval{1.1178810076167667, 3.1222848708226776})
+	checkInterval(t, "interval", *got, Interval{1.1178810076167667, 3.1222848708226776})
 	for _, undefined := range [][]float64{nil, {1}, {1, math.Inf(-1)}, {-700, 700}} {
-		if _, _, ok := LatencyRatio(undefined, 0.05); ok {
+		if _, interval := LatencyRatio(undefined, 0.05); interval != nil {
 			t.Errorf("gave a ratio for %v", undefined)
 		}
 	}
