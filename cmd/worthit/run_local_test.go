@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -99,7 +100,7 @@ func TestRealWeights(t *testing.T) {
 		}
 		// Only a lone end-of-turn token has no text, and only the ceiling cuts a reply.
 		if (a.Get("reply").Str == "") != (out == 1) || outcome == "cut_off" && out != ceiling ||
-			!strings.Contains("correct wrong no_answer cut_off", outcome) {
+			!slices.Contains([]string{"correct", "wrong", "no_answer", "cut_off"}, outcome) {
 			t.Errorf("the reply does not fit its usage: %s", a.Raw)
 		}
 		if output[arm] += out; outcome == "correct" {

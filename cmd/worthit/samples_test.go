@@ -10,7 +10,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 )
 
-// The ledgers in sample_output/, with the flags that make each.
+// The simulated ledgers in sample_output/, with the flags that make each. The
+// others are of a real model, and cannot be made again by a test.
 var sampleRuns = []struct{ ledger, flags string }{
 	{"demo.jsonl", "--model demo"},
 	{"notice.jsonl", "--model demo --tasks trail --notice nudge"},
@@ -19,12 +20,15 @@ var sampleRuns = []struct{ ledger, flags string }{
 
 // The reports there, with the command that makes each.
 var sampleReports = []struct{ file, command string }{
-	{"demo.txt", "report sample_output/demo.jsonl"},
-	{"demo.json", "report sample_output/demo.jsonl --format json"},
-	{"demo.md", "report sample_output/demo.jsonl --format markdown --require better"},
+	{"prompts.txt", "report sample_output/prompts.jsonl"},
+	{"prompts.json", "report sample_output/prompts.jsonl --format json"},
+	{"prompts.md", "report sample_output/prompts.jsonl --format markdown"},
+	{"prompts.html", "report sample_output/prompts.jsonl --format html"},
+	{"upfront.txt", "report sample_output/upfront.jsonl"},
+	{"upfront.html", "report sample_output/upfront.jsonl --format html"},
+	{"demo.txt", "report sample_output/demo.jsonl --require better"},
 	{"demo.html", "report sample_output/demo.jsonl --format html"},
 	{"notice.txt", "report sample_output/notice.jsonl"},
-	{"notice.html", "report sample_output/notice.jsonl --format html"},
 	{"digest.txt", "report sample_output/digest.jsonl"},
 	{"budget.txt", "budget sample_output/notice.pilot.jsonl sample_output/notice.jsonl"},
 }
@@ -62,8 +66,13 @@ func TestSamples(t *testing.T) {
 		if diff := cmp.Diff(readRepo(t, "sample_output/"+report.file), got); diff != "" {
 			t.Errorf("sample_output/%s is out of date; run go test ./cmd/worthit -run Samples -update\n%.2000s", report.file, diff)
 		}
-		if !strings.Contains(got, "SIMULATED") && !strings.Contains(got, `"simulated": true`) {
-			t.Errorf("sample_output/%s does not say that it is simulated", report.file)
+		simulated := slices.ContainsFunc(sampleRuns, func(run struct{ ledger, flags string }) bool { return strings.Contains(report.command, run.ledger) })
+		if says := strings.Contains(got, "SIMULATED") || strings.Contains(got, `"simulated": true`); says != simulated {
+			t.Errorf("sample_output/%s says that it is simulated: %v", report.file, says)
 		}
+	}
+	// The real runs' stored grades are those that today's grader gives.
+	for _, ledger := range []string{"prompts.jsonl", "upfront.jsonl", "upfront.pilot.jsonl"} {
+		s.worthit("report", "sample_output/"+ledger, "--regrade", "--format", "json").exits(0).has("regrade.changes", "[]")
 	}
 }
