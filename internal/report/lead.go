@@ -113,8 +113,12 @@ func trade(s *analysis.Summary, c *analysis.Comparison) string {
 			dollars = "about " + dollars
 		}
 	}
-	return fmt.Sprintf("Of %s, %s solves %s per pass (%s %s), for %s and %s.",
+	text := fmt.Sprintf("Of %s, %s solves %s per pass (%s %s), for %s and %s.",
 		plain.Count(s.Run.PassTasks, "task"), name(c.Arm), solved, level(s), span(*c.ExtraTasksInterval, 1), seconds, dollars)
+	if c.TimeMisleads() {
+		text += " A few long attempts decide that time: a typical one takes " + plain.Times(c.LatencyRatio.Value) + " as long."
+	}
+	return text
 }
 
 func moreOr(x float64, less, same string, format func(float64) string) string {

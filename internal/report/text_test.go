@@ -51,6 +51,18 @@ func TestTextOfEdgeCases(t *testing.T) {
 	golden(t, "testdata/edges.txt", all.String())
 }
 
+func TestOneLongAttemptDoesNotPassForASlowArm(t *testing.T) {
+	run := fakerun.Of(times(30, "+++ +++")...)
+	if text := render(t, "text", of(t, run)); strings.Contains(text, "A few long") {
+		t.Error(text)
+	}
+	run.Attempts[0].LatencyMS = 300_000
+	if text := strings.Join(strings.Fields(render(t, "text", of(t, run))), " "); !strings.Contains(text, "s less") ||
+		!strings.Contains(text, "A few long attempts decide that time: a typical one takes 1.88x as long.") {
+		t.Error(text)
+	}
+}
+
 func TestColourAddsNothingButColour(t *testing.T) {
 	styles := regexp.MustCompile("\x1b\\[[0-9;]+m")
 	for _, e := range examples(t) {
