@@ -151,6 +151,10 @@ func results(s string) []string {
 	return rounded[max(0, len(rounded)-2):]
 }
 
+// timesInDigits respells a count before "in" or at the end, which leaves "twice as many" alone.
+var timesInDigits = strings.NewReplacer(" at once", " at once", "once in ", "1 time in ", "once\n", "1 time",
+	"twice in ", "2 times in ", "twice\n", "2 times", "thrice in ", "3 times in ", "thrice\n", "3 times")
+
 // within compares a sentence's one number. Among several it takes the one
 // that is stated as a result, or else the one that is not in the question.
 func (t *numberTruth) within(s string) match {
@@ -158,6 +162,11 @@ func (t *numberTruth) within(s string) match {
 		return Equal
 	}
 	all := number.Figures(s)
+	if len(all) == 0 && t.question.says("how many times", "how often") {
+		if counts := slices.DeleteFunc(lex.Words(s), func(w lex.Word) bool { return !lex.OneOf(w.Text, "once twice thrice") }); len(counts) == 1 {
+			all = number.Figures(timesInDigits.Replace(strings.ToLower(s) + "\n"))
+		}
+	}
 	if len(all) == 0 {
 		return Absent
 	}

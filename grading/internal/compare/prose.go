@@ -22,10 +22,12 @@ func (l line) prose(t truth) Result {
 		if t.kind() == textKind && l.namesFirst(s) {
 			s = s[:1]
 		}
-		stated := asserted(l.text, s, l.question)
 		m := Absent
-		if stated != "" && !strings.HasSuffix(text, "?") {
+		if stated := asserted(l.text, s, l.question); stated != "" && !strings.HasSuffix(text, "?") {
 			m = t.within(stated)
+		}
+		if m == Absent && l.classifies(s) && !strings.HasSuffix(text, "?") {
+			m = t.within(asserted(l.text, append([]clause{{opens, s[1].start, s[1].end}}, s[2:]...), l.question))
 		}
 		switch {
 		case m == Equal:
@@ -115,6 +117,17 @@ func (l line) namesFirst(sentence []clause) bool {
 		!slices.ContainsFunc(lex.Words(sentence[0].of(l.text)), func(w lex.Word) bool { return !w.Capital || w.Class != 0 || l.question.has(w.Text) })
 }
 
+// classifies reports whether a sentence names the class of the question's subject, and
+// goes on to what was asked, which then holds for both: "Ants are insects, which have six legs".
+func (l line) classifies(s []clause) bool {
+	if len(s) < 2 || !lex.StartsWith(s[1].of(l.text), "which") || l.question.restatedIn(s[0].of(l.text)) == 0 {
+		return false
+	}
+	class, _ := afterCopula(s[0].of(l.text))
+	said := lex.Words(s[1].of(l.text))
+	return len(dropArticle(lex.Words(class))) == 1 && l.question.has(said[len(said)-1].Text)
+}
+
 // guessesAfter returns the clauses that hedge a sentence from outside what it
 // asserts: "It is 12, but it could be 13."
 func (l line) guessesAfter(sentence []clause) (guesses []clause) {
@@ -156,7 +169,8 @@ func asserted(s string, sentence []clause, q *question) string {
 			explaining = b.Len() > 0
 		}
 		remark := c.link == aside && len(text) > len("(A)") && !lex.HasClass(text, lex.Alternative|lex.Guess)
-		if explaining || remark || c.link == explains || denies(text, q) || c.link == offers && skipped {
+		if explaining || remark || c.link == explains || denies(text, q) || c.link == offers && skipped ||
+			c.link == resumes && i > 1 && sentence[i-2].link == explains { // the explanation goes on after its brackets
 			skipped = true
 			continue
 		}

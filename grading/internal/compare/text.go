@@ -112,6 +112,9 @@ func (t *textTruth) standsAlone(s string, ws []lex.Word, from, to int) bool {
 	if to-from == 1 && ws[from].Is(lex.Function) && (to < len(ws) || from == 0 || !ws[from-1].Is(lex.Copula)) {
 		return false // "It" or "US" as a mere pronoun
 	}
+	if to < len(ws) && to == len(subject(ws)) && strings.Contains(s[:ws[from].Start], " by ") && strings.Contains(s[ws[to].End:], " by ") {
+		return false // "Emma by Austen was written by Eliot" offers the later name
+	}
 	sentence := strings.Contains(s[:ws[from].Start], ": ")
 	known := 0
 	for i, w := range ws {
@@ -222,10 +225,8 @@ func (t *textTruth) joinsNothingNew(ws []lex.Word, i, step int) bool {
 // onlyRepeats reports whether the truth occurs in the question and is not the
 // subject or the value of this sentence.
 func (t *textTruth) onlyRepeats(ws []lex.Word, from, to int) bool {
-	for _, w := range ws[from:to] {
-		if !t.question.has(w.Text) {
-			return false
-		}
+	if slices.ContainsFunc(ws[from:to], func(w lex.Word) bool { return !t.question.has(w.Text) }) {
+		return false
 	}
 	for from > 0 && ws[from-1].Is(lex.Determiner|lex.Title|lex.Conclusion) {
 		from--

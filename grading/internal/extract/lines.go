@@ -31,9 +31,10 @@ func lastLine(s string) string {
 	return ""
 }
 
-// isSignOff reports whether a line is a closing courtesy.
+// isSignOff reports whether a line is a closing courtesy, or echoes the start of the instruction.
 func isSignOff(line string) bool {
-	return lex.StartsWith(line, "let me know", "hope th", "i hope", "feel free", "tell me if", "would you like", "is there anything", "希望", "如有", "如果你还", "如果您还")
+	return strings.EqualFold(strings.TrimRight(line, "."), "answer the question") || line == "请回答问题。" ||
+		lex.StartsWith(line, "let me know", "hope th", "i hope", "feel free", "tell me if", "would you like", "is there anything", "希望", "如有", "如果你还", "如果您还")
 }
 
 // isFiller reports whether a line is only layout: emphasis, a rule, a code

@@ -179,7 +179,7 @@ func WordStart(s string, w Word) int {
 
 // Stem removes an English ending, so that the forms of a word compare equal.
 func Stem(w string) string {
-	for _, suffix := range [...]string{"ing", "est", "ed", "er", "es", "s", "e"} {
+	for _, suffix := range [...]string{"ing", "est", "ed", "ers", "er", "es", "s", "e"} {
 		if len(w) > len(suffix)+2 && strings.HasSuffix(w, suffix) {
 			return w[:len(w)-len(suffix)]
 		}

@@ -53,7 +53,7 @@ func Figures(s string) []Figure {
 		f := Figure{
 			Quantity: q,
 			Stated:   before.Is(lex.Copula) || lex.OneOf(before.Text, "= ≈") || strings.HasPrefix(s[before.End:], ": "),
-			Limited: !ok || !plainUnit || limitedBy(s, start, before, len(inDigits) > 0) || joinsAnother(rest) || qualified(rest) ||
+			Limited: !ok || !plainUnit || limitedBy(s, before, len(inDigits) > 0) || joinsAnother(rest) || qualified(rest) ||
 				lex.ByteAt(s, w.Start-1) == '-' && start == w.Start || before.Text == "of" && i > 1 && isOperation(ws[i-2].Text),
 		}
 		switch {
@@ -81,11 +81,12 @@ func wordBefore(ws []lex.Word) (before lex.Word) {
 	return before
 }
 
-// limitedBy reports whether the word before the number at s[start] makes it a
+// limitedBy reports whether the word before a number in s makes it a
 // bound, an operand, or the end of a range that an earlier number opened.
-func limitedBy(s string, start int, before lex.Word, earlier bool) bool {
+func limitedBy(s string, before lex.Word, earlier bool) bool {
 	if before.Text == "to" {
-		return earlier && !lex.ContainsAny(s[:start], "equal to", "comes to") || strings.HasSuffix(s[:before.Start], "up ")
+		verb := wordBefore(lex.Words(s[:before.Start])).Text
+		return verb == "up" || earlier && !lex.OneOf(lex.Stem(verb), "equal equivalent com amount evaluat simplifi convert correspond")
 	}
 	return before.Is(lex.Bound) || before.Text == "most" || strings.ContainsAny(before.Text, `<>≤≥±^_/*×+√\{`) ||
 		len(before.Text) == 1 && strings.HasPrefix(s[before.End:], " - ")
@@ -110,11 +111,10 @@ func joinsAnother(rest string) bool {
 		return true
 	}
 	after, ok := lex.CutAny(strings.TrimLeft(rest, " "), "to", "and", "through", "-", "~", "—", ",", ":", ".", "/", "到", "至", "和")
-	if !ok {
-		return false
+	if ok {
+		_, _, ok = quantityAt(strings.TrimLeft(after, " "))
 	}
-	_, _, another := quantityAt(strings.TrimLeft(after, " "))
-	return another
+	return ok
 }
 
 // unitAt returns the known unit at the start of the text after a number. It
