@@ -120,7 +120,7 @@ func (c Case) grade(reply string) (r compare.Result, prefixed bool, err error) {
 	case c.Grader == "" || c.Grader == "tolerance":
 		truths, err = compare.ReadWithTolerance(c.Answer, c.Question, c.Tolerance)
 	case !slices.Contains(graderNames, c.Grader):
-		hint := "use exact, contains, regex, set, json or tolerance, or leave it out for a short answer"
+		hint := "use " + strings.Join(graderNames, ", ") + ", or leave it out for a short answer"
 		if name, ok := plain.Nearest(c.Grader, graderNames); ok {
 			hint = fmt.Sprintf("did you mean %q?", name)
 		}

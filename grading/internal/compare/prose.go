@@ -92,6 +92,10 @@ func (l line) onlyDescribes(t truth, first, later []clause) bool {
 	if len(short) >= len(full) || len(ws) < len(short)+5 || lex.AnyIs(ws, lex.Negation|lex.Contrast) {
 		return false
 	}
+	// "Is the work of a monk" and "is by a monk" name nobody, yet give another answer.
+	if ws[len(short)+1].Is(lex.Determiner) || slices.ContainsFunc(ws, func(w lex.Word) bool { return w.Text == "by" || w.Text == "to" }) {
+		return false
+	}
 	for i, w := range ws {
 		adjective := i > 0 && i+1 < len(ws) && ws[i-1].Is(lex.Determiner) && !ws[i+1].Capital && ws[i+1].Class == 0 // "a Gothic style"
 		if i < len(short) && !slices.ContainsFunc(full, func(f lex.Word) bool { return f.Text == w.Text }) || i >= len(short) && w.Capital && !adjective {
