@@ -98,7 +98,8 @@ func TestProgressBar(t *testing.T) {
 		waited time.Duration
 		want   string
 	}{
-		{analysis.Spend{}, time.Second, "24/96  spent $0.00  30s left"},
+		{analysis.Spend{Priced: 24}, time.Second, "24/96  spent $0.00  30s left"},
+		{analysis.Spend{}, time.Second, "24/96  30s left"}, // nothing shows yet that the model has a price
 		{analysis.Spend{Unpriced: 24}, time.Second, "24/96  30s left"},
 		{analysis.Spend{Unpriced: 24}, 80 * time.Second, "24/96  no reply for 1m20s"},
 	} {

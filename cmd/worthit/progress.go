@@ -101,7 +101,7 @@ func bar(s experiment.Progress, elapsed, waited time.Duration) string {
 	const width = 20
 	filled := width * s.Done / s.Total
 	line := fmt.Sprintf("[%s%s] %d/%d", strings.Repeat("#", filled), strings.Repeat("-", width-filled), s.Done, s.Total)
-	if spent, _ := s.Spend.Total(); spent != nil {
+	if spent, _ := s.Spend.Total(); spent != nil && s.Spend.Priced > 0 {
 		line += "  spent " + plain.USD(*spent)
 	}
 	if waited >= 20*time.Second { // one long reply says little about the time that the rest will take

@@ -34,6 +34,7 @@ func TestAServerThatQueuesGetsOneRequestAtATime(t *testing.T) {
 		t.Errorf("%d in flight: %v", rig.server.Peak(), r)
 	}
 	rig.run(onLlama+"--concurrency 4 --out four.jsonl").exits(0).has("run.concurrency", "4").has(warningAt("queued"), "false")
+	rig.run(onLlama+"--out four.jsonl --resume --repeats 4").exits(0).has("run.concurrency", "1").has(warningAt("queued"), "false")
 	rig.run("--out hosted.jsonl").exits(0).has("run.concurrency", "8").has(warningAt("queued"), "(missing)")
 }
 

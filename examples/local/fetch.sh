@@ -7,7 +7,7 @@ set -eu
 name=HuggingFaceTB/SmolLM2-135M-Instruct
 revision=12fd25f77366fa6b3b4b768ec3050bf629380bac
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/worthit
-model=$cache/smollm2-135m-instruct-q8_0.gguf
+model=$cache/smollm2-135m-instruct-$revision-q8_0.gguf
 if [ -f "$model" ]; then
   echo "$model"
   exit
@@ -25,11 +25,12 @@ cd "$work"
 mkdir weights
 echo "fetching $name (270 MB)" >&2
 for file in config.json generation_config.json tokenizer.json tokenizer_config.json special_tokens_map.json model.safetensors; do
-  status=$(curl -sSL --retry 3 -o weights/$file -w '%{http_code}' "${HF_ENDPOINT:-https://huggingface.co}/$name/resolve/$revision/$file") || exit 1
-  case $status in
-  200) ;;
-  401 | 403 | 404) echo "error: the hub refuses $name with HTTP $status" >&2; exit 3 ;;
-  *) echo "error: HTTP $status for $file of $name; try again later" >&2; exit 1 ;;
+  status=$(curl -L --progress-bar --retry 3 --retry-all-errors -o weights/$file -w '%{http_code}' "${HF_ENDPOINT:-https://huggingface.co}/$name/resolve/$revision/$file") ||
+    { echo "error: cannot download $file of $name; try again" >&2; exit 1; }
+  case $file:$status in
+  *:200) ;;
+  config.json:40[134] | *:40[13]) echo "error: the hub refuses $name with HTTP $status" >&2; exit 3 ;;
+  *) echo "error: HTTP $status for $file of $name" >&2; exit 1 ;;
   esac
 done
 

@@ -28,6 +28,7 @@ type Run struct {
 	Peak  []float64 // the cost of each arm's costliest request
 	Watch Watch
 
+	concurrency int    // the highest of any resume or shard
 	graderFault string // the grader's error on the latest ungraded attempt
 
 	pilot  Spend
@@ -99,6 +100,7 @@ func (r *Run) addSettings(part *Part, s *ledger.Settings) error {
 		return errors.New("these settings are of another run\nhint: give ledgers as separate files, not joined into one")
 	}
 	part.Settings, part.Stop = s, nil
+	r.concurrency = max(r.concurrency, s.Concurrency)
 	if s.Pilot != nil {
 		r.AddPilot(s.Pilot)
 	}

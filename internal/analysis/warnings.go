@@ -67,7 +67,7 @@ func (s *Summary) check(r *Run) {
 	s.Trusted = true
 	s.checkThinking(r)
 	s.checkComplete(r)
-	s.checkFaults()
+	s.checkFaults(r)
 	s.checkCeiling()
 	if s.Run.FirstOnly {
 		s.warn(Warning{Code: "repeats_identical"})
@@ -157,9 +157,9 @@ func (s *Summary) checkComplete(r *Run) {
 	s.warn(w)
 }
 
-func (s *Summary) checkFaults() {
-	if s.Run.Concurrency > 1 && slices.ContainsFunc(s.settings.Arms, func(a ledger.Arm) bool { return a.Local }) {
-		s.warn(Warning{Code: "queued", Count: s.Run.Concurrency})
+func (s *Summary) checkFaults(r *Run) {
+	if r.concurrency > 1 && slices.ContainsFunc(s.settings.Arms, func(a ledger.Arm) bool { return a.Local }) {
+		s.warn(Warning{Code: "queued", Count: r.concurrency})
 	}
 	for _, arm := range s.Arms {
 		if tooMany(arm.Outcomes[runner.Error]+arm.Outcomes[runner.Timeout], arm.Attempts) {
