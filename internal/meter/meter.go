@@ -63,8 +63,7 @@ func (m *Meter) Client(setup model.Setup, opened model.Model) *Client {
 	if m.endpoints[place] == nil {
 		m.endpoints[place] = newEndpoint(m.config.Concurrency, m.config.Retries)
 	}
-	c := &Client{Secrets: secret.OfRequest(setup.APIKey, setup.Header), meter: m, setup: setup, endpoint: m.endpoints[place]}
-	c.model = Redacted(opened, c.Secrets)
+	c := &Client{Secrets: secret.OfRequest(setup.APIKey, setup.Header), meter: m, setup: setup, model: opened, endpoint: m.endpoints[place]}
 	for _, t := range setup.Tools {
 		c.overhead += len(t.Name) + len(t.Description) + len(t.Parameters) + framing
 	}

@@ -89,17 +89,19 @@ func mustNew(t testing.TB, cfg model.Setup) testClient {
 		t.Fatal(err)
 	}
 	t.Cleanup(c.pool.Close)
-	return testClient{c, meter.Redacted(c, secret.OfRequest(cfg.APIKey, cfg.Header))}
+	return testClient{c, secret.OfRequest(cfg.APIKey, cfg.Header)}
 }
 
 // A testClient is a client as a run sees it, with its replies redacted.
 type testClient struct {
 	*Client
-	redacted model.Model
+	secrets secret.Set
 }
 
 func (c testClient) Complete(ctx context.Context, r model.Request) (model.Reply, error) {
-	return c.redacted.Complete(ctx, r)
+	reply, err := c.Client.Complete(ctx, r)
+	meter.Redact(c.secrets, &reply, err)
+	return reply, err
 }
 
 func mustComplete(t testing.TB, cfg model.Setup, r model.Request) model.Reply {

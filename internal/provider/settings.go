@@ -103,14 +103,15 @@ func (s *settings) addExtra(name string, value jsontext.Value) (err error) {
 // merge joins two values of the named field, object by object. Where they
 // disagree it fails, and the error is the dotted name of the member.
 func merge(name, ours, theirs string) (merged string, err error) {
-	if ours == "" || ours == theirs {
+	a, b := gjson.Parse(ours), gjson.Parse(theirs)
+	if ours == "" || ours == theirs || a.Type == gjson.Number && b.Type == gjson.Number && a.Num == b.Num {
 		return theirs, nil
 	}
-	if ours[0] != '{' || theirs[0] != '{' {
+	if !a.IsObject() || !b.IsObject() {
 		return "", errors.New(name)
 	}
-	for key, value := range gjson.Parse(theirs).ForEach {
-		if merged, err = merge(name+"."+key.Str, gjson.Get(ours, gjson.Escape(key.Str)).Raw, value.Raw); err != nil {
+	for key, value := range b.ForEach {
+		if merged, err = merge(name+"."+key.Str, a.Get(gjson.Escape(key.Str)).Raw, value.Raw); err != nil {
 			return "", err
 		}
 		if ours, err = sjson.SetRaw(ours, pathOf(key.Str), merged); err != nil {

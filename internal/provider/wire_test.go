@@ -269,6 +269,13 @@ func TestNewRefusesWhatCanNeverBeSent(t *testing.T) {
 	}
 }
 
+func TestAnExtraFieldMaySpellASettingOtherwise(t *testing.T) {
+	cfg := offline("generic", "m", "")
+	cfg.Fields, cfg.Extra = temperature(0.00001), extra(`{"temperature":1e-05}`)
+	_, got, _ := mustNew(t, cfg).Describe(0)
+	sameJSON(t, string(got), `{"model":"m","temperature":0.00001}`)
+}
+
 func TestHeadersAndQuery(t *testing.T) {
 	server := answer(t, 200, okBody)
 	cfg := server.config("azure")

@@ -68,7 +68,7 @@ func (api) Encode(setup *model.Setup, messages []model.Message) ([]byte, error) 
 		function := openai.FunctionDefinition{Name: t.Name, Description: t.Description, Parameters: t.Parameters}
 		r.Tools = append(r.Tools, openai.Tool{Type: openai.ToolTypeFunction, Function: &function})
 	}
-	body, err := wire.Marshal(r)
+	body, err := wire.Marshal(&r)
 	for i, t := range setup.Tools {
 		if t.Description == "" && err == nil { // go-openai omits that too
 			body, err = sjson.SetBytes(body, "tools."+strconv.Itoa(i)+".function.description", "")

@@ -56,5 +56,5 @@ func (api) Encode(setup *model.Setup, messages []model.Message) ([]byte, error) 
 	if r.Tools != nil { // only then is there a later turn to send reasoning back in
 		r.Include = []openai.ResponseInclude{"reasoning.encrypted_content"}
 	}
-	return wire.Marshal(r)
+	return wire.Marshal(&r)
 }

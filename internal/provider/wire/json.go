@@ -1,19 +1,20 @@
 package wire
 
 import (
+	stdjson "encoding/json"
+
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	jsonv1 "github.com/go-json-experiment/json/v1"
 	"github.com/tidwall/gjson"
 )
 
-// What a server wrote goes back as it came. The tags of go-openai's types mean
-// omitempty as encoding/json does.
+// What a server wrote goes back as it came.
 var options = json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true),
-	jsontext.PreserveRawStrings(true), json.Deterministic(true), jsonv1.OmitEmptyWithLegacySemantics(true))
+	jsontext.PreserveRawStrings(true), json.Deterministic(true))
 
-// Marshal encodes a request.
-func Marshal[T any](request T) ([]byte, error) { return json.Marshal(request, options) }
+// Marshal encodes a request with encoding/json, which go-openai's types are
+// written for and call themselves.
+func Marshal[T any](request T) ([]byte, error) { return stdjson.Marshal(request) }
 
 // JSON encodes strings, and JSON that is known to be valid, which cannot fail.
 func JSON[T string | Object | []Object | []jsontext.Value](value T) jsontext.Value {
