@@ -155,8 +155,8 @@ func convert(record *runner.Attempt, meterInput bool) attempt {
 	return a
 }
 
-// incidental lists, by key, the stored settings that do not make other work.
-// People change them between a pilot, a run and a rerun, or they follow from the notice.
+// incidental lists, by key, the settings that may differ between two runs whose
+// token counts are compared. A rerun often changes them, and a notice changes the prompt.
 var incidental = []string{
 	"max_turns", "timeout_ms", "stop_early", "prefix", "strict_prefix", "grader_cmd",
 	"arms.provider", "arms.api", "arms.temperature", "arms.max_tokens", "arms.prompt",

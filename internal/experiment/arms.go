@@ -39,7 +39,10 @@ func (e *Experiment) makeArms() error {
 		}
 	}
 	e.plan.Concurrency = cmp.Or(e.plan.Concurrency, defaultConcurrency)
-	if err := cmp.Or(e.wordNotices(), e.equip(specs)); err != nil {
+	if err := e.wordNotices(); err != nil {
+		return err
+	}
+	if err := e.addTools(specs); err != nil {
 		return err
 	}
 	e.alignArms()
@@ -182,9 +185,9 @@ func (e *Experiment) checkArms(specs []ArmSpec) error {
 			e.spec.Notify("arm " + arm.Name + ": " + p.Caveat)
 		}
 		request := fmt.Sprintf("%s %s %q %q %q %s", p.URL, p.Settings, arm.Header, e.plan.Prompt(arm, e.plan.Tasks[0]), arm.Notice, toolList(arm))
-		if twin := slices.Index(requests, request); twin >= 0 && !e.spec.NoArmCheck {
+		if same := slices.Index(requests, request); same >= 0 && !e.spec.NoArmCheck {
 			return fmt.Errorf("arms %s would send the same requests, so there is nothing to compare\n"+
-				"hint: see them with --dry-run --no-arm-check; that flag also allows an A/A test", plain.List([]string{arms[twin].Name, arm.Name}))
+				"hint: see them with --dry-run --no-arm-check; that flag also allows an A/A test", plain.List([]string{arms[same].Name, arm.Name}))
 		}
 		requests = append(requests, request)
 	}

@@ -115,7 +115,9 @@ func (e *Experiment) setLimits() error {
 	spec, stored := e.spec, e.stored()
 	spec.Plan.Tasks = e.plan.Tasks
 	e.plan = spec.Plan
-	e.plan.Repeats, e.plan.Seed, e.plan.Ceiling = cmp.Or(spec.Plan.Repeats, stored.Repeats, defaultRepeats), defaultSeed, max(0, spec.Plan.Ceiling)
+	e.plan.Repeats = cmp.Or(spec.Plan.Repeats, stored.Repeats, defaultRepeats)
+	e.plan.Ceiling = max(0, spec.Plan.Ceiling) // Auto is none until the pilot has run
+	e.plan.Seed = defaultSeed
 	if spec.Seed != nil {
 		e.plan.Seed = *spec.Seed
 	} else if e.past != nil {

@@ -14,8 +14,8 @@ import (
 	"worthit/tasks"
 )
 
-// equip gives each arm the tools that it names, or else all of them.
-func (e *Experiment) equip(specs []ArmSpec) error {
+// addTools gives each arm the tools that it names, or else all of them.
+func (e *Experiment) addTools(specs []ArmSpec) error {
 	workspace, err := e.openWorkspace()
 	if err != nil {
 		return err

@@ -15,7 +15,6 @@ import (
 	"github.com/mattn/go-shellwords"
 
 	"worthit/grading"
-	"worthit/internal/plain"
 	"worthit/internal/proc"
 	"worthit/internal/secret"
 	"worthit/tasks"
@@ -131,6 +130,8 @@ func (g *Grader) failure(cause string, stderr *proc.Buffer) error {
 // quote makes the program's words fit to keep: no key, and at most n characters.
 func (g *Grader) quote(s string, n int) string {
 	s = strings.TrimSpace(g.secrets.Redact(s))
-	runes := []rune(s)
-	return plain.Cut(s, len(string(runes[:min(n, len(runes))])))
+	if runes := []rune(s); len(runes) > n {
+		return string(runes[:n]) + "…"
+	}
+	return s
 }

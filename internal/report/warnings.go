@@ -13,7 +13,10 @@ import (
 // it, and what to do.
 func (r Report) Message(w analysis.Warning) string {
 	attempts, names := plain.Count(w.Count, "attempt"), plain.List(w.Names)
-	override := map[bool]string{true: "; --no-arm-check goes on regardless"}[w.Fatal]
+	override := ""
+	if w.Fatal {
+		override = "; --no-arm-check goes on regardless"
+	}
 	switch w.Code {
 	case "thinking_not_off":
 		return fmt.Sprintf("arm %s has thinking off, yet its replies show reasoning, so the server ignored the switch; %s%s",
