@@ -187,10 +187,10 @@ func (s *Summary) decide() {
 func (c *Comparison) Is(v Verdict) bool { return c.Verdict != nil && *c.Verdict == v }
 
 // TimeMisleads reports whether the total time points one way while the typical
-// attempt clearly goes the other, as when one reply loops for minutes.
+// attempt goes the other by over a tenth, as when one reply loops for minutes.
 func (c *Comparison) TimeMisleads() bool {
-	if c.ExtraSeconds == nil || c.LatencyRatio == nil || c.LatencyRatio.Interval == nil {
+	if c.ExtraSeconds == nil || c.LatencyRatio == nil {
 		return false
 	}
-	return *c.ExtraSeconds < 0 && c.LatencyRatio.Interval[0] > 1 || *c.ExtraSeconds > 0 && c.LatencyRatio.Interval[1] < 1
+	return *c.ExtraSeconds < 0 && c.LatencyRatio.Value > 1.1 || *c.ExtraSeconds > 0 && c.LatencyRatio.Value < 1/1.1
 }

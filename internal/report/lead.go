@@ -41,7 +41,11 @@ func Lead(s *analysis.Summary) []Finding {
 		return append(findings, Finding{Headline: "No block is complete, so there is no result."})
 	}
 	for _, c := range s.Comparisons {
-		findings = append(findings, verdict(s, c))
+		f := verdict(s, c)
+		if c.Verdict != nil && c.TimeMisleads() {
+			f.Detail += " A few long attempts decide the time: a typical one takes " + plain.Times(c.LatencyRatio.Value) + " as long."
+		}
+		findings = append(findings, f)
 	}
 	if len(s.Comparisons) == 0 {
 		a := s.Arms[0]
@@ -113,12 +117,8 @@ func trade(s *analysis.Summary, c *analysis.Comparison) string {
 			dollars = "about " + dollars
 		}
 	}
-	text := fmt.Sprintf("Of %s, %s solves %s per pass (%s %s), for %s and %s.",
+	return fmt.Sprintf("Of %s, %s solves %s per pass (%s %s), for %s and %s.",
 		plain.Count(s.Run.PassTasks, "task"), name(c.Arm), solved, level(s), span(*c.ExtraTasksInterval, 1), seconds, dollars)
-	if c.TimeMisleads() {
-		text += " A few long attempts decide that time: a typical one takes " + plain.Times(c.LatencyRatio.Value) + " as long."
-	}
-	return text
 }
 
 func moreOr(x float64, less, same string, format func(float64) string) string {

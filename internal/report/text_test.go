@@ -58,7 +58,7 @@ func TestOneLongAttemptDoesNotPassForASlowArm(t *testing.T) {
 	}
 	run.Attempts[0].LatencyMS = 300_000
 	if text := strings.Join(strings.Fields(render(t, "text", of(t, run))), " "); !strings.Contains(text, "s less") ||
-		!strings.Contains(text, "A few long attempts decide that time: a typical one takes 1.88x as long.") {
+		!strings.Contains(text, "A few long attempts decide the time: a typical one takes 1.88x as long.") {
 		t.Error(text)
 	}
 }
