@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -201,6 +202,54 @@ func parsePositive(into *float64) func(string) error {
 	return func(s string) (err error) {
 		if *into, err = strconv.ParseFloat(strings.TrimPrefix(s, "$"), 64); err != nil || !(*into > 0) || math.IsInf(*into, 0) {
 			return fmt.Errorf("%q is not a number above 0", s)
+		}
+		return nil
+	}
+}
+
+// parsePoints reads points of accuracy into a share.
+func parsePoints(into *float64) func(string) error {
+	return func(s string) error {
+		points, err := strconv.ParseFloat(strings.TrimSuffix(s, "%"), 64)
+		if err != nil || !(points >= 0.1 && points < 100) {
+			return fmt.Errorf("%q is not a number of points from 0.1 to under 100\nhint: 5 is the distance from 90%% to 85%%, or from a score of 0.90 to 0.85", s)
+		}
+		*into, err = strconv.ParseFloat(strconv.FormatFloat(points, 'f', -1, 64)+"e-2", 64) // 0.7/100 is not 0.007
+		return err
+	}
+}
+
+// amount matches a number with its thousands set apart or not, and a letter for its size.
+var amount = regexp.MustCompile(`^((?:[1-9]\d{0,2}(?:[,_]\d{3})+|\d*)(?:\.\d+)?)(e\+?\d+| ?[kmb])?$`)
+
+// readAmount reads 2000000, 2,000,000, 2e6 or 2M, and gives 0 for what is no such number.
+func readAmount(s string) float64 {
+	match := amount.FindStringSubmatch(strings.ToLower(strings.TrimSpace(s)))
+	if match == nil {
+		return 0
+	}
+	x, _ := strconv.ParseFloat(strings.NewReplacer(",", "", "_", "", " ", "", "k", "e3", "m", "e6", "b", "e9").Replace(match[0]), 64)
+	return x
+}
+
+// dottedThousands matches 500.000, which is half a million to some and 500 to others.
+var dottedThousands = regexp.MustCompile(`\.\d{3}$`)
+
+func parseVolume(into *int) func(string) error {
+	return func(s string) error {
+		x := readAmount(s)
+		if x < 1 || x > 1e12 || x != math.Trunc(x) || dottedThousands.MatchString(s) {
+			return fmt.Errorf("%q is not a whole number of requests from 1 to 1,000B\nhint: write it as 2M, 500k or 2,000,000", s)
+		}
+		*into = int(x)
+		return nil
+	}
+}
+
+func parseDollars(into *float64) func(string) error {
+	return func(s string) error {
+		if *into = readAmount(strings.TrimPrefix(s, "$")); !(*into > 0 && *into <= 1e9) {
+			return fmt.Errorf("%q is not an amount of dollars above 0 and up to 1B\nhint: write it as 0.50 or 12, with no $, which a shell would expand", s)
 		}
 		return nil
 	}

@@ -26,6 +26,7 @@ type output struct {
 	format     string
 	saves      []string
 	misses     bool
+	details    bool
 	pricesPath string
 }
 
@@ -34,6 +35,7 @@ func (o *output) addFlags(fs *flagSet) {
 	fs.add("format", "FORMAT", "for standard output: text (default), "+strings.Join(formatNames[1:], ", "), parseChoice(&o.format, formatNames...))
 	save := fs.add("save", "FILE", "also write "+strings.Join(extensions, " ")+"; may be repeated", appendTo(&o.saves))
 	save.many, save.path = true, true
+	fs.add("details", "", "the long report, with every figure", parseSwitch(&o.details))
 	fs.add("require", "RULE", "a gate: not-worse, better, within=POINTS, accuracy=PERCENT, score=MEAN, cost-ratio=X, pass-cost=USD or p95=DURATION; "+
 		"ARM:RULE limits it to one arm; may be repeated", parseList(func(s string) error {
 		rule, err := analysis.ParseRule(s)
@@ -45,6 +47,11 @@ func (o *output) addFlags(fs *flagSet) {
 		return err
 	})
 	fs.add("baseline", "LEDGER", "compare each arm with the same arm of an earlier run", parseNonEmpty(&o.review.Baseline)).path = true
+	fs.add("against", "ARM", "compare the other arms with this one (default the first)", parseNonEmpty(&o.review.Against))
+	fs.add("margin", "POINTS", "the smallest difference that matters: name the cheapest arm within it of the best "+
+		"(default 5, with three arms or more)", parsePoints(&o.review.Margin))
+	fs.add("volume", "N", "requests a month, such as 500k or 2M, for each arm's monthly cost", parseVolume(&o.review.Volume))
+	fs.add("value", "USD", "what a right answer is worth over a wrong one, for the net gain", parseDollars(&o.review.Value))
 	fs.add("prices", "FILE", "your own rates, as CSV or LiteLLM's JSON", parseNonEmpty(&o.pricesPath)).path = true
 }
 
@@ -85,7 +92,7 @@ func (o *output) check(inputs ...string) (err error) {
 // Files come first, so that a closed pipe cannot keep them from being saved.
 func (a *app) present(result *review.Result, o *output) error {
 	s := result.Summary
-	r := report.Report{Summary: s, Source: result, SwitchCure: experiment.SwitchCure, Misses: o.misses}
+	r := report.Report{Summary: s, Source: result, SwitchCure: experiment.SwitchCure, Misses: o.misses, Details: o.details}
 	var errs []error
 	for _, path := range o.saves {
 		format := report.Formats[formatFor(path)]

@@ -23,6 +23,7 @@ Usage: worthit report LEDGER... [flags]
 Examples:
   worthit report run.jsonl --misses
   worthit report run.jsonl --save report.html --save attempts.csv
+  worthit report run.jsonl --volume 2M --value 0.50
   worthit report run.jsonl --regrade --tasks fixed.jsonl
   worthit report run.jsonl --judge gpt-5.4 --rubric rubric.txt
   worthit report pr.jsonl --baseline main.jsonl --require not-worse

@@ -71,11 +71,11 @@ func Against(run, earlier *Run, o Options) (*Summary, error) {
 	var sound *Summary
 	if run.hasFaults() || earlier.hasFaults() {
 		whole := run.counted(o)
-		sound = m.counted(whole).withoutFaults().measure(m.pairs)
+		sound = m.counted(whole).withoutFaults().measure(m.pairs).choose(o.Question)
 		sound.gate(o.Rules, whole.withoutFaults().measure(nil))
 	}
 	whole := run.alone(o)
-	s := m.counted(whole).measure(m.pairs)
+	s := m.counted(whole).measure(m.pairs).choose(o.Question)
 	s.Baseline = &Baseline{Ledger: earlier.Parts[0].Path, Matched: s.Run.Tasks, Tasks: whole.Run.Tasks}
 	s.Simulated, s.Complete, s.Trusted = whole.Simulated || before.Simulated, whole.Complete, whole.Trusted
 	s.Run.Planned, s.Run.LeftOut, s.Run.Shard = whole.Run.Planned, whole.Run.LeftOut, whole.Run.Shard
@@ -87,6 +87,7 @@ func Against(run, earlier *Run, o Options) (*Summary, error) {
 	s.Warnings = append(s.Warnings, slices.DeleteFunc(whole.Warnings, func(w Warning) bool { return slices.Contains(ofBoth, w.Code) })...)
 	s.checkBaseline(whole, before, m.matches)
 	s.holdGates()
+	s.holdChoice(sound)
 	return s, nil
 }
 
@@ -156,6 +157,9 @@ func (m *merger) counted(whole *Summary) *Summary {
 		merged[i] = &both
 	}
 	s := m.run.outline(m.arms, merged)
+	for _, pair := range m.pairs {
+		s.earlierArms = append(s.earlierArms, pair[0])
+	}
 	s.chooseMetric(whole.Run.Wanted)
 	s.count(func(row *Row) bool { return row.Counted })
 	if s.EarlyStop, s.alpha = whole.EarlyStop, whole.alpha; s.EarlyStop != nil {

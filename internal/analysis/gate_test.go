@@ -107,7 +107,7 @@ func TestBadRules(t *testing.T) {
 	} {
 		rule, err := analysis.ParseRule(text)
 		if err == nil {
-			err = analysis.CheckRules([]analysis.Rule{rule}, arms, nil)
+			err = analysis.Options{Rules: []analysis.Rule{rule}}.Check(arms, nil)
 		}
 		if (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", text, err, want)
@@ -123,7 +123,7 @@ func FuzzParseRule(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		run := fakerun.Of("+- +.", "+- ++")
 		rule, err := analysis.ParseRule(text)
-		if err != nil || analysis.CheckRules([]analysis.Rule{rule}, run.Settings.Arms, nil) != nil {
+		if err != nil || (analysis.Options{Rules: []analysis.Rule{rule}}).Check(run.Settings.Arms, nil) != nil {
 			return
 		}
 		s := run.Summary(t, text)

@@ -86,10 +86,14 @@ func ParseRule(text string) (Rule, error) {
 	return r, nil
 }
 
-// CheckRules refuses a rule that would have nothing to measure, since it could
+// checkRules refuses a rule that would have nothing to measure, since it could
 // never fail. earlier holds the arms of the --baseline ledger, if there is one.
-func CheckRules(rules []Rule, arms, earlier []ledger.Arm) error {
-	compared, hint := arms[1:], "it needs an arm after the first, or --baseline LEDGER"
+func (o Options) checkRules(arms, earlier []ledger.Arm) error {
+	base := o.base(arms)
+	compared, hint := slices.Concat(arms[:base], arms[base+1:]), "it needs an arm after the first, or --baseline LEDGER"
+	if o.Against != "" {
+		hint = "--against makes " + o.Against + " the baseline, so the rule needs another arm"
+	}
 	if earlier != nil {
 		matches, err := matchArms(arms, earlier)
 		if err != nil {
@@ -102,7 +106,7 @@ func CheckRules(rules []Rule, arms, earlier []ledger.Arm) error {
 			}
 		}
 	}
-	for _, r := range rules {
+	for _, r := range o.Rules {
 		covers := func(arm ledger.Arm) bool { return r.covers(arm.Name) }
 		switch {
 		case !slices.ContainsFunc(arms, covers):

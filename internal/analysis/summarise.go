@@ -19,26 +19,28 @@ const (
 
 // Options steer a summary.
 type Options struct {
+	Question
 	Rules     []Rule
 	Metric    Metric
 	ShardOnly bool // the run is one shard, and the others are not expected
 	Pilot     bool // the run is the pilot of an experiment that never began
 }
 
-// Summarise compares each arm of the run with the first.
+// Summarise compares each arm of the run with the first, or with the one that o names.
 func Summarise(r *Run, o Options) *Summary {
-	pairs := againstFirst(len(r.Settings().Arms))
+	pairs := o.pairs(r.Settings().Arms)
 	var sound *Summary
 	if r.hasFaults() { // first, since the rows keep the marks of the last summary made
-		sound = r.counted(o).withoutFaults().measure(pairs)
+		sound = r.counted(o).withoutFaults().measure(pairs).choose(o.Question)
 		sound.gate(o.Rules, sound)
 	}
-	s := r.counted(o).measure(pairs)
+	s := r.counted(o).measure(pairs).choose(o.Question)
 	s.gate(o.Rules, s)
 	s.checkAgainstSound(sound)
 	s.checkRedrawn()
 	s.finish(r, o)
 	s.holdGates()
+	s.holdChoice(sound)
 	return s
 }
 

@@ -25,6 +25,7 @@ type Summary struct {
 	Run         Facts         `json:"run"`
 	Arms        []*Arm        `json:"arms"`
 	Comparisons []*Comparison `json:"comparisons"`
+	Pick        *Pick         `json:"pick"` // with three arms or more, or a margin
 	Gates       []Gate        `json:"gates"`
 	Warnings    []Warning     `json:"warnings"`
 	EarlyStop   *EarlyStop    `json:"early_stop"`
@@ -44,6 +45,8 @@ type Summary struct {
 	faultless bool    // it is the second test, which leaves out what the plumbing did
 	byUnit    []*Task // Analysed, unit by unit; nil when each task is a unit
 	unitEnds  []int32 // into byUnit
+
+	earlierArms []int // those of Arms that are from the --baseline ledger
 }
 
 // Facts say what was run, and how much of it was analysed.
@@ -79,6 +82,9 @@ type Facts struct {
 	Meter           string `json:"meter"`
 	Reserve         *int   `json:"reserve"`
 	NudgeAt         int    `json:"-"` // the tokens spent when only Reserve is left
+
+	Volume *int     `json:"volume"`    // requests a month, as the user gave them
+	Value  *float64 `json:"value_usd"` // of a right answer over a wrong one, likewise
 
 	PilotUSD  *float64 `json:"pilot_cost_usd"` // within the spend
 	PilotOnly bool     `json:"-"`              // the experiment never began
@@ -132,6 +138,7 @@ type Arm struct {
 	PassCost       *float64             `json:"cost_per_pass_usd"`
 	UncachedPass   *float64             `json:"uncached_cost_per_pass_usd"`
 	CostPerCorrect *float64             `json:"cost_per_correct_usd"`
+	MonthlyCost    *float64             `json:"monthly_usd"` // at Facts.Volume
 	PricedBy       []runner.PriceSource `json:"priced_by"`
 
 	Latency      *Spread `json:"latency_ms"`
@@ -214,11 +221,16 @@ type Comparison struct {
 	LatencyRatio *Estimate `json:"latency_ratio"`
 	CostPerExtra *Estimate `json:"cost_per_extra_task_usd"` // only for a clear gain
 
+	MonthlyNet *Estimate `json:"monthly_net_usd"` // Payoff.Net at Facts.Volume
+	Payoff     *Payoff   `json:"payoff"`          // with a volume or a value
+
 	Next    *Next    `json:"next"`
 	Routing *Routing `json:"routing"`
 
 	WithoutFaults *Comparison    `json:"-"` // set when the verdict is another without the blocks that hold a fault
 	Proven        map[*Task]bool `json:"-"` // whose own difference survives Holm's correction over all tasks
+
+	nets []*stat.Net // until Payoff is worked out
 }
 
 // PValues are two-sided.

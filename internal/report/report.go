@@ -28,6 +28,7 @@ type Report struct {
 	Source     Source
 	SwitchCure func(provider, model string) string // what to try when that provider ignores the thinking switch
 	Colour     bool                                // text only
+	Details    bool                                // the long report, where a format has a short one
 	Misses     bool                                // text only: list every attempt that did not pass, in place of the figures
 }
 

@@ -130,6 +130,9 @@ func examples(t testing.TB) []example {
 		{"the same label in every repeat", of(t, fakerun.Of("++ ++", "-- ++").Label("yes", "no").Each("", func(a *runner.Attempt) { a.Reply = a.Label }))},
 		{"a judge that fails", of(t, fakerun.Of("+u ++").Judged("small"))},
 		{"77 labels", of(t, fakerun.Of(slices.Concat(times(70, "+++ +++"), times(3, "+-n +++", "+++ --+"), times(1, "--- ---"))...).Label(numbered("intent_", 77)...))},
+		{"a choice in dollars", of(t, fakerun.Of(slices.Concat(times(20, "--- +++ +++"), times(40, "+++ +++ +++"))...).
+			Ask(analysis.Question{Against: "b", Margin: 0.1, Volume: 2_000_000, Value: 0.5}))},
+		{"no choice, and no dollars", of(t, fakerun.Of("+- ++ ++").Ask(analysis.Question{Volume: 1000, Value: 0.5}))},
 		{"graded again", regraded},
 		{"one shard", report.Report{Summary: analysis.Summarise(shard.Collect(t), analysis.Options{ShardOnly: true})}},
 	}

@@ -19,6 +19,8 @@ import (
 
 // Options say how to make a summary from ledgers.
 type Options struct {
+	analysis.Question
+
 	Prices   *prices.Table // price the stored requests again; may be nil
 	Rules    []analysis.Rule
 	Baseline string     // an earlier ledger to compare with
@@ -70,29 +72,33 @@ func (r *Result) Attempt(ref analysis.Ref) (*runner.Attempt, error) {
 	return ledger.Record{Attempt: a}.Redacted(records.secrets).Attempt, nil
 }
 
+func (o Options) analysis() analysis.Options {
+	return analysis.Options{Question: o.Question, Rules: o.Rules, Metric: o.Metric}
+}
+
 // Check finds, before a run of these arms spends anything, what would keep it
 // from being reviewed.
 func (o Options) Check(arms []ledger.Arm) error {
 	if o.Baseline == "" {
-		return analysis.CheckRules(o.Rules, arms, nil)
+		return o.analysis().Check(arms, nil)
 	}
 	earlier, err := Options{}.load([]string{o.Baseline})
 	if err != nil {
 		return fmt.Errorf("--baseline: %w", err)
 	}
-	return errors.Join(analysis.CheckRules(o.Rules, arms, earlier.Run.Settings().Arms), earlier.Close())
+	return errors.Join(o.analysis().Check(arms, earlier.Run.Settings().Arms), earlier.Close())
 }
 
 // Ledgers summarises one ledger, or the shards of one run.
 func (o Options) Ledgers(ctx context.Context, paths []string) (*Result, error) {
-	return o.summarise(ctx, paths, analysis.Options{Rules: o.Rules, Metric: o.Metric}, o.Regrade || o.Baseline != "")
+	return o.summarise(ctx, paths, o.analysis(), o.Regrade || o.Baseline != "")
 }
 
 // Run summarises what a run has just written, which today's grader has graded.
 func (o Options) Run(ctx context.Context, path string, pilot bool) (*Result, error) {
-	options := analysis.Options{Rules: o.Rules, Metric: o.Metric, ShardOnly: true}
-	if pilot {
-		o.Baseline, o.Rules, options = "", nil, analysis.Options{Pilot: true}
+	options := o.analysis()
+	if options.ShardOnly = true; pilot {
+		o.Baseline, options = "", analysis.Options{Pilot: true}
 	}
 	return o.summarise(ctx, []string{path}, options, false)
 }
@@ -166,7 +172,7 @@ func (o Options) summarise(ctx context.Context, paths []string, options analysis
 		}
 		earlierArms = result.earlier.Run.Settings().Arms
 	}
-	if err := analysis.CheckRules(o.Rules, run.Run.Settings().Arms, earlierArms); err != nil {
+	if err := options.Check(run.Run.Settings().Arms, earlierArms); err != nil {
 		return nil, err
 	}
 	var changes []analysis.Change

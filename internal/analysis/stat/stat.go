@@ -70,3 +70,6 @@ func (i Interval) finite() *Interval {
 func (i Interval) clip() Interval {
 	return Interval{max(i[0], -1), min(i[1], 1)}
 }
+
+// Hull is the smallest interval that holds both.
+func (i Interval) Hull(j Interval) Interval { return Interval{min(i[0], j[0]), max(i[1], j[1])} }

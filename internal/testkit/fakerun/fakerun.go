@@ -23,7 +23,8 @@ type Run struct {
 	Judging  []*ledger.Request // the judge's
 	Stop     *ledger.Stop
 
-	Metric analysis.Metric // of its summaries
+	Metric   analysis.Metric // of its summaries, as is Question
+	Question analysis.Question
 }
 
 var letters = map[rune]runner.Outcome{
@@ -95,6 +96,12 @@ func (r *Run) Judged(model string) *Run {
 	})
 }
 
+// Ask has the run's summaries answer q.
+func (r *Run) Ask(q analysis.Question) *Run {
+	r.Question = q
+	return r
+}
+
 // Name renames the arms.
 func (r *Run) Name(arms ...string) *Run {
 	names := map[string]string{}
@@ -157,7 +164,7 @@ func (r *Run) Sequence(t testing.TB, rules ...string) *analysis.Sequence {
 }
 
 func (r *Run) options(t testing.TB, rules []string) (o analysis.Options) {
-	o.Metric = r.Metric
+	o.Metric, o.Question = r.Metric, r.Question
 	for _, text := range rules {
 		rule, err := analysis.ParseRule(text)
 		if err != nil {
