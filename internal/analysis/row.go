@@ -63,6 +63,7 @@ const (
 	blank        // nothing in the last reply shows that a model wrote it: no text, reasoning or output tokens
 	scored       // by a grader
 	badScore     // the grader's score is no number from 0 to 1
+	pastDrop     // its arm had been dropped before its block
 )
 
 func (r *Row) is(m mark) bool { return r.marks&m != 0 }

@@ -158,7 +158,7 @@ func convert(record *runner.Attempt, meterInput bool) attempt {
 // incidental lists, by key, the settings that may differ between two runs whose
 // token counts are compared. A rerun often changes them, and a notice changes the prompt.
 var incidental = []string{
-	"max_turns", "timeout_ms", "stop_early", "prefix", "strict_prefix", "grader_cmd",
+	"max_turns", "timeout_ms", "stop_early", "stop_margin", "stop_against", "prefix", "strict_prefix", "grader_cmd",
 	"arms.provider", "arms.api", "arms.temperature", "arms.max_tokens", "arms.prompt", "arms.headers", "workspace",
 }
 

@@ -91,7 +91,7 @@ func (s *session) reopenTimeouts(stopped error) error {
 			if err := s.write(ledger.Record{Attempt: &a}); err != nil {
 				return err
 			}
-			s.unsettled = min(s.unsettled, a.Block)
+			s.unsettle(s.Settings.ArmIndex(a.Arm), a.Block)
 		}
 	}
 	s.timeouts = slices.DeleteFunc(s.timeouts, func(a runner.Attempt) bool { return down[a.Arm] })
@@ -101,9 +101,9 @@ func (s *session) reopenTimeouts(stopped error) error {
 // neverAnswered reports whether an arm's endpoint gave this session many timeouts,
 // some in each of its arms, and no answer.
 func (s *session) neverAnswered(arm runner.Arm) bool {
-	for _, other := range s.plan.Arms {
+	for i, other := range s.plan.Arms {
 		timedOut := slices.ContainsFunc(s.timeouts, func(a runner.Attempt) bool { return a.Arm == other.Name })
-		if samePlace(arm, other) && (s.heard[other.Name] || !timedOut) {
+		if samePlace(arm, other) && (s.heard[other.Name] || !timedOut && !s.isDropped(i)) {
 			return false
 		}
 	}

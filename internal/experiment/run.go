@@ -74,14 +74,11 @@ type session struct {
 	heard     map[string]bool  // by arm: a request has been answered
 	ungraded  int              // replies in a row that the grader failed on
 	timeouts  []runner.Attempt // since their endpoint last answered
-	unsettled int              // the first block with a plumbing error or an ungraded reply
+	unsettled []int            // by arm: the first block with a plumbing error or an ungraded reply
+	unstarted []int            // by arm: the attempts of progress.Total that have not been admitted
 
 	toolFailures map[string]int // by arm: attempts in a row whose tool could not run
 }
-
-var errDecided = errors.New("the early stop has decided")
-
-func (s *session) decided() bool { return s.sequence != nil && s.sequence.Decided }
 
 func (s *session) interrupted() bool {
 	select {
@@ -97,7 +94,8 @@ func (e *Experiment) record(ctx context.Context, control Control, pilot bool) En
 	end := Ending{Pilot: pilot}
 	s := &session{
 		Experiment: e, control: control, progress: Progress{Pilot: pilot},
-		answered: make([]bool, len(e.plan.Arms)), heard: map[string]bool{}, unsettled: math.MaxInt,
+		answered: make([]bool, len(e.plan.Arms)), heard: map[string]bool{},
+		unsettled: slices.Repeat([]int{math.MaxInt}, len(e.plan.Arms)),
 	}
 	ctx, s.abandon = context.WithCancel(ctx)
 	defer s.abandon()
@@ -121,7 +119,7 @@ func (e *Experiment) record(ctx context.Context, control Control, pilot bool) En
 	stop := ledger.Stop{Reason: ledger.Done}
 	switch {
 	case s.decided():
-		stop, end.Resumable = ledger.Stop{Reason: ledger.Decided, Blocks: s.sequence.Blocks}, s.unsettled < s.sequence.Blocks
+		stop, end.Resumable = ledger.Stop{Reason: ledger.Decided, Blocks: s.sequence.Blocks}, s.leftUnsettled()
 	case err != nil && !errors.Is(err, context.Canceled):
 		end.Resumable, end.Err = s.explain(err)
 		stop.Reason = ledger.Failed
@@ -129,10 +127,10 @@ func (e *Experiment) record(ctx context.Context, control Control, pilot bool) En
 	case s.progress.Done < s.progress.Total || err != nil:
 		stop, end.Resumable = ledger.Stop{Reason: ledger.Interrupted, Message: "the run was interrupted"}, true
 	default:
-		end.Resumable = s.unsettled < math.MaxInt
+		end.Resumable = s.leftUnsettled()
 	}
 	if opened { // else the line would speak for an earlier session
-		stop.Workspace = e.workspaceLeft()
+		stop.Workspace, stop.Dropped = e.workspaceLeft(), s.dropped()
 		end.Err = cmp.Or(end.Err, e.writer.Append(ledger.Record{Stop: &stop}))
 		end.Err = cmp.Or(end.Err, e.keepLedger())
 		end.Ledger = e.Out
@@ -149,7 +147,7 @@ func (s *session) open(ctx context.Context) (opened bool, err error) {
 	graded, err := s.mend(ctx)
 	if err == nil && s.stoppedAt() > 0 {
 		s.sequence, err = s.review().Sequence(ctx, s.Out)
-		if s.decided() && s.sequence.Blocks == s.stoppedAt() && !graded {
+		if s.stopStands() && !graded {
 			return false, err
 		}
 	}
@@ -177,14 +175,6 @@ func (s *session) review() review.Options {
 	return o
 }
 
-// stoppedAt is the blocks after which the ledger's run stopped early, or 0.
-func (e *Experiment) stoppedAt() int {
-	if e.past == nil {
-		return 0
-	}
-	return e.past.Run.StoppedAt()
-}
-
 func (s *session) run(ctx context.Context) error {
 	if err := s.startFromPast(); err != nil {
 		return err
@@ -205,20 +195,17 @@ func (s *session) run(ctx context.Context) error {
 		s.judging.followAttempts()
 	}
 	s.control.Progress(s.progress)
-	// An early stop usually stands once its errors are made good, so nothing past it is paid for until then.
-	if stop := s.stoppedAt(); stop > 0 {
-		if err := s.runBlocks(ctx, 0, stop); err != nil {
-			return err
-		}
+	if s.sequence != nil {
+		return s.runUntilDecided(ctx)
 	}
-	return s.runBlocks(ctx, s.stoppedAt(), math.MaxInt)
+	return s.runAttempts(ctx, func(runner.Key) bool { return true })
 }
 
-// runBlocks makes the pending attempts of the blocks from first up to end.
-func (s *session) runBlocks(ctx context.Context, first, end int) error {
+// runAttempts makes the pending attempts that are wanted.
+func (s *session) runAttempts(ctx context.Context, wanted func(runner.Key) bool) error {
 	hooks := runner.Hooks{Request: s.request, Attempt: s.attempt, FailedBefore: s.failedBefore, Stop: s.control.Stop}
 	hooks.Admit = func(ctx context.Context, key runner.Key) (bool, error) {
-		admitted := key.Block >= first && key.Block < end && s.pending(key)
+		admitted := wanted(key) && s.pending(key) && s.start(key)
 		if !admitted || s.cap == nil {
 			return admitted, nil
 		}
@@ -292,22 +279,25 @@ func (s *session) keepUnjudged(a *runner.Attempt) error {
 // startFromPast starts the policies from what has been seen so far, and fails if that alone ends the run.
 func (s *session) startFromPast() error {
 	arms, past := s.plan.Arms, s.soFar()
-	s.progress.Total, s.watch = len(s.plan.Tasks)*len(arms)*s.plan.Repeats, past.Watch
+	each := len(s.plan.Tasks) * s.plan.Repeats
+	s.progress.Total, s.unstarted, s.watch = each*len(arms), slices.Repeat([]int{each}, len(arms)), past.Watch
 	graded := false
 	for _, task := range past.Tasks {
-		for _, row := range task.Rows {
+		for i, row := range task.Rows {
 			if row.Ran() && !row.PlumbingError() {
 				s.progress.Total--
+				s.unstarted[i%len(arms)]--
 			}
 			if graded = graded || row.Graded(); row.Outcome() == runner.Ungraded {
-				s.ungraded, s.unsettled = s.ungraded+1, min(s.unsettled, row.Block())
+				s.ungraded++
+				s.unsettle(i%len(arms), row.Block())
 			}
 		}
 	}
 	if graded {
 		s.ungraded = 0
 	}
-	if s.decided() {
+	if s.discountDropped(); s.decided() {
 		return errDecided
 	}
 	for _, arm := range arms {
@@ -362,15 +352,15 @@ func (s *session) attempt(a runner.Attempt) error {
 	}
 	row, index := analysis.NewRow(&a), s.Settings.ArmIndex(a.Arm)
 	if row.PlumbingError() || a.Outcome == runner.Ungraded {
-		s.unsettled = min(s.unsettled, a.Block)
+		s.unsettle(index, a.Block)
 	}
 	if err := s.check(&a, &row, index); err != nil {
 		return err
 	}
-	if s.sequence != nil && s.sequence.Add(a.Task, index, row) {
-		return errDecided
-	}
-	return nil
+	return s.weigh(a.Task, index, row)
 }
+
+// unsettle notes an attempt that a resume would make or grade again.
+func (s *session) unsettle(arm, block int) { s.unsettled[arm] = min(s.unsettled[arm], block) }
 
 func (e *Experiment) arm(name string) runner.Arm { return e.plan.Arms[e.Settings.ArmIndex(name)] }

@@ -32,6 +32,7 @@ var mayChange = []string{
 var labels = map[string]string{
 	"arms.api": "the API", "arms.max_tokens": "the token cap", "arms.extra": "extra", "arms.system": "--system",
 	"arms.template": "the prompt", "arms.prompt": "the system prompt", "meter_input": "--meter total", "timeout_ms": "--timeout",
+	"stop_margin": "--margin", "stop_against": "--against",
 }
 
 const unset = "unset"

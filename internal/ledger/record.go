@@ -69,6 +69,10 @@ type Settings struct {
 	Extended   bool `json:"extended,omitzero"` // repeats were added after the run had finished
 	Capped     bool `json:"capped,omitzero"`   // by --max-cost
 
+	// What the early stop goes by, if the user gave it. A report and a resume keep it.
+	StopMargin  float64 `json:"stop_margin,omitzero"`   // in points
+	StopAgainst string  `json:"stop_against,omitempty"` // the baseline, unless that is the first arm
+
 	MaxCostUSD float64 `json:"max_cost_usd,omitzero"` // the cap, which a resume keeps unless it is given another
 }
 
@@ -174,8 +178,15 @@ type Stop struct {
 	Reason  StopReason `json:"reason"`
 	Message string     `json:"message,omitempty"`
 	Blocks  int        `json:"blocks,omitzero"` // with Decided, the schedule's prefix that decided it
+	Dropped []Drop     `json:"dropped,omitempty"`
 
 	Workspace string `json:"workspace,omitempty"` // its digest at the end, where commands may have written in it
+}
+
+// A Drop is an arm that the early stop gave up calling while it went on with others.
+type Drop struct {
+	Arm    string `json:"arm"`
+	Blocks int    `json:"blocks"` // the schedule's prefix that decided it
 }
 
 // A StopReason is the kind of a Stop.
