@@ -220,7 +220,7 @@ func parsePoints(into *float64) func(string) error {
 }
 
 // amount matches a number with its thousands set apart or not, and a letter for its size.
-var amount = regexp.MustCompile(`^((?:[1-9]\d{0,2}(?:[,_]\d{3})+|\d*)(?:\.\d+)?)(e\+?\d+| ?[kmb])?$`)
+var amount = regexp.MustCompile(`^((?:[1-9]\d{0,2}(?:[,_]\d{3})+|\d*)(?:\.\d+)?)(e[+-]?\d+| ?[kmb])?$`)
 
 // readAmount reads 2000000, 2,000,000, 2e6 or 2M, and gives 0 for what is no such number.
 func readAmount(s string) float64 {
@@ -238,7 +238,7 @@ var dottedThousands = regexp.MustCompile(`\.\d{3}$`)
 func parseVolume(into *int) func(string) error {
 	return func(s string) error {
 		x := readAmount(s)
-		if x < 1 || x > 1e12 || x != math.Trunc(x) || dottedThousands.MatchString(s) {
+		if x < 1 || x > min(1e12, math.MaxInt) || x != math.Trunc(x) || dottedThousands.MatchString(s) {
 			return fmt.Errorf("%q is not a whole number of requests from 1 to 1,000B\nhint: write it as 2M, 500k or 2,000,000", s)
 		}
 		*into = int(x)

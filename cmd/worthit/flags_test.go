@@ -28,6 +28,7 @@ func TestBadFlagValues(t *testing.T) {
 		"--shard=0/2", "--shard=3/2", "--shard=2", "--efforts=none,,high", "--notice=shout",
 		"--api=grpc", "--header=nothing", "--extra=[1]", "--stream=maybe", "--model=", "--tasks= ",
 		"--format=yaml", "--require=faster", "--require=accuracy=0.9", "--require=p95=5",
+		"--margin=0", "--margin=0.05", "--margin=100", "--margin=NaN", "--volume=0", "--value=-1", "--value=0,50", "--against=", "--against=low",
 		"--save=report.pdf", "--save=old.json/report.md",
 	} {
 		name, _, _ := strings.Cut(bad, "=")

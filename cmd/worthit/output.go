@@ -13,6 +13,7 @@ import (
 	"syscall"
 
 	"worthit/internal/analysis"
+	"worthit/internal/cmdline"
 	"worthit/internal/experiment"
 	"worthit/internal/plain"
 	"worthit/internal/report"
@@ -28,6 +29,7 @@ type output struct {
 	misses     bool
 	details    bool
 	pricesPath string
+	typed      []given // on the command line of `report`
 }
 
 func (o *output) addFlags(fs *flagSet) {
@@ -92,6 +94,7 @@ func (o *output) check(inputs ...string) (err error) {
 // Files come first, so that a closed pipe cannot keep them from being saved.
 func (a *app) present(result *review.Result, o *output) error {
 	s := result.Summary
+	o.carryFlags(s)
 	r := report.Report{Summary: s, Source: result, SwitchCure: experiment.SwitchCure, Misses: o.misses, Details: o.details}
 	var errs []error
 	for _, path := range o.saves {
@@ -118,6 +121,24 @@ func (a *app) present(result *review.Result, o *output) error {
 		}
 	}
 	return cmp.Or(errors.Join(errs...), statusOf(s))
+}
+
+// carryFlags makes the commands that a report suggests ask what this report was asked, and not only what the run was.
+func (o *output) carryFlags(s *analysis.Summary) {
+	flags := cmdline.Flags(s.Run.Flags)
+	if o.review.Margin == 0 && s.Pick != nil && s.Pick.Plan != nil { // the plan is for the default margin
+		flags = flags.Without("--margin")
+	}
+	for _, g := range o.typed {
+		switch g.name {
+		case "against", "margin", "volume", "value", "metric":
+			flags = flags.With("--"+g.name, g.value)
+		}
+	}
+	if o.typed != nil && o.details && !flags.Has("--details") {
+		flags = slices.Concat(flags, []string{"--details"})
+	}
+	s.Run.Flags = flags
 }
 
 // recap follows a text report, whose top has scrolled away, with what explains

@@ -51,6 +51,7 @@ func (a *app) report(args []string) error {
 	var judged laterJudge
 	judged.addFlags(fs)
 	ledgers, err := a.parse(fs, args, reportHelp)
+	out.typed = fs.given
 	options.Regrade = options.Regrade || judged.spec.Judge.Model != "" || options.ReplyField != ""
 	switch grading := fixed != "" || graderCmd != "" || options.Prefix != "" || options.StrictPrefix != nil; {
 	case err != nil:

@@ -27,7 +27,7 @@ type Pick struct {
 	RuledOut  []string   `json:"ruled_out"`
 
 	// The rest says what would settle it, when no arm is shown to be within Margin.
-	SmallestMargin *float64 `json:"smallest_margin"`     // any margin above it names Nearest
+	SmallestMargin *float64 `json:"smallest_margin"`     // Nearest is within any margin above it
 	Nearest        *string  `json:"smallest_margin_arm"` // nil with SmallestMargin
 	Plan           *Plan    `json:"plan"`                // a fresh run with more repeats; nil where repeats cannot help
 	TasksNeeded    *int     `json:"tasks_needed"`        // or this many tasks in all, at this run's repeats

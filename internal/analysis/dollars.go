@@ -12,6 +12,7 @@ func (s *Summary) price(q Question) {
 		s.Run.Volume = &q.Volume
 		for _, arm := range s.Arms {
 			arm.MonthlyCost = scale(arm.Cost, float64(q.Volume), float64(arm.Attempts))
+			arm.UncachedMonthly = scale(arm.UncachedCost, float64(q.Volume), float64(arm.Attempts))
 		}
 	}
 	if q.Value > 0 {
@@ -47,7 +48,7 @@ func (s *Summary) net(c *Comparison, fill bool) *stat.Net {
 			usd -= row.lostCost
 		}
 		if fill {
-			usd += float64(row.unmetered) * spend.USD / float64(spend.Priced)
+			usd += float64(row.unmetered) * spend.USD / float64(max(1, spend.Priced))
 		}
 		return usd
 	}
@@ -105,16 +106,9 @@ func (s *Summary) payoff(c *Comparison, nets []*stat.Net) {
 		return
 	}
 	value := *s.Run.Value
-	at := func(alpha float64) stat.Interval {
-		interval := nets[0].Curve(alpha).At(value)
-		for _, net := range nets[1:] {
-			interval = interval.Hull(net.Curve(alpha).At(value))
-		}
-		return interval
-	}
-	net, interval := value*gain-extra, at(alpha)
+	net, interval := value*gain-extra, curves(nets, alpha).At(value)
 	c.Payoff.Net, c.Payoff.Verdict = estimate(net, &interval), new(Unclear)
-	switch shared := at(alpha / float64(len(s.Comparisons))); {
+	switch shared := curves(nets, alpha/float64(len(s.Comparisons))).At(value); {
 	case shared[0] > 0:
 		*c.Payoff.Verdict = Pays
 	case shared[1] < 0:
@@ -124,6 +118,13 @@ func (s *Summary) payoff(c *Comparison, nets []*stat.Net) {
 		volume := float64(*s.Run.Volume)
 		c.MonthlyNet = estimate(volume*net, &stat.Interval{volume * interval[0], volume * interval[1]})
 	}
+}
+
+func curves(nets []*stat.Net, alpha float64) (all stat.NetCurves) {
+	for _, net := range nets {
+		all = append(all, net.Curve(alpha))
+	}
+	return all
 }
 
 func breakEven(gain, extra float64, nets []*stat.Net) *BreakEven {
@@ -136,13 +137,7 @@ func breakEven(gain, extra float64, nets []*stat.Net) *BreakEven {
 	case gain >= 0 && extra <= 0:
 		b.Case = AlwaysPays
 	}
-	span := stat.Interval{math.Inf(1), 0}
-	for _, net := range nets {
-		if zeros, ok := net.Curve(alpha).Zeros(); ok {
-			span = span.Hull(zeros)
-		}
-	}
-	if span[0] < math.Inf(1) {
+	if span, ok := curves(nets, alpha).Zeros(); ok {
 		if b.AtLeast = new(roundSum(span[0])); span[1] < math.Inf(1) {
 			b.AtMost = new(roundSum(span[1]))
 		}

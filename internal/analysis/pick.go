@@ -156,6 +156,9 @@ func (s *Summary) planPick(p *Pick, c contest) {
 		tested = 1
 	}
 	p.TasksNeeded = new(max(s.Run.Tasks+1, (attempts-1)/tested+1))
+	if s.earlierArms != nil { // a fresh run would still have only the repeats of the earlier one
+		return
+	}
 	repeats := max(s.Run.Repeats+1, (attempts-1)/s.Run.Tasks+1)
 	copies := s.Run.FirstOnly || s.Run.Repeats == 1 && s.drawsNothing()
 	if !copies && repeats <= ledger.MaxAttempts/(s.Run.Tasks*len(s.Arms)) {

@@ -132,14 +132,15 @@ type Arm struct {
 	Overhead     *int     `json:"overhead_tokens"`         // system message and tools, estimated; runs with tools only
 	FirstInput   *float64 `json:"mean_first_input_tokens"` // measured: that overhead and the question
 
-	Cost           *float64             `json:"cost_usd"`
-	CostAtLeast    bool                 `json:"cost_at_least"`
-	UncachedCost   *float64             `json:"uncached_cost_usd"`
-	PassCost       *float64             `json:"cost_per_pass_usd"`
-	UncachedPass   *float64             `json:"uncached_cost_per_pass_usd"`
-	CostPerCorrect *float64             `json:"cost_per_correct_usd"`
-	MonthlyCost    *float64             `json:"monthly_usd"` // at Facts.Volume
-	PricedBy       []runner.PriceSource `json:"priced_by"`
+	Cost            *float64             `json:"cost_usd"`
+	CostAtLeast     bool                 `json:"cost_at_least"`
+	UncachedCost    *float64             `json:"uncached_cost_usd"`
+	PassCost        *float64             `json:"cost_per_pass_usd"`
+	UncachedPass    *float64             `json:"uncached_cost_per_pass_usd"`
+	CostPerCorrect  *float64             `json:"cost_per_correct_usd"`
+	MonthlyCost     *float64             `json:"monthly_usd"` // at Facts.Volume
+	UncachedMonthly *float64             `json:"uncached_monthly_usd"`
+	PricedBy        []runner.PriceSource `json:"priced_by"`
 
 	Latency      *Spread `json:"latency_ms"`
 	FirstToken   *Spread `json:"first_token_ms"`

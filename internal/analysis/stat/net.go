@@ -43,15 +43,43 @@ func (n *Net) Curve(alpha float64) NetCurve {
 	return c
 }
 
+// NetCurves are one or more readings of the same run. Their interval is the smallest that holds that of each.
+type NetCurves []NetCurve
+
 // At is the interval where a right answer is worth value.
-func (c NetCurve) At(value float64) Interval {
-	net, reach := value*c.gain-c.cost, math.Sqrt(max(0, c.gg*value*value-2*c.gc*value+c.cc))
-	return Interval{net - reach, net + reach}
+func (all NetCurves) At(value float64) Interval {
+	interval := all[0].at(value)
+	for _, c := range all[1:] {
+		interval = interval.Hull(c.at(value))
+	}
+	return interval
 }
 
 // Zeros spans the values, from 0 up, whose interval holds zero. It reports false if there are none.
 // Unlike all else here, its upper end may be infinite.
-func (c NetCurve) Zeros() (Interval, bool) {
+func (all NetCurves) Zeros() (Interval, bool) {
+	span := Interval{math.Inf(1), 0}
+	for _, c := range all {
+		if zeros, ok := c.zeros(); ok {
+			span = span.Hull(zeros)
+		}
+		// Readings that lie on either side of zero hold it between them.
+		if c.cost*all[0].cost < 0 {
+			span[0] = 0
+		}
+		if c.gain*all[0].gain < 0 {
+			span[1] = math.Inf(1)
+		}
+	}
+	return span, span[0] < math.Inf(1)
+}
+
+func (c NetCurve) at(value float64) Interval {
+	net, reach := value*c.gain-c.cost, math.Sqrt(max(0, c.gg*value*value-2*c.gc*value+c.cc))
+	return Interval{net - reach, net + reach}
+}
+
+func (c NetCurve) zeros() (Interval, bool) {
 	// The interval holds zero where a·value² - 2b·value + d is at most 0.
 	a, b, d := c.gain*c.gain-c.gg, c.gain*c.cost-c.gc, c.cost*c.cost-c.cc
 	root := math.Sqrt(max(0, b*b-a*d))
