@@ -84,7 +84,8 @@ func newRunOptions() *runOptions {
 	o.add("rpm", "N", "at most N requests a minute", parsePositive(&s.Plan.RPM))
 	o.add("retries", "N", "further tries after a fault that can pass (default 5)", parseCount(&s.Plan.Retries, 0, 1000))
 	o.add("timeout", "DURATION", "for one attempt's answered requests and tools (default 10m)", o.parseTimeout)
-	o.add("stop-early", "", "stop once an anytime-valid test has decided", parseSwitch(&s.StopEarly))
+	o.add("stop-early", "", "stop once the result is clear; with --margin, also once any gain is shown to be under it, "+
+		"and stop calling arms that are out of the race", parseSwitch(&s.StopEarly))
 	o.add("shard", "I/N", "run only the I-th of N shares of the tasks, I from 1", o.parseShard)
 
 	o.group = "Ledger"

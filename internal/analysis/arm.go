@@ -28,17 +28,25 @@ func (s *Summary) measureArm(i int) {
 	if s.Run.Ceiling != nil {
 		arm.Budget = &Budget{}
 	}
+	tasks := 0
 	for _, task := range s.Tasks {
-		for repeat, block := range task.counted() {
-			arm.add(&block[i], repeat, s.Run.Metric)
-			t.add(&block[i])
+		before := arm.Attempts
+		for repeat, row := range task.rows(i) {
+			arm.add(row, repeat, s.Run.Metric)
+			t.add(row)
 			if s.faultless {
-				arm.spend.USD -= block[i].lostCost
+				arm.spend.USD -= row.lostCost
 			}
 			if arm.Budget != nil {
-				arm.Budget.add(&block[i], t)
+				arm.Budget.add(row, t)
 			}
 		}
+		tasks += countIf(arm.Attempts > before)
+	}
+	level := s.alpha
+	if arm.Dropped != nil {
+		level = stopAlpha
+		s.describeDrop(i)
 	}
 	if arm.Attempts == 0 {
 		return
@@ -46,12 +54,12 @@ func (s *Summary) measureArm(i int) {
 	arm.Accuracy = ratio(float64(arm.Correct), float64(arm.Attempts))
 	draws := arm.Attempts
 	if s.Run.FirstOnly {
-		draws = s.Run.Tasks
+		draws = tasks
 	}
-	arm.AccuracyInterval = new(stat.Wilson(float64(arm.Correct*draws)/float64(arm.Attempts), draws, s.alpha))
+	arm.AccuracyInterval = new(stat.Wilson(float64(arm.Correct*draws)/float64(arm.Attempts), draws, level))
 	if s.Run.Scored { // scores vary no more than passes with the same mean, so Wilson's interval serves
 		arm.MeanScore = ratio(float64(arm.score), float64(stat.Full*arm.Attempts))
-		arm.ScoreInterval = new(stat.Wilson(*arm.MeanScore*float64(draws), draws, s.alpha))
+		arm.ScoreInterval = new(stat.Wilson(*arm.MeanScore*float64(draws), draws, level))
 	}
 	arm.SubmittedShare, arm.NonSubmitters = float64(arm.Submitted)/float64(arm.Attempts), arm.Attempts-arm.Submitted
 	arm.SubmitterAccuracy = ratio(float64(arm.Correct), float64(arm.Submitted))
@@ -86,11 +94,7 @@ func (a *Arm) add(row *Row, repeat int, m Metric) {
 	a.Requests += int(row.Turns + row.lost)
 	a.WithoutUsage += int(row.withoutUsage)
 	a.FailedTries += int(row.lost + row.rejected)
-	spend := row.spend()
-	a.spend.USD += spend.USD
-	a.spend.Priced += spend.Priced
-	a.spend.Unpriced += spend.Unpriced
-	a.spend.Unmetered += spend.Unmetered
+	a.spend.addSpend(row.spend())
 }
 
 func (t *tally) add(row *Row) {
@@ -161,7 +165,7 @@ func (a *Arm) setCost(t *tally, tasks int) {
 }
 
 // markDominated names, with three arms or more, the cheapest arm that makes
-// each one pointless: cheaper, and no worse in this run.
+// each one pointless: cheaper, and no worse on the same blocks.
 func (s *Summary) markDominated() {
 	if len(s.Arms) < 3 {
 		return
@@ -169,7 +173,7 @@ func (s *Summary) markDominated() {
 	for _, a := range s.Arms {
 		cheapest := a
 		for _, b := range s.Arms {
-			if a.Cost != nil && costDoubt(b) == 0 && *b.Cost < *cheapest.Cost && b.credit >= a.credit {
+			if a.Attempts == b.Attempts && a.Cost != nil && costDoubt(b) == 0 && *b.Cost < *cheapest.Cost && b.credit >= a.credit {
 				cheapest, a.DominatedBy = b, b.Name
 			}
 		}

@@ -67,6 +67,7 @@ func Against(run, earlier *Run, o Options) (*Summary, error) {
 	if err != nil {
 		return nil, err
 	}
+	o.Question = run.Recall(o.Question, false)
 	before := earlier.alone(Options{ShardOnly: true})
 	var sound *Summary
 	if run.hasFaults() || earlier.hasFaults() {
@@ -87,6 +88,7 @@ func Against(run, earlier *Run, o Options) (*Summary, error) {
 	s.Warnings = append(s.Warnings, slices.DeleteFunc(whole.Warnings, func(w Warning) bool { return slices.Contains(ofBoth, w.Code) })...)
 	s.checkBaseline(whole, before, m.matches)
 	s.holdGates()
+	s.markFutile(sound)
 	s.holdChoice(sound)
 	return s, nil
 }
@@ -138,6 +140,7 @@ func (m *merger) appendBlock(rows []Row, t *Task, repeat int, block []Row) []Row
 				row = old.Rows[at]
 				row.Ref.Part += int32(len(m.run.Parts))
 			}
+			row.markIf(block[arm].PastDrop(), pastDrop)
 			rows = append(rows, row)
 		}
 		rows = append(rows, block[arm])
@@ -162,7 +165,12 @@ func (m *merger) counted(whole *Summary) *Summary {
 	}
 	s.chooseMetric(whole.Run.Wanted)
 	s.count(func(row *Row) bool { return row.Counted })
-	if s.EarlyStop, s.alpha = whole.EarlyStop, whole.alpha; s.EarlyStop != nil {
+	for _, arm := range whole.Arms {
+		if arm.Dropped != nil {
+			s.Arms[slices.IndexFunc(s.Arms, func(a *Arm) bool { return a.Name == arm.Name })].Dropped = new(*arm.Dropped)
+		}
+	}
+	if s.EarlyStop, s.alpha = whole.EarlyStop, whole.alpha; s.Ended() {
 		s.Run.PassTasks = whole.Run.PassTasks
 	}
 	return s

@@ -19,8 +19,11 @@ func (s *Summary) pairs(c *Comparison) []stat.Pair {
 // compare works out one of a family of comparisons. Its verdict is left to decide, which needs them all.
 func (s *Summary) compare(base, arm, family int) *Comparison {
 	a, b := s.Arms[base], s.Arms[arm]
+	if a.Dropped != nil || b.Dropped != nil || min(a.Attempts, b.Attempts) < s.Run.Blocks {
+		return s.compareShared(base, arm, family)
+	}
 	c := &Comparison{
-		Baseline: a.Name, Arm: b.Name, BaselineIndex: base, ArmIndex: arm,
+		Baseline: a.Name, Arm: b.Name, BaselineIndex: base, ArmIndex: arm, Blocks: s.Run.Blocks, Stopped: s.Ended(),
 		PValues: PValues{1, 1, 1, 1},
 	}
 	if s.Run.Blocks == 0 {
@@ -33,9 +36,10 @@ func (s *Summary) compare(base, arm, family int) *Comparison {
 	shared := s.alpha / float64(family)
 	c.Effect = Effect{Difference: *c.Difference, Interval: stat.Difference(pairs, s.alpha), GateInterval: stat.Difference(pairs, shared)}
 	c.WideInterval, c.Detectable = new(stat.WideDifference(units, s.alpha)), new(stat.Detectable(pairs, shared))
-	if s.EarlyStop != nil {
+	if c.Stopped {
 		// The data chose when to stop, so only an anytime-valid interval still holds.
-		c.Effect.GateInterval = s.tally(c).Interval(stopThreshold(family))
+		c.tally = s.tally(base, arm)
+		c.Effect.GateInterval = c.tally.Interval(stopThreshold(family))
 		c.Effect.Interval, c.WideInterval = c.Effect.GateInterval, nil
 	}
 	if c.Interval = new(c.Effect.Interval); s.Run.Scored {
@@ -66,11 +70,15 @@ func (s *Summary) pooled(c *Comparison, match func(*Row) bool) (all stat.Pair) {
 
 func fisher(p stat.Pair) float64 { return stat.Fisher(p.A, p.Repeats-p.A, p.B, p.Repeats-p.B) }
 
-func (s *Summary) tally(c *Comparison) stat.Tally {
+// tally counts the tested blocks that two arms share.
+func (s *Summary) tally(base, arm int) stat.Tally {
 	var tally stat.Tally
 	for _, t := range s.Tasks {
 		for _, block := range t.counted() {
-			score(&tally, block[c.BaselineIndex].Correct(), block[c.ArmIndex].Correct())
+			if !block[base].Counted || !block[arm].Counted {
+				continue
+			}
+			score(&tally, block[base].Correct(), block[arm].Correct())
 			if s.Run.FirstOnly {
 				break
 			}
@@ -188,7 +196,7 @@ func (s *Summary) decide() {
 		pooled, stratified = append(pooled, c.Fisher), append(stratified, c.Stratified)
 		signFlip, submitted = append(signFlip, c.SignFlip), append(submitted, c.Submitted)
 	}
-	pooled, stratified, signFlip, submitted = stat.Holm(pooled), stat.Holm(stratified), stat.Holm(signFlip), stat.Holm(submitted)
+	pooled, stratified, signFlip, submitted = s.holm(pooled), s.holm(stratified), s.holm(signFlip), s.holm(submitted)
 	for i, c := range s.Comparisons {
 		if len(s.Comparisons) > 1 {
 			c.Adjusted = &PValues{pooled[i], stratified[i], signFlip[i], submitted[i]}
@@ -197,8 +205,8 @@ func (s *Summary) decide() {
 			continue
 		}
 		differs := stat.Rejects(stratified[i], s.alpha)
-		if s.EarlyStop != nil {
-			differs = side(s.tally(c), 0, len(s.Comparisons)) != 0
+		if c.Stopped {
+			differs = side(c.tally, 0, len(s.Comparisons)) != 0
 		} else {
 			c.Effect.P = &stratified[i]
 		}
@@ -207,9 +215,26 @@ func (s *Summary) decide() {
 		}
 		c.AccuracyVerdict = verdictOf(differs, *c.Difference)
 		c.Verdict = c.AccuracyVerdict
-		c.Likely = differs && s.EarlyStop == nil && stat.Rejects(signFlip[i], s.alpha)
+		c.Likely = differs && !c.Stopped && stat.Rejects(signFlip[i], s.alpha)
 		c.Borderline = differs == holdsZero(*c.Interval)
 	}
+}
+
+// holm adjusts a p for each comparison. That of one which stopped early is only descriptive, so it must not lower the others.
+func (s *Summary) holm(p []float64) []float64 {
+	tested := slices.Clone(p)
+	for i, c := range s.Comparisons {
+		if c.Stopped {
+			tested[i] = 1
+		}
+	}
+	adjusted, described := stat.Holm(tested), stat.Holm(p)
+	for i, c := range s.Comparisons {
+		if c.Stopped {
+			adjusted[i] = described[i]
+		}
+	}
+	return adjusted
 }
 
 // Is reports whether the comparison has a verdict, and it is v.

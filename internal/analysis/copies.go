@@ -20,7 +20,7 @@ func (c copyCounts) add(block, earlier []Row) {
 	for arm := range c {
 		row, copied := &block[arm], false
 		var first *Row
-		if row.Turns == 0 {
+		if row.Turns == 0 || row.PastDrop() {
 			continue // with no reply it says nothing either way
 		}
 		// A cache serves one of the first replies, so later ones need no look.
@@ -111,8 +111,8 @@ func (s *Summary) firstRepeatIsTypical(m Metric) bool {
 	for arm := range s.Arms {
 		var net, squares int
 		for _, t := range s.Tasks {
-			for _, first := range t.counted() {
-				d := t.credit(m, arm) - t.Repeats*m.credit(&first[arm])
+			for _, first := range t.rows(arm) {
+				d := t.credit(m, arm) - t.Attempts(arm)*m.credit(first)
 				net, squares = net+d, squares+d*d
 				break
 			}

@@ -24,7 +24,7 @@ func (s *Summary) price(q Question) {
 	for _, c := range s.Comparisons {
 		a, b := s.Arms[c.BaselineIndex], s.Arms[c.ArmIndex]
 		switch c.Payoff = (&Payoff{}); {
-		case s.EarlyStop != nil:
+		case s.EarlyStop != nil || c.Blocks < s.Run.Blocks:
 			c.Payoff.Reason = StoppedEarly
 		case s.Run.Units < 2:
 			c.Payoff.Reason = TooFewTasks

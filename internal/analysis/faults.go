@@ -89,6 +89,9 @@ func (s *Summary) checkRedrawn() {
 // at random: the loser missed more often in the blocks where the winner lost a reply.
 // By score, a miss is an attempt below its arm's mean.
 func (s *Summary) redrawsExplain(winner, loser int, leastLead float64) bool {
+	if min(s.Arms[winner].Attempts, s.Arms[loser].Attempts) < s.Run.Blocks {
+		s, winner, loser = s.shared(winner, loser), 0, 1
+	}
 	won, lost := s.Arms[winner], s.Arms[loser]
 	if surplus := won.redrawnCredit - lost.redrawnCredit; 2*surplus <= won.credit-lost.credit || float64(surplus) < leastLead*float64(stat.Full*won.Attempts) {
 		return false

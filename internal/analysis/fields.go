@@ -23,6 +23,9 @@ func (s *Summary) byField() {
 	for _, t := range s.Analysed {
 		for _, block := range t.counted() {
 			for arm := range block {
+				if !block[arm].Counted {
+					continue
+				}
 				names, right := block[arm].detail.read()
 				for i, name := range names.fields {
 					f := fields[name]

@@ -50,12 +50,15 @@ func (s *Summary) gate(rules []Rule, whole *Summary) {
 			switch {
 			case g.Cause == NoScores && whole.badScores > 0:
 				g.Cause = BadScores
-			case g.Value == nil || s.EarlyStop == nil:
-			case g.statistical && s.Run.Metric == Score:
+			case g.Value == nil:
+			case !g.statistical:
+				if whole.sampled || whole.droppedInFirstRound(arm) || c != nil && whole.droppedInFirstRound(s.Arms[c.BaselineIndex]) {
+					g.Result, g.Cause = Inconclusive, Sampled
+				}
+			case !c.Stopped:
+			case s.Run.Metric == Score:
 				g.Result, g.Cause = Inconclusive, StoppedOnPasses
-			case !g.statistical && whole.sampled:
-				g.Result, g.Cause = Inconclusive, Sampled
-			case g.statistical && side(s.tally(c), r.difference(), len(s.Comparisons)) == 0:
+			case side(c.tally, r.difference(), len(s.Comparisons)) == 0:
 				g.Result, g.Cause = Inconclusive, Undecided
 			}
 			s.Gates = append(s.Gates, g)
@@ -113,9 +116,9 @@ func better(_ *Summary, c *Comparison, _ float64) Gate {
 	return measured(100*c.Effect.Difference, c.Is(Better))
 }
 
-func within(s *Summary, c *Comparison, margin float64) Gate {
+func within(_ *Summary, c *Comparison, margin float64) Gate {
 	points, interval := 100*c.Effect.Difference, c.Effect.GateInterval
-	if s.EarlyStop != nil { // gate checks that the evidence has ruled out the margin itself
+	if c.Stopped { // gate checks that the evidence has ruled out the margin itself
 		return measured(points, points > -margin)
 	}
 	g := measured(points, 100*interval[0] > -margin)

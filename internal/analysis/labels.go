@@ -20,12 +20,13 @@ type Labels struct {
 // A Recall is how often the tasks with one label were answered right.
 type Recall struct {
 	Label    string
-	Attempts int   // in each arm
+	Attempts int   // in each arm that was not dropped
 	Correct  []int // by arm
+	Made     []int // the attempts, by arm
 }
 
-// Share is the recall in an arm.
-func (r Recall) Share(arm int) float64 { return float64(r.Correct[arm]) / float64(r.Attempts) }
+// Share is the recall in an arm, or 0 if it was dropped before it met the label.
+func (r Recall) Share(arm int) float64 { return float64(r.Correct[arm]) / float64(max(1, r.Made[arm])) }
 
 // A Confusion is how often one wrong answer was given for one label.
 type Confusion struct {
@@ -81,6 +82,9 @@ func (s *Summary) byLabel() {
 		}
 		for _, block := range t.counted() {
 			for arm := range block {
+				if !block[arm].Counted {
+					continue
+				}
 				cell := [2]string{truth, l.answerOf(&block[arm], truth, find)}
 				if counts[cell] == nil {
 					counts[cell] = make([]int, len(s.Arms))
@@ -110,13 +114,17 @@ func (l *Labels) answerOf(row *Row, truth string, find func(labelKey) string) st
 }
 
 func (s *Summary) tabulate(counts map[[2]string][]int) {
-	l, attempts := s.Labels, map[string]int{}
+	l, attempts := s.Labels, map[string][]int{}
 	for _, arm := range s.Arms {
 		arm.Confusion = map[string]map[string]int{}
 	}
 	for cell, byArm := range counts {
 		c := Confusion{Truth: cell[0], Answer: cell[1], Counts: byArm}
+		if attempts[c.Truth] == nil {
+			attempts[c.Truth] = make([]int, len(s.Arms))
+		}
 		for i, arm := range s.Arms {
+			attempts[c.Truth][i] += byArm[i]
 			if arm.Confusion[c.Truth] == nil {
 				arm.Confusion[c.Truth] = map[string]int{}
 			}
@@ -124,7 +132,7 @@ func (s *Summary) tabulate(counts map[[2]string][]int) {
 				arm.Confusion[c.Truth][c.Answer] = byArm[i]
 			}
 		}
-		if attempts[c.Truth] += byArm[0]; c.Answer != c.Truth && c.Answer != l.NoAnswer {
+		if c.Answer != c.Truth && c.Answer != l.NoAnswer {
 			l.Confusions = append(l.Confusions, c)
 		}
 	}
@@ -132,10 +140,10 @@ func (s *Summary) tabulate(counts map[[2]string][]int) {
 		return cmp.Or(b.total-a.total, cmp.Compare(a.Truth, b.Truth), cmp.Compare(a.Answer, b.Answer))
 	})
 	for _, label := range l.Names {
-		if attempts[label] > 0 {
-			r := Recall{label, attempts[label], make([]int, len(s.Arms))}
+		if made := attempts[label]; made != nil {
+			r := Recall{label, slices.Max(made), make([]int, len(s.Arms)), made}
 			copy(r.Correct, counts[[2]string{label, label}])
-			l.Recalls, attempts[label] = append(l.Recalls, r), 0
+			l.Recalls, attempts[label] = append(l.Recalls, r), nil
 		}
 	}
 }

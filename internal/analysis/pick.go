@@ -24,8 +24,12 @@ func (s *Summary) contestOf(candidates []int, entrants int, margin float64) cont
 	c.difference = func(a, b int) stat.Interval {
 		pair := &Comparison{BaselineIndex: a, ArmIndex: b}
 		switch {
-		case s.EarlyStop != nil: // the data chose when to stop, so only an anytime-valid interval still holds
-			return s.tally(pair).Interval(stopThreshold(entrants - 1))
+		case s.Arms[a].Dropped != nil || s.Arms[b].Dropped != nil:
+			return s.tally(a, b).Bounds(stopThreshold(entrants - 1))
+		case s.Ended() && s.settings.StopMargin > 0: // the bounds that the stop went by
+			return s.tally(a, b).Bounds(marginThreshold(entrants - 1))
+		case s.Ended(): // the data chose when to stop, so only an anytime-valid interval still holds
+			return s.tally(a, b).Interval(stopThreshold(entrants - 1))
 		case s.Run.Metric == Score:
 			return s.credits(a, b).Interval(c.alpha)
 		}
@@ -80,7 +84,7 @@ func (s *Summary) pickAmong(c contest) *Pick {
 	if p.Reason != "" {
 		return p
 	}
-	leads := stat.Leads(len(c.candidates), func(a, b int) stat.Interval { return c.difference(c.candidates[a], c.candidates[b]) })
+	leads := s.leads(c)
 	for i, arm := range c.candidates {
 		p.Standings = append(p.Standings, Standing{Arm: s.Arms[arm].Name, Figures: s.Arms[arm], Lead: leads[i]})
 	}
@@ -139,7 +143,11 @@ func (p *Pick) list() {
 // planPick finds the size of a fresh run whose intervals reach less than the margin. The arm
 // that leads such a run is within the margin, even if it ties with the others.
 func (s *Summary) planPick(p *Pick, c contest) {
-	if s.EarlyStop != nil || s.Run.Shard != "" {
+	if s.Ended() || s.Run.Shard != "" {
+		return
+	}
+	c.candidates = slices.DeleteFunc(slices.Clone(c.candidates), func(arm int) bool { return s.Arms[arm].Dropped != nil })
+	if len(c.candidates) < 2 {
 		return
 	}
 	leader := slices.MaxFunc(c.candidates, func(a, b int) int { return cmp.Compare(s.Arms[a].credit, s.Arms[b].credit) })

@@ -2,6 +2,7 @@ package analysis
 
 import (
 	"math"
+	"slices"
 
 	"worthit/internal/analysis/stat"
 	"worthit/runner"
@@ -110,7 +111,7 @@ func (s *Summary) compareScores(c *Comparison, family int) *ScoreTest {
 		units = append(units, all)
 	}
 	t := &ScoreTest{Difference: scores.Mean(), partial: scores.Partial}
-	if s.EarlyStop == nil {
+	if !c.Stopped {
 		shared := s.alpha / float64(family)
 		t.P, t.Interval, t.shared = new(scores.P()), new(scores.Interval(s.alpha)), scores.Interval(shared)
 		t.SignFlip = new(stat.ScoreSignFlip(units))
@@ -121,10 +122,10 @@ func (s *Summary) compareScores(c *Comparison, family int) *ScoreTest {
 
 // decideScores gives the verdicts on scores, and puts them in the place of those on accuracy if they decide.
 func (s *Summary) decideScores() {
-	var p, signFlip []float64
-	for _, c := range s.Comparisons {
-		if c.Score != nil && c.Score.P != nil { // in all of them, or in none
-			p, signFlip = append(p, *c.Score.P), append(signFlip, *c.Score.SignFlip)
+	p, signFlip := slices.Repeat([]float64{1}, len(s.Comparisons)), slices.Repeat([]float64{1}, len(s.Comparisons))
+	for i, c := range s.Comparisons {
+		if c.Score != nil && c.Score.P != nil {
+			p[i], signFlip[i] = *c.Score.P, *c.Score.SignFlip
 		}
 	}
 	p, signFlip = stat.Holm(p), stat.Holm(signFlip)

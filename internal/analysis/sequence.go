@@ -59,7 +59,7 @@ type watchedPair struct {
 type evidence struct{ all, sound stat.Tally }
 
 func (e *evidence) add(base, arm *Row, sound bool) {
-	if base.is(pastDrop) || arm.is(pastDrop) {
+	if base.PastDrop() || arm.PastDrop() {
 		return
 	}
 	if score(&e.all, base.Correct(), arm.Correct()); sound {
@@ -104,7 +104,7 @@ func NewSequence(run, earlier *Run, rules []Rule) (*Sequence, error) {
 func replay(run *Run, m *merger, rules []Rule, kept func(*Row) bool) *Sequence {
 	set := run.Settings()
 	q := &Sequence{
-		tasks: set.Tasks, planned: set.Tasks * set.Repeats, margin: set.StopMargin / 100,
+		tasks: set.Tasks, planned: set.Tasks * set.Repeats, margin: set.StopMargin,
 		waiting: map[int]*openBlock{}, taken: map[string][]Row{},
 	}
 	for i, least := range run.recordedDrops() {
@@ -155,7 +155,7 @@ func (q *Sequence) watchArms(base int) {
 func (q *Sequence) watchEarlier(m *merger) {
 	q.compared = func(task string, repeat int, block []Row) []Row {
 		rows := m.appendBlock(nil, m.run.Task(task), repeat, block)
-		if slices.ContainsFunc(m.pairs, func(pair [2]int) bool { return !rows[pair[0]].Counted && !rows[pair[0]].is(pastDrop) }) {
+		if slices.ContainsFunc(m.pairs, func(pair [2]int) bool { return !rows[pair[0]].Counted && !rows[pair[0]].PastDrop() }) {
 			return nil
 		}
 		return rows
@@ -246,7 +246,7 @@ func (q *Sequence) take(block *openBlock) {
 	}
 	q.copies.add(rows, q.taken[block.task])
 	q.taken[block.task] = append(q.taken[block.task], rows...)
-	sound := Count(rows, func(row *Row) bool { return row.faulty() && !row.is(pastDrop) }) == 0
+	sound := Count(rows, func(row *Row) bool { return row.faulty() && !row.PastDrop() }) == 0
 	for i := range q.pairs {
 		p := &q.pairs[i]
 		p.add(&rows[p.base], &rows[p.arm], sound)

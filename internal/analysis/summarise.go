@@ -28,6 +28,7 @@ type Options struct {
 
 // Summarise compares each arm of the run with the first, or with the one that o names.
 func Summarise(r *Run, o Options) *Summary {
+	o.Question = r.Recall(o.Question, true)
 	pairs := o.pairs(r.Settings().Arms)
 	var sound *Summary
 	if r.hasFaults() { // first, since the rows keep the marks of the last summary made
@@ -40,6 +41,7 @@ func Summarise(r *Run, o Options) *Summary {
 	s.checkRedrawn()
 	s.finish(r, o)
 	s.holdGates()
+	s.markFutile(sound)
 	s.holdChoice(sound)
 	return s
 }
@@ -55,12 +57,13 @@ func (r *Run) counted(o Options) *Summary {
 	}
 	blocks := planned * r.Settings().Repeats
 	if r.StoppedAt() > 0 {
-		s.EarlyStop, s.alpha, blocks = &EarlyStop{}, stopAlpha, r.StoppedAt()
+		s.EarlyStop, s.alpha, blocks = &EarlyStop{Ended: true}, stopAlpha, r.StoppedAt()
 	}
-	s.count(func(row *Row) bool { return row.settled() && (s.EarlyStop == nil || int(row.block) < blocks) })
+	s.markDropped(r.drops(o.Rules))
+	s.count(func(row *Row) bool { return row.settled() && (!s.Ended() || int(row.block) < blocks) })
 	s.Run.Planned, s.Run.LeftOut = planned, blocks-s.Run.Blocks
-	s.Complete, s.sampled = s.Run.LeftOut == 0, s.EarlyStop != nil && blocks < planned
-	if s.EarlyStop != nil {
+	s.Complete, s.sampled = s.Run.LeftOut == 0, s.Ended() && blocks < planned
+	if s.Ended() {
 		s.Run.PassTasks = planned
 	}
 	return s
@@ -139,15 +142,23 @@ func (s *Summary) asksForLine() bool {
 		slices.ContainsFunc(s.Tasks, func(t *Task) bool { return t.shortAnswer })
 }
 
-// count marks the rows of the blocks that are complete: those whose rows are all usable.
+// count marks the rows of the blocks that are complete: those whose rows are all usable, but for
+// the rows of arms that had been dropped.
 func (s *Summary) count(usable func(*Row) bool) {
 	s.Run.Blocks, s.Run.Tasks, s.Run.ByRepeat = 0, 0, nil
 	for _, t := range s.Tasks {
 		t.summary, t.Repeats = s, 0
 		for repeat, block := range t.Blocks() {
-			counted := Count(block, usable) == len(block)
+			counted := false
 			for i := range block {
-				block[i].Counted = counted
+				if row := &block[i]; !row.PastDrop() {
+					if counted = usable(row); !counted {
+						break
+					}
+				}
+			}
+			for i := range block {
+				block[i].Counted = counted && !block[i].PastDrop()
 			}
 			if counted {
 				t.Repeats++
@@ -157,6 +168,9 @@ func (s *Summary) count(usable func(*Row) bool) {
 		}
 		s.Run.Blocks += t.Repeats
 		s.Run.Tasks += min(1, t.Repeats)
+	}
+	if s.Run.Blocks > 0 && s.lacksAnArm() { // no block is complete in all arms
+		s.count(func(*Row) bool { return false })
 	}
 	s.Run.PassTasks, s.Analysed = s.Run.Tasks, s.Tasks
 	if s.Run.Tasks < len(s.Tasks) {
@@ -188,22 +202,15 @@ func (s *Summary) measure(pairs [][2]int) *Summary {
 // that tests and intervals may use.
 func (s *Summary) tested(t *Task, a, b int, match func(*Row) bool) (p stat.Pair) {
 	for _, block := range t.counted() {
+		if !block[a].Counted || !block[b].Counted {
+			continue
+		}
 		p.A, p.B, p.Repeats = p.A+countIf(match(&block[a])), p.B+countIf(match(&block[b])), p.Repeats+1
 		if s.Run.FirstOnly {
 			break
 		}
 	}
 	return p
-}
-
-// creditEarlyStop counts the attempts that were planned and never made.
-func (s *Summary) creditEarlyStop() {
-	if s.EarlyStop == nil {
-		return
-	}
-	planned, made := s.settings.Tasks*s.settings.Repeats*len(s.Arms), s.CountAttempts((*Row).Ran)
-	s.EarlyStop.SavedAttempts, s.EarlyStop.SavedShare = planned-made, float64(planned-made)/float64(planned)
-	s.EarlyStop.SavedUSD = scale(s.roundCost(), float64(planned-made), float64(s.Run.PassTasks*len(s.Arms)))
 }
 
 // roundCost is the cost of one pass in every arm, with its judging.

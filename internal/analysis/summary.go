@@ -146,6 +146,7 @@ type Arm struct {
 	FirstToken   *Spread `json:"first_token_ms"`
 	OutputSpread *Spread `json:"output_tokens_spread"`
 
+	Dropped     *Drop   `json:"dropped"`                // if it is set, all the figures are of the blocks that the arm ran
 	Budget      *Budget `json:"budget"`                 // runs under a ceiling
 	DominatedBy string  `json:"dominated_by,omitempty"` // an arm that was cheaper and no worse
 
@@ -210,6 +211,10 @@ type Comparison struct {
 	Likely     bool     `json:"likely_on_similar_tasks"`
 	Borderline bool     `json:"borderline"` // the test and the interval disagree about zero
 
+	Blocks    int      `json:"blocks"`        // that count in both arms
+	Stopped   bool     `json:"stopped_early"` // by the run's stop or the drop of either arm, so Interval is anytime-valid, at 99%
+	GainUnder *float64 `json:"gain_under"`    // the early stop's margin, if it showed that; Interval then ends at a one-sided 95% bound
+
 	Detectable *float64 `json:"detectable_difference"`
 
 	ExtraTasks         *float64       `json:"extra_tasks_per_pass"`
@@ -231,7 +236,8 @@ type Comparison struct {
 	WithoutFaults *Comparison    `json:"-"` // set when the verdict is another without the blocks that hold a fault
 	Proven        map[*Task]bool `json:"-"` // whose own difference survives Holm's correction over all tasks
 
-	nets []*stat.Net // until Payoff is worked out
+	tally stat.Tally  // if Stopped
+	nets  []*stat.Net // until Payoff is worked out
 }
 
 // PValues are two-sided.
@@ -246,13 +252,6 @@ type PValues struct {
 type Estimate struct {
 	Value    float64        `json:"value"`
 	Interval *stat.Interval `json:"interval"`
-}
-
-// EarlyStop is what the anytime-valid test saved by ending the run.
-type EarlyStop struct {
-	SavedAttempts int      `json:"saved_attempts"`
-	SavedShare    float64  `json:"saved_share"`
-	SavedUSD      *float64 `json:"saved_usd"` // at the mean cost so far
 }
 
 // Regrade lists the attempts whose outcome changed on being graded again.

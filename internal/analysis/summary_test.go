@@ -268,7 +268,7 @@ func TestEarlyStop(t *testing.T) {
 		comparisons.0.verdict "better"
 		comparisons.0.extra_tasks_per_pass 100
 		comparisons.0.likely_on_similar_tasks false
-		early_stop {"saved_attempts":358,"saved_share":0.895,"saved_usd":5.37}
+		early_stop {"ended_run":true,"margin":null,"saved_attempts":358,"saved_share":0.895,"saved_usd":5.37}
 		gates.#.result ["inconclusive","inconclusive","pass"]`)
 
 	// A run that might have stopped, and did not, has 4% left for its test.

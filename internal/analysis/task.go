@@ -53,44 +53,74 @@ func (t *Task) Blocks() iter.Seq2[int, []Row] {
 	}
 }
 
-// counted is Blocks without the incomplete ones.
+// counted is Blocks without the incomplete ones. A dropped arm's row in it may not count.
 func (t *Task) counted() iter.Seq2[int, []Row] {
 	return func(yield func(int, []Row) bool) {
 		for repeat, block := range t.Blocks() {
-			if block[0].Counted && !yield(repeat, block) {
+			if BlockCounts(block) && !yield(repeat, block) {
 				return
 			}
 		}
 	}
 }
 
-// Correct is the task's passes in an arm, out of Repeats.
+// BlockCounts reports whether a block is analysed, in the arms that had not been dropped.
+func BlockCounts(block []Row) bool {
+	for i := range block {
+		if block[i].Counted {
+			return true
+		}
+	}
+	return false
+}
+
+// rows yields the task's analysed attempts in an arm, with their repeats.
+func (t *Task) rows(arm int) iter.Seq2[int, *Row] {
+	return func(yield func(int, *Row) bool) {
+		arms := len(t.summary.Arms)
+		for i := arm; i < len(t.Rows); i += arms {
+			if t.Rows[i].Counted && !yield(i/arms+1, &t.Rows[i]) {
+				return
+			}
+		}
+	}
+}
+
+// Attempts is the task's analysed attempts in an arm: Repeats, unless the arm was dropped.
+func (t *Task) Attempts(arm int) (n int) {
+	for range t.rows(arm) {
+		n++
+	}
+	return n
+}
+
+// Correct is the task's passes in an arm, out of Attempts.
 func (t *Task) Correct(arm int) (n int) {
-	for _, block := range t.counted() {
-		n += countIf(block[arm].Correct())
+	for _, row := range t.rows(arm) {
+		n += countIf(row.Correct())
 	}
 	return n
 }
 
 // credit is what the task's attempts in an arm count for, in hundredths.
 func (t *Task) credit(m Metric, arm int) (n int) {
-	for _, block := range t.counted() {
-		n += m.credit(&block[arm])
+	for _, row := range t.rows(arm) {
+		n += m.credit(row)
 	}
 	return n
 }
 
-// MeanScore is nil when the task has no complete block.
+// MeanScore is nil when the task has no analysed attempt in the arm.
 func (t *Task) MeanScore(arm int) *float64 {
-	return ratio(float64(t.credit(Score, arm)), float64(stat.Full*t.Repeats))
+	return ratio(float64(t.credit(Score, arm)), float64(stat.Full*t.Attempts(arm)))
 }
 
 // Input is the mean input tokens of an attempt in an arm, over all its turns,
 // or nil when they are unknown.
 func (t *Task) Input(arm int) *float64 {
 	var total, n float64
-	for _, block := range t.counted() {
-		total, n = total+float64(block[arm].Input), n+float64(countIf(block[arm].hasUsage()))
+	for _, row := range t.rows(arm) {
+		total, n = total+float64(row.Input), n+float64(countIf(row.hasUsage()))
 	}
 	return ratio(total, n)
 }
@@ -102,8 +132,13 @@ func (t *Task) InputChange(c *Comparison) *float64 {
 
 // Gain is what c's arm got more than its baseline, by the metric that decides and in hundredths
 // of a pass: above zero the arm helped, below zero it hurt.
-func (t *Task) Gain(c *Comparison) int {
-	return t.credit(t.summary.Run.Metric, c.ArmIndex) - t.credit(t.summary.Run.Metric, c.BaselineIndex)
+func (t *Task) Gain(c *Comparison) (gain int) {
+	for _, block := range t.Blocks() {
+		if base, arm := &block[c.BaselineIndex], &block[c.ArmIndex]; base.Counted && arm.Counted {
+			gain += t.summary.Run.Metric.credit(arm) - t.summary.Run.Metric.credit(base)
+		}
+	}
+	return gain
 }
 
 // Extremes is the most that any arm gained on the task, and the most that any lost.
@@ -121,15 +156,19 @@ func (t *Task) MarshalJSONTo(enc *jsontext.Encoder) error {
 		ID      string              `json:"id"`
 		Repeats int                 `json:"repeats"`
 		Correct map[string]int      `json:"correct"`
+		Dropped map[string]int      `json:"dropped_attempts,omitempty"`
 		Score   map[string]*float64 `json:"mean_score,omitempty"`
 		Tags    []string            `json:"tags,omitempty"`
 		Helped  []string            `json:"helped,omitempty"`
 		Hurt    []string            `json:"hurt,omitempty"`
 		Proven  []string            `json:"proven,omitempty"`
 		Input   map[string]*float64 `json:"mean_input_tokens,omitempty"`
-	}{ID: t.ID, Repeats: t.Repeats, Tags: t.Tags, Correct: map[string]int{}, Score: map[string]*float64{}, Input: map[string]*float64{}}
+	}{ID: t.ID, Repeats: t.Repeats, Tags: t.Tags, Correct: map[string]int{}, Dropped: map[string]int{}, Score: map[string]*float64{}, Input: map[string]*float64{}}
 	for i, arm := range t.summary.Arms {
 		entry.Correct[arm.Name] = t.Correct(i)
+		if arm.Dropped != nil {
+			entry.Dropped[arm.Name] = t.Attempts(i)
+		}
 		if t.summary.Run.Scored {
 			entry.Score[arm.Name] = t.MeanScore(i)
 		}

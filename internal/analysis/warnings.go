@@ -161,6 +161,9 @@ func (s *Summary) usuallyLonger(arm, other int) bool {
 	var lead, unequal float64
 	for _, t := range s.Tasks {
 		for _, block := range t.Blocks() {
+			if block[arm].PastDrop() || block[other].PastDrop() {
+				continue
+			}
 			sign := float64(cmp.Compare(block[arm].Output, block[other].Output))
 			lead, unequal = lead+sign, unequal+sign*sign
 		}

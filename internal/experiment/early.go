@@ -13,6 +13,44 @@ import (
 
 var errDecided = errors.New("the early stop has decided")
 
+// keepQuestion takes the margin and the baseline of an early stop from the ledger when the user gives none.
+func (e *Experiment) keepQuestion() error {
+	if o := e.spec.Review; e.past != nil {
+		o.Question = e.past.Run.Recall(o.Question, o.Baseline == "")
+	}
+	return nil
+}
+
+// storeQuestion writes into the settings what the early stop goes by. A resume may not change it,
+// since trying margins until one stops the run would be a look that no error rate allows for.
+func (e *Experiment) storeQuestion() {
+	s, o := &e.Settings, e.spec.Review
+	if s.StopMargin, s.StopAgainst = 0, ""; e.spec.StopEarly {
+		if s.StopMargin = o.Margin; o.Against != e.plan.Arms[0].Name {
+			s.StopAgainst = o.Against
+		}
+	}
+}
+
+// due tells which pending attempts a resume is expected to make. Those past an early stop or a drop are not,
+// unless the stop holds errors or there are new gates.
+func (e *Experiment) due(ctx context.Context) (func(runner.Key) bool, error) {
+	if e.stoppedAt() == 0 && e.stored().StopMargin == 0 {
+		return anyAttempt, nil
+	}
+	sequence, err := e.spec.Review.Sequence(ctx, e.Out)
+	if err != nil {
+		return nil, err
+	}
+	dropped := sequence.DroppedWithErrors()
+	return func(key runner.Key) bool {
+		row, drop := e.past.Run.Row(key), dropped[e.Settings.ArmIndex(key.Arm)]
+		return !sequence.Decided && (drop == 0 || row.Ran() && row.Block() < drop)
+	}, nil
+}
+
+func anyAttempt(runner.Key) bool { return true }
+
 // stoppedAt is the blocks after which the ledger's run stopped early, or 0.
 func (e *Experiment) stoppedAt() int {
 	if e.past == nil {

@@ -25,13 +25,9 @@ const (
 
 // Estimate works out what is left of the run, which must have been claimed, without making it.
 func (e *Experiment) Estimate(ctx context.Context) (*analysis.DryRun, error) {
-	decided := false // an early stop stands, unless it holds errors or there are new gates
-	if e.stoppedAt() > 0 {
-		sequence, err := e.spec.Review.Sequence(ctx, e.Out)
-		if err != nil {
-			return nil, err
-		}
-		decided = sequence.Decided
+	due, err := e.due(ctx)
+	if err != nil {
+		return nil, err
 	}
 	est := &analysis.DryRun{Simulated: e.Settings.Simulated, Tasks: len(e.plan.Tasks), Repeats: e.plan.Repeats, Tools: e.hasTools(), CostUSD: new(0.0)}
 	spentUSD, passUSD := 0.0, 0.0
@@ -43,7 +39,7 @@ func (e *Experiment) Estimate(ctx context.Context) (*analysis.DryRun, error) {
 			spentUSD += part.past.Run.Spend.USD + part.past.Run.Held
 		}
 		for _, arm := range part.plan.Arms {
-			a, err := part.estimateArm(arm, decided)
+			a, err := part.estimateArm(arm, due)
 			if err != nil {
 				return nil, err
 			}
@@ -59,7 +55,7 @@ func (e *Experiment) Estimate(ctx context.Context) (*analysis.DryRun, error) {
 		}
 	}
 	if e.judge != nil {
-		j := e.estimateJudge(decided)
+		j := e.estimateJudge(due)
 		est.Judge, est.Calls, est.Input, passUSD = j, est.Calls+j.Calls, est.Input+j.Input, passUSD+j.PassUSD
 		if j.CostUSD == nil || est.CostUSD == nil {
 			est.CostUSD = nil
@@ -77,7 +73,7 @@ func (e *Experiment) Estimate(ctx context.Context) (*analysis.DryRun, error) {
 	return est, nil
 }
 
-func (e *Experiment) estimateArm(arm runner.Arm, decided bool) (analysis.DryRunArm, error) {
+func (e *Experiment) estimateArm(arm runner.Arm, due func(runner.Key) bool) (analysis.DryRunArm, error) {
 	p, err := e.preview(arm)
 	if err != nil {
 		return analysis.DryRunArm{}, err
@@ -109,7 +105,7 @@ func (e *Experiment) estimateArm(arm runner.Arm, decided bool) (analysis.DryRunA
 		each := rates.cost(prices.Usage{Input: input, Output: a.Output})
 		a.PassUSD += each
 		for repeat := 1; repeat <= e.plan.Repeats; repeat++ {
-			if !decided && e.pending(runner.Key{Task: task.ID, Repeat: repeat, Arm: arm.Name}) {
+			if key := (runner.Key{Task: task.ID, Repeat: repeat, Arm: arm.Name}); e.pending(key) && due(key) {
 				a.Calls, a.Input, cost = a.Calls+1, a.Input+input, cost+each
 			}
 		}

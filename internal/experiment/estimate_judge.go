@@ -13,7 +13,7 @@ import (
 
 // estimateJudge counts a call for each attempt that has no verdict of this judge: the run's, its pilot's and its baseline's.
 // A second opinion is asked only on some of them.
-func (e *Experiment) estimateJudge(decided bool) *analysis.DryRunJudge {
+func (e *Experiment) estimateJudge(due func(runner.Key) bool) *analysis.DryRunJudge {
 	const assumedReply = 150
 	settings, cost := e.judge.Settings, 0.0
 	j := &analysis.DryRunJudge{Model: settings.Model, Output: cmp.Or(assumedOutput[settings.Effort], assumedOutput["low"])}
@@ -24,9 +24,9 @@ func (e *Experiment) estimateJudge(decided bool) *analysis.DryRunJudge {
 		for _, m := range e.judge.Messages(task, "") {
 			input += tokens.Count(m.Content) + tokensPerMessage
 		}
-		each, calls := rates.cost(prices.Usage{Input: input, Output: j.Output}), earlier+e.unjudged(task.ID, decided)
+		each, calls := rates.cost(prices.Usage{Input: input, Output: j.Output}), earlier+e.unjudged(task.ID, due)
 		if e.pilotRun != nil {
-			calls += e.pilotRun.unjudged(task.ID, false)
+			calls += e.pilotRun.unjudged(task.ID, anyAttempt)
 		}
 		j.AtMost = j.AtMost || !e.judge.ByRubric(task)
 		j.PassUSD += each * float64(len(e.plan.Arms))
@@ -39,13 +39,13 @@ func (e *Experiment) estimateJudge(decided bool) *analysis.DryRunJudge {
 }
 
 // unjudged counts the attempts at a task that are still to be made, and the stored ones that this judge has not graded.
-func (e *Experiment) unjudged(task string, decided bool) (n int) {
+func (e *Experiment) unjudged(task string, due func(runner.Key) bool) (n int) {
 	changed := e.stored().Judge.Identity() != e.judge.Settings.Identity()
 	for _, arm := range e.plan.Arms {
 		for repeat := 1; repeat <= e.plan.Repeats; repeat++ {
 			key := runner.Key{Task: task, Repeat: repeat, Arm: arm.Name}
 			if e.pending(key) {
-				if !decided {
+				if due(key) {
 					n++
 				}
 			} else if row := e.past.Run.Row(key); changed || row.Outcome() == runner.Ungraded {

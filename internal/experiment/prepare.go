@@ -54,7 +54,7 @@ func Prepare(spec Spec) (_ *Experiment, err error) {
 		}
 	}()
 	for _, step := range []func() error{
-		e.openPast, e.keepCap, e.readPrompts, e.loadTasks, e.checkPrompts, e.setLimits, e.makeArms, e.setGrader,
+		e.openPast, e.keepCap, e.keepQuestion, e.readPrompts, e.loadTasks, e.checkPrompts, e.setLimits, e.makeArms, e.setGrader,
 		e.checkReplies, e.checkCalls, e.checkFiles, e.checkScores, e.checkPolicies, e.checkResume,
 	} {
 		if err := step(); err != nil {
@@ -114,6 +114,7 @@ func (e *Experiment) storePlan(first tasks.Task) {
 	s.TimeoutMS, s.Concurrency, s.RPM = float64(p.Timeout)/float64(time.Millisecond), p.Concurrency, p.RPM
 	s.StopEarly, s.NoArmCheck, s.Capped = e.spec.StopEarly, e.spec.NoArmCheck, e.spec.MaxCost > 0
 	s.MaxCostUSD = e.spec.MaxCost
+	e.storeQuestion()
 	for i, arm := range p.Arms {
 		s.Arms[i].Arm, s.Arms[i].Prompt = arm, systemOf(p.Prompt(arm, first))
 		s.Arms[i].ToolsNotRun = len(arm.Tools) > 0 && !arm.RunsTools()

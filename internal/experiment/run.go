@@ -198,7 +198,7 @@ func (s *session) run(ctx context.Context) error {
 	if s.sequence != nil {
 		return s.runUntilDecided(ctx)
 	}
-	return s.runAttempts(ctx, func(runner.Key) bool { return true })
+	return s.runAttempts(ctx, anyAttempt)
 }
 
 // runAttempts makes the pending attempts that are wanted.

@@ -169,6 +169,8 @@ func show(key string, value reflect.Value) string {
 		return fmt.Sprint(value)
 	case key == "timeout_ms": // exact, and as the flag takes it
 		return time.Duration(math.Round(value.Float() * 1e6)).String()
+	case key == "stop_margin" && !value.IsZero(): // as the flag takes it
+		return fmt.Sprintf("%.10g", 100*value.Float())
 	case value.IsZero() && value.Kind() != reflect.Struct, string(text) == "{}", string(text) == "[]":
 		return unset
 	}

@@ -70,7 +70,7 @@ type Settings struct {
 	Capped     bool `json:"capped,omitzero"`   // by --max-cost
 
 	// What the early stop goes by, if the user gave it. A report and a resume keep it.
-	StopMargin  float64 `json:"stop_margin,omitzero"`   // in points
+	StopMargin  float64 `json:"stop_margin,omitzero"`   // as a share
 	StopAgainst string  `json:"stop_against,omitempty"` // the baseline, unless that is the first arm
 
 	MaxCostUSD float64 `json:"max_cost_usd,omitzero"` // the cap, which a resume keeps unless it is given another

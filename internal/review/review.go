@@ -172,6 +172,7 @@ func (o Options) summarise(ctx context.Context, paths []string, options analysis
 		}
 		earlierArms = result.earlier.Run.Settings().Arms
 	}
+	options.Question = run.Run.Recall(options.Question, o.Baseline == "")
 	if err := options.Check(run.Run.Settings().Arms, earlierArms); err != nil {
 		return nil, err
 	}
