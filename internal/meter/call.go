@@ -60,7 +60,7 @@ func (c *Client) Call(ctx, waiting context.Context, call Call) (model.Reply, err
 		reply, err := c.try(ctx, waiting, &call)
 		// A request that had only the last of its attempt's time shows nothing of the server.
 		limit, timedOut := errors.AsType[Timeout](err)
-		if timedOut && 2*time.Since(call.sent) >= time.Duration(limit) && c.endpoint.hung(c, call.sent, call.FailedBefore()) {
+		if timedOut && 2*time.Since(call.sent) >= time.Duration(limit) && c.endpoint.hung(c.arm, call.sent, call.FailedBefore()) {
 			return reply, &Fatal{Err: fmt.Errorf("the endpoint has stopped answering: in every arm, request after request got %w\n"+
 				"hint: resume once it is back; if the model is only slow, start a new ledger with a longer --timeout", limit)}
 		}
@@ -116,6 +116,9 @@ func (c *Client) try(ctx, waiting context.Context, call *Call) (model.Reply, err
 // assistant's own turns return as the tokens that they were.
 func (c *Client) most(call *Call) prices.Usage {
 	input := c.overhead + toolBytes(call.Tools) + call.Carried + 2*framing
+	if call.Relay != nil {
+		input += len(call.Relay.Body) + schemaFraming // a provider explains the tools too
+	}
 	for _, m := range call.Messages {
 		input += len(m.Content) + framing
 		for _, file := range m.Files {

@@ -62,13 +62,22 @@ func (m *Meter) pace(ctx context.Context) *rate.Limiter {
 	return m.rpm
 }
 
+// Pace waits for the next of the run's requests a minute, for work that is not a call.
+func (m *Meter) Pace(ctx context.Context) error {
+	if m.rpm != nil {
+		_ = sleep(ctx, m.rpm.Reserve().Delay()) // ctx is checked next
+	}
+	return ctx.Err()
+}
+
 // A Client makes the calls of one arm. It is safe for concurrent use.
 type Client struct {
 	meter    *Meter
 	setup    model.Setup
 	model    model.Model
 	endpoint *endpoint
-	overhead int // bytes that the tools, the schema and extra fields add to each request
+	arm      *Client // itself, or the one that it was made beside
+	overhead int     // bytes that the tools, the schema and extra fields add to each request
 
 	answeredTurn atomic.Int64 // the highest so far
 	unconfirmed  sync.RWMutex // shared by the requests in flight whose settings no answer has confirmed
@@ -82,6 +91,7 @@ func (m *Meter) Client(setup model.Setup, opened model.Model) *Client {
 	}
 	c := &Client{meter: m, setup: setup, model: opened, endpoint: m.endpoints[place]}
 	c.endpoint.clients++
+	c.arm = c
 	if c.overhead = toolBytes(setup.Tools); setup.Schema != nil {
 		c.overhead += len(setup.Schema) + schemaFraming
 	}
@@ -89,6 +99,12 @@ func (m *Meter) Client(setup model.Setup, opened model.Model) *Client {
 		c.overhead += len(value)
 	}
 	return c
+}
+
+// Beside returns a client for another model or API of the same arm, at the same
+// address. Unlike [Meter.Client], it may be called at any time.
+func (c *Client) Beside(setup model.Setup, opened model.Model) *Client {
+	return &Client{meter: c.meter, setup: setup, model: opened, endpoint: c.endpoint, arm: c, overhead: c.overhead}
 }
 
 func toolBytes(tools []model.Tool) (n int) {

@@ -51,6 +51,7 @@ type Request struct {
 	MaxTokens int         // 0 is no cap
 	Header    http.Header // for this request only
 	Tools     []Tool      // in place of those of the Setup, unless nil
+	Relay     *Relay      // another program's request, in place of Messages and Tools; usually nil
 
 	// These say which turn of which attempt it is. No provider is sent them.
 	Task         string
@@ -98,6 +99,8 @@ type Reply struct {
 	Reasoning string     // visible reasoning, when it comes apart from Text
 	Thought   bool       // any evidence of reasoning: text, a count above 0, a non-empty think block
 	Finish    Finish
+	ID        string // by which a later request can go on from it, where the API has that
+	Paused    bool   // the server stopped in its own tools, and goes on when the turn is sent back
 
 	Usage   *prices.Usage // nil when missing or not believable
 	CostUSD *float64      // nil unless the provider reports it

@@ -18,6 +18,7 @@ type Setup struct {
 	APIKey   string
 	Header   http.Header
 	Accepted bool // the server took this setup in an earlier run
+	Beside   bool // it is of a model that an agent asks beside its arm's own
 
 	Effort string // "" sends no thinking field at all
 	Fields []Field

@@ -14,6 +14,7 @@ import (
 	"io"
 	"maps"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -38,6 +39,7 @@ type Client struct {
 	files []model.File // of one request, in the copy that forRequest makes
 
 	pool   *Pool
+	base   *url.URL
 	url    string // of the endpoint, with the query
 	header http.Header
 }
@@ -76,7 +78,7 @@ func New(setup model.Setup, pool *Pool) (*Client, error) {
 	if c.api.name == Chat && slices.Contains(d.servedAPIs(), Messages) && (d.nativeAPI == Messages || matches("claude", setup.Model)) {
 		c.facts.OtherAPISigns, c.facts.OtherAPIHint = []string{"compatibility endpoint"}, "pass --api messages"
 	}
-	c.url = base.JoinPath(c.facts.Path).String()
+	c.base, c.url = base, base.JoinPath(c.facts.Path).String()
 	if err := d.checkBudget(c.thinking, setup.Model, setup.Effort); err != nil {
 		return nil, err
 	}
@@ -120,7 +122,7 @@ func (c *Client) Complete(ctx context.Context, r model.Request) (model.Reply, er
 	}
 	// A note comes right before its tool call, unless the reply is cut there. A
 	// thinking block in a final answer still shows that the switch did not work.
-	if len(c.setup.Tools) > 0 && c.thinking.writesNotes(c.setup.Effort) && (len(reply.ToolCalls) > 0 || reply.Finish != model.Stop) {
+	if (len(c.setup.Tools) > 0 || r.Relay != nil) && c.thinking.writesNotes(c.setup.Effort) && (len(reply.ToolCalls) > 0 || reply.Finish != model.Stop) {
 		reply.Thought = false
 	}
 	if !c.timed {
@@ -137,6 +139,9 @@ func cannotWrite(err error) *model.Error {
 }
 
 func (c *Client) send(ctx context.Context, r model.Request) (model.Reply, *model.Error) {
+	if r.Relay != nil {
+		return c.relay(ctx, r)
+	}
 	request, err := c.newRequest(ctx, r)
 	if err != nil {
 		return model.Reply{}, cannotWrite(err)
@@ -174,7 +179,7 @@ func (c *Client) newRequest(ctx context.Context, r model.Request) (*http.Request
 // Describe returns the endpoint, and the body that a request with this cap
 // would have, without the conversation and the tools. Arms that describe
 // themselves alike ask the server for the same thing.
-func (c *Client) Describe(maxTokens int) (url string, settings []byte, err error) {
+func (c *Client) Describe(maxTokens int) (endpoint string, settings []byte, err error) {
 	if settings, err = c.Show(model.Request{MaxTokens: maxTokens}); err == nil {
 		settings, err = apply(settings, []field{{c.facts.Messages, remove}, {"tools", remove}})
 	}

@@ -49,11 +49,20 @@ func (c *Client) read(response *http.Response, start time.Time, maxTokens int) (
 	switch {
 	case response.ContentLength > maxResponse:
 		failure = readError(&http.MaxBytesError{})
-	case c.setup.Stream || strings.HasPrefix(response.Header.Get("Content-Type"), "text/event-stream"):
+	case c.setup.Stream || isEvents(response):
 		reply, failure = c.readStream(body, start, maxTokens)
 	default:
 		reply, failure = c.readWhole(body, maxTokens)
 	}
+	return accepted(response, reply, failure)
+}
+
+func isEvents(response *http.Response) bool {
+	return strings.HasPrefix(response.Header.Get("Content-Type"), "text/event-stream")
+}
+
+// accepted adds what the headers of a successful response say to what came of its body.
+func accepted(response *http.Response, reply model.Reply, failure *model.Error) (model.Reply, *model.Error) {
 	if u := reply.Usage; u != nil && u.ServiceTier == "" {
 		u.ServiceTier = response.Header.Get("X-Gemini-Service-Tier")
 	}
@@ -131,13 +140,20 @@ func (c *Client) readStream(stream io.ReadCloser, start time.Time, maxTokens int
 		return c.readWhole(r, maxTokens)
 	}
 	clock := &wire.FirstToken{Started: start}
-	events := c.wire.Collect(clock)
+	events := c.wire.Collect(clock, maxResponse)
 	end, err := readEvents(r, events)
 	if end == wire.Done {
 		timer := time.AfterFunc(drainTime, func() { _ = stream.Close() })
 		_, _ = io.Copy(io.Discard, r)
 		timer.Stop()
 	}
+	reply, failure := c.collected(events, end, err, maxTokens)
+	reply.FirstToken = clock.Elapsed
+	return reply, failure
+}
+
+// collected decodes a stream that has ended, with err if it could not be read.
+func (c *Client) collected(events wire.Collector, end wire.End, err error, maxTokens int) (model.Reply, *model.Error) {
 	body, whole := events.Result(end)
 	reply, failure := c.decode(gjson.Parse(body), maxTokens)
 	switch {
@@ -146,7 +162,6 @@ func (c *Client) readStream(stream io.ReadCloser, start time.Time, maxTokens int
 	case !whole:
 		failure = &model.Error{Kind: model.Transient, Message: "the stream ended before the reply did"}
 	}
-	reply.FirstToken = clock.Elapsed
 	return reply, failure
 }
 

@@ -32,7 +32,9 @@ func (a api) Facts() wire.Facts {
 }
 
 // Collect implements [wire.Wire].
-func (api) Collect(clock *wire.FirstToken) wire.Collector { return &stream{clock: clock} }
+func (api) Collect(clock *wire.FirstToken, most int) wire.Collector {
+	return &stream{clock: clock, message: pieces{most: most}}
+}
 
 // A request is go-openai's, with room for the messages that its type cannot
 // hold, and with no "stream" unless it is true.

@@ -118,7 +118,7 @@ func (s *stream) addCall(piece gjson.Result) {
 		}
 	}
 	if call == nil || id.Str != "" && call.fields.get("id") != "" && call.fields.get("id") != id.Raw {
-		call = &streamedCall{index: index, fields: pieces{fixed: wire.Object{"type": wire.JSON("function")}}}
+		call = &streamedCall{index: index, fields: pieces{fixed: wire.Object{"type": wire.JSON("function")}}, function: pieces{most: s.message.most}}
 		call.function.extend("arguments", "")
 		s.calls = append(s.calls, call)
 	}
@@ -149,7 +149,7 @@ func (s *stream) addDetail(piece gjson.Result) {
 		continues = last.get("type") == kind.Raw && last.get("index") == piece.Get("index").Raw && last.get("signature") == ""
 	}
 	if !continues {
-		s.details = append(s.details, &pieces{})
+		s.details = append(s.details, &pieces{most: s.message.most})
 	}
 	wire.EachMember(piece, func(name string, value gjson.Result) {
 		s.details[len(s.details)-1].add(name, value, name == "text" || name == "summary")
@@ -193,6 +193,7 @@ const maxPieces = 256
 type pieces struct {
 	fixed   wire.Object // the last value wins
 	growing []*growingText
+	most    int // bytes of each growing text
 }
 
 type growingText struct {
@@ -220,7 +221,9 @@ func (p *pieces) extend(name, text string) {
 	if i < 0 {
 		i, p.growing = len(p.growing), append(p.growing, &growingText{name: name})
 	}
-	p.growing[i].text.WriteString(text)
+	if p.growing[i].text.Len() < p.most {
+		p.growing[i].text.WriteString(text)
+	}
 }
 
 func (p *pieces) object() wire.Object {

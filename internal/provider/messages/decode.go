@@ -41,6 +41,7 @@ func (a api) Decode(body gjson.Result, _ int) (model.Reply, error) {
 	case wire.IsProblem(problem):
 		return reply, wire.Problem{Body: problem}
 	case reason == "pause_turn":
+		reply.Paused = true
 		return reply, &model.Error{Kind: model.Failed, Message: "the server paused the turn to go on with tools of its own, which worthit does not continue"}
 	case reply.Finish == model.Length || reply.Finish == model.Refused:
 	case !content.IsArray():

@@ -47,8 +47,8 @@ func (a api) Header(key string, stream bool) http.Header {
 }
 
 // Collect implements [wire.Wire].
-func (api) Collect(clock *wire.FirstToken) wire.Collector {
-	return &stream{clock: clock, message: wire.Object{}, usage: wire.Object{}, open: map[int64]*block{}}
+func (api) Collect(clock *wire.FirstToken, most int) wire.Collector {
+	return &stream{clock: clock, most: most, message: wire.Object{}, usage: wire.Object{}, open: map[int64]*block{}}
 }
 
 type request struct {
@@ -86,9 +86,9 @@ func (a api) Encode(setup *model.Setup, messages []model.Message) ([]byte, error
 		case len(m.Files) > 0:
 			r.Messages = append(r.Messages, turn{m.Role, wire.JSON(wire.Parts(m, fileBlock("image"), fileBlock("document"), textBlock))})
 		case wire.Blank(m.Content): // the API rejects a turn with no text
-		case isSystem(m) && a.quirks.LateSystem && mayStay(messages, i):
+		case wire.IsSystem(m.Role) && a.quirks.LateSystem && mayStay(messages, i):
 			r.Messages = append(r.Messages, turn{"system", wire.JSON(m.Content)})
-		case isSystem(m):
+		case wire.IsSystem(m.Role):
 			if r.System != "" {
 				r.System += "\n\n"
 			}
@@ -102,8 +102,6 @@ func (a api) Encode(setup *model.Setup, messages []model.Message) ([]byte, error
 	}
 	return wire.Marshal(&r)
 }
-
-func isSystem(m model.Message) bool { return m.Role == "system" || m.Role == "developer" }
 
 // mayStay reports whether a system message stands where the API takes one among
 // the turns: after the user's, and last or before the assistant's.

@@ -12,6 +12,7 @@ import (
 // stream collects the events of a message.
 type stream struct {
 	clock   *wire.FirstToken
+	most    int // bytes of each text
 	message wire.Object
 	usage   wire.Object
 	blocks  []*block
@@ -73,7 +74,9 @@ func (s *stream) extend(b *block, member, piece string) {
 	if b.added[member] == nil {
 		b.added[member] = new(strings.Builder)
 	}
-	b.added[member].WriteString(piece)
+	if b.added[member].Len() < s.most {
+		b.added[member].WriteString(piece)
+	}
 }
 
 func overwrite(o wire.Object, with gjson.Result) {

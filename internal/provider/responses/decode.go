@@ -20,6 +20,8 @@ func (a api) Decode(body gjson.Result, maxTokens int) (model.Reply, error) {
 		switch name {
 		case "model":
 			reply.Model = value.Str
+		case "id":
+			reply.ID = value.Str
 		case "status":
 			status = value.Str
 		case "incomplete_details":
@@ -79,6 +81,11 @@ func readOutput(reply *model.Reply, output gjson.Result) (encrypted bool) {
 			encrypted = encrypted || item.Get("encrypted_content").Str != ""
 		case "function_call":
 			reply.ToolCalls = append(reply.ToolCalls, model.ToolCall{ID: item.Get("call_id").Str, Name: item.Get("name").Str, Arguments: item.Get("arguments").String()})
+		case "custom_tool_call", "local_shell_call", "shell_call", "apply_patch_call", "computer_call": // only an agent offers these
+			reply.ToolCalls = append(reply.ToolCalls, model.ToolCall{
+				ID: item.Get("call_id").Str, Name: cmp.Or(item.Get("name").Str, strings.TrimSuffix(item.Get("type").Str, "_call")),
+				Arguments: cmp.Or(item.Get("input").Str, item.Get("action").Raw, item.Get("operation").Raw),
+			})
 		}
 	})
 	reply.Text, reply.Reasoning = strings.Join(texts, "\n"), strings.Join(thoughts, "\n")

@@ -34,7 +34,7 @@ func (a api) Facts() wire.Facts {
 }
 
 // Collect implements [wire.Wire].
-func (api) Collect(clock *wire.FirstToken) wire.Collector { return &stream{clock: clock} }
+func (api) Collect(clock *wire.FirstToken, _ int) wire.Collector { return &stream{clock: clock} }
 
 // Encode implements [wire.Wire].
 func (api) Encode(setup *model.Setup, messages []model.Message) ([]byte, error) {

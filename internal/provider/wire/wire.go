@@ -28,8 +28,12 @@ type Wire interface {
 	// then still holds the usage.
 	Decode(body gjson.Result, maxTokens int) (model.Reply, error)
 
-	// Collect starts a streamed reply, which tells clock of its text.
-	Collect(clock *FirstToken) Collector
+	// Collect starts a streamed reply, which tells clock of its text. A text
+	// that arrives in pieces stops growing once it has so many bytes.
+	Collect(clock *FirstToken, most int) Collector
+
+	// Transcript reads the conversation in a request, which is a valid JSON object.
+	Transcript(body gjson.Result) Transcript
 }
 
 // Facts are what the client must know of a wire.
