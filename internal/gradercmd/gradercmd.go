@@ -1,4 +1,4 @@
-// Package gradercmd grades replies with the user's own program.
+// Package gradercmd grades a reply, or the folder that an agent has left, with the user's own program.
 package gradercmd
 
 import (
@@ -9,13 +9,11 @@ import (
 	"math"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	"github.com/mattn/go-shellwords"
 
 	"worthit/grading"
 	"worthit/internal/proc"
@@ -50,23 +48,13 @@ type Grader struct {
 // The program inherits the whole environment, since it may ask a model itself.
 // The secrets are removed from what it prints.
 func New(commandLine, dir string, timeout time.Duration, secrets secret.Set) (*Grader, error) {
-	if runtime.GOOS == "windows" {
-		commandLine = strings.ReplaceAll(commandLine, `\`, `\\`) // separators, not escapes
-	}
-	var parser shellwords.Parser
-	argv, err := parser.Parse(commandLine)
-	switch {
-	case err != nil:
-		return nil, errors.New("grader command has an open quote or a stray parenthesis\nhint: quote words as in a shell")
-	case parser.Position >= 0:
-		return nil, errors.New("grader command uses one of | & ; < >, but it runs with no shell\nhint: put the commands in a script, or write sh -c '...'")
-	case len(argv) == 0:
-		return nil, errors.New("grader command is empty\nhint: name a program, as in --grader-cmd 'python3 grade.py'")
+	argv, err := proc.Split("grader command", commandLine)
+	if errors.Is(err, proc.ErrEmpty) {
+		return nil, fmt.Errorf("%w\nhint: name a program, as in --grader-cmd 'python3 grade.py'", err)
+	} else if err != nil {
+		return nil, err
 	}
 	g := &Grader{name: argv[0], argv: argv, timeout: cmp.Or(timeout, defaultTimeout), secrets: secrets}
-	if name, _, ok := strings.Cut(argv[0], "="); ok && !strings.ContainsAny(name, `/\`) {
-		return nil, fmt.Errorf("grader command sets %s, but it runs with no shell\nhint: export the variable first", name)
-	}
 	if dir != "" {
 		g.lookIn(dir)
 	}
@@ -96,6 +84,9 @@ func (g *Grader) lookIn(dir string) {
 		}
 	}
 }
+
+// Digest changes when a script that the command names is edited, and is "" if it names none.
+func (g *Grader) Digest() string { return proc.Digest(g.argv, filepath.Base(g.name) != g.name) }
 
 // lenient takes what a script is likely to print, and any reply.
 var lenient = json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true), json.MatchCaseInsensitiveNames(true))

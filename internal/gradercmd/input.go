@@ -34,16 +34,17 @@ func inputFor(task tasks.Task, a *runner.Attempt) ([]byte, error) {
 }
 
 // withColumns is the task's JSON, with each column also under its own name unless a field of the task has that.
-func withColumns(task tasks.Task) (jsontext.Value, error) {
+// More columns follow, likewise.
+func withColumns(task tasks.Task, more ...tasks.Column) (jsontext.Value, error) {
 	whole, err := json.Marshal(task, lenient)
-	if err != nil || len(task.Columns) == 0 {
+	if err != nil || len(task.Columns)+len(more) == 0 {
 		return whole, err
 	}
 	var fields tasks.Columns
 	if err := fields.UnmarshalJSON(whole); err != nil {
 		return nil, err
 	}
-	for _, column := range task.Columns {
+	for _, column := range slices.Concat(task.Columns, more) {
 		if !slices.ContainsFunc(fields, func(f tasks.Column) bool { return f.Name == column.Name }) {
 			fields = append(fields, column)
 		}

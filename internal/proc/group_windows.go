@@ -10,7 +10,7 @@ import (
 
 // runGroup runs cmd in a job object. It kills the job when cmd ends, or when
 // cmd is cancelled, and in that case then calls cancel.
-func runGroup(cmd *exec.Cmd, cancel func() error) error {
+func runGroup(cmd *exec.Cmd, _ bool, cancel func() error) error {
 	job, err := windows.CreateJobObject(nil, nil)
 	if err != nil {
 		return os.NewSyscallError("CreateJobObject", err)

@@ -5,11 +5,13 @@ package proc
 import (
 	"bytes"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"syscall"
 	"time"
@@ -30,6 +32,13 @@ type Spec struct {
 	// Given the same writer for both, it gets the two streams in the order
 	// that they were written. Nil discards.
 	Stdout, Stderr io.Writer
+
+	// Thorough is for a program that starts others apart from its group, as agents
+	// and test runners do. It is asked to end a second before it is killed, so that it
+	// can end those itself, and on Linux any that are left are found and killed. Env must be set.
+	Thorough bool
+
+	Ended *time.Time // if set, receives when the program itself ended
 }
 
 // Status says how a program ended.
@@ -88,11 +97,24 @@ func Run(ctx context.Context, s Spec) (Status, error) {
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(s.Stdin), s.Stdout, s.Stderr
 	cmd.WaitDelay = pipeGrace
 
+	if s.Thorough {
+		mark := "WORTHIT_PROCESS=" + rand.Text()
+		cmd.Env = append(slices.Clip(cmd.Env), mark)
+		defer endStrays(mark)
+	}
+
 	killed := false // runGroup returns only after its callback has
-	err := runGroup(cmd, func() error {
-		killed = true
+	err := runGroup(cmd, s.Thorough, func() error {
+		if killed = true; s.Thorough {
+			return nil // it is killed once WaitDelay has passed
+		}
 		return cmd.Process.Kill() // it may have left its group
 	})
+	if s.Ended != nil {
+		if *s.Ended = time.Now(); errors.Is(err, exec.ErrWaitDelay) {
+			*s.Ended = s.Ended.Add(-pipeGrace)
+		}
+	}
 	switch {
 	case ctx.Err() != nil:
 		return Status{}, ctx.Err()

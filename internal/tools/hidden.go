@@ -74,10 +74,17 @@ type signature struct {
 	pattern *regexp.Regexp
 }
 
-// privateContents are private keys, and what we write, which holds the answers.
+func (s signature) matches(head []byte) bool {
+	return len(head) > 0 && (s.first == "" || strings.IndexByte(s.first, head[0]) >= 0) &&
+		!slices.ContainsFunc(s.words, func(word string) bool { return !bytes.Contains(head, []byte(word)) }) &&
+		(s.pattern == nil || s.pattern.Match(head))
+}
+
+var privateKey = signature{"", []string{"PRIVATE KEY"}, regexp.MustCompile(`-----BEGIN [A-Z0-9 ]*PRIVATE KEY( BLOCK)?-----(\s|\\[rn])+[A-Za-z0-9+/]{4}`)}
+
+// outputs are what we write, which holds the answers.
 // JSON is known by its keys, since another writer may space and order them in any way.
-var privateContents = []signature{
-	{"", []string{"PRIVATE KEY"}, regexp.MustCompile(`-----BEGIN [A-Z0-9 ]*PRIVATE KEY( BLOCK)?-----(\s|\\[rn])+[A-Za-z0-9+/]{4}`)},
+var outputs = []signature{
 	{"{[", []string{`"settings"`, `"digest"`, `"arms"`, `"repeats"`}, nil}, // a ledger
 	{"{[", []string{`"block"`, `"repeat"`, `"arm"`, `"latency_ms"`}, nil},  // its attempts alone
 	{"{[", []string{`"spent_at_least"`, `"spent_usd"`}, nil},               // the JSON report
@@ -98,14 +105,13 @@ const (
 	longHeadSize = 4 << 20
 )
 
-// privateContent reports whether a file that starts with head is one of privateContents, or the CSV report.
-func privateContent(head []byte) bool {
+// privateContent reports whether a file that starts with head is a private key, or an output of ours.
+func privateContent(head []byte) bool { return IsOutput(head) || privateKey.matches(head) }
+
+// IsOutput reports whether a file that starts with head is a ledger, a report or a log of ours.
+func IsOutput(head []byte) bool {
 	head = trimStart(head)
-	return hasCSVHeader(head) || len(head) > 0 && slices.ContainsFunc(privateContents, func(s signature) bool {
-		return (s.first == "" || strings.IndexByte(s.first, head[0]) >= 0) &&
-			!slices.ContainsFunc(s.words, func(word string) bool { return !bytes.Contains(head, []byte(word)) }) &&
-			(s.pattern == nil || s.pattern.Match(head))
-	})
+	return hasCSVHeader(head) || slices.ContainsFunc(outputs, func(s signature) bool { return s.matches(head) })
 }
 
 // hasCSVHeader looks near the top for the CSV report's header. A spreadsheet may
