@@ -39,6 +39,12 @@ type Arm struct {
 	Template tasks.Prompt    `json:"template,omitempty"`
 	Schema   json.RawMessage `json:"schema,omitempty"`
 
+	// Agent is a command that makes each attempt in place of the turn loop, with
+	// the variables in Env, each as NAME=VALUE, or a NAME to pass on. With a Model its requests go
+	// through a proxy, which meters them and adds the arm's settings. docs/agents.md has the rest.
+	Agent string   `json:"agent,omitempty"`
+	Env   []string `json:"env,omitempty"`
+
 	Extra map[string]json.RawMessage `json:"extra,omitempty"` // further fields of each request
 
 	// Accepted says that the endpoint took these settings in an earlier run, so
@@ -65,6 +71,9 @@ func (a *Arm) setup() model.Setup {
 func (a *Arm) RunsTools() bool {
 	return slices.ContainsFunc(a.Tools, func(t Tool) bool { return t.Call != nil })
 }
+
+// TakesTurns reports whether an attempt may take several requests, so that a notice can come between two.
+func (a *Arm) TakesTurns() bool { return a.RunsTools() || a.Agent != "" && a.Model != "" }
 
 // A Notice is what an arm is told about the ceiling. The zero value tells nothing.
 type Notice struct {

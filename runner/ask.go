@@ -28,12 +28,7 @@ func (a *attempt) ask(ctx context.Context, turn int) (model.Reply, error) {
 		Report: func(try meter.Try) { a.addRequest(newRequest(turn, try)) }, FailedBefore: a.failedBefore,
 	})
 	if fatal, ok := errors.AsType[*meter.Fatal](err); ok {
-		a.fail(context.Background(), &EndpointError{a.arm.Name, fatal.Err})
-		grace := faultGrace
-		if fatal.Setup {
-			grace = setupGrace
-		}
-		time.AfterFunc(grace, a.abort)
+		a.stop(fatal)
 	} else if fault, ok := errors.AsType[*model.Error](err); ok && fault.Kind == model.Filtered {
 		err = &ending{Refused, fault.Error()}
 	} else if ok && fault.Kind == model.CutOff {
@@ -47,6 +42,16 @@ func (a *attempt) ask(ctx context.Context, turn int) (model.Reply, error) {
 		a.record.FirstTokenMS = millis(earlier + reply.FirstToken)
 	}
 	return reply, err
+}
+
+// stop ends the run on a fault that every attempt would meet.
+func (a *attempt) stop(fatal *meter.Fatal) {
+	a.fail(context.Background(), &EndpointError{a.arm.Name, fatal.Err})
+	grace := faultGrace
+	if fatal.Setup {
+		grace = setupGrace
+	}
+	time.AfterFunc(grace, a.abort)
 }
 
 func (a *attempt) hold(ctx context.Context, most prices.Usage) (release func(), err error) {

@@ -12,14 +12,15 @@ import (
 
 	"worthit/internal/meter"
 	"worthit/internal/model"
+	"worthit/prices"
 	"worthit/tasks"
 )
 
-// An attempt is the turn loop's state for one task in one arm.
+// An attempt is the state of one task in one arm.
 type attempt struct {
 	*run
 	arm     *Arm
-	client  *meter.Client
+	client  *meter.Client // nil for an agent with no model
 	task    tasks.Task
 	record  Attempt
 	history []model.Message // only ever appended to, so that prompt caching holds
@@ -38,9 +39,14 @@ type ending struct {
 
 func (e *ending) Error() string { return e.reason }
 
-// complete runs the attempt, and reports whether it came to an outcome.
-func (a *attempt) complete(ctx context.Context) bool {
-	err := a.converse(ctx)
+// complete runs the attempt, and reports whether it came to an outcome. agent is nil for the turn loop.
+func (a *attempt) complete(ctx context.Context, agent *agentArm) bool {
+	var err error
+	if agent != nil {
+		err = a.delegate(ctx, agent)
+	} else {
+		err = a.converse(ctx)
+	}
 	if end, ok := errors.AsType[*ending](err); ok {
 		a.record.Outcome, a.record.Reason = end.outcome, end.reason
 	} else if _, ok := errors.AsType[meter.Timeout](err); ok {
@@ -95,7 +101,12 @@ func (a *attempt) take(reply model.Reply) {
 		}
 		a.record.Rounds = []ToolRound{round}
 	}
-	if u := reply.Usage; u != nil {
+	a.count(reply.Usage)
+}
+
+// count adds a request's usage, which may be nil, to what the attempt has spent.
+func (a *attempt) count(u *prices.Usage) {
+	if u != nil {
 		a.output += u.Output
 		a.record.Spent += u.Output
 		if a.plan.MeterInput {
@@ -104,26 +115,35 @@ func (a *attempt) take(reply model.Reply) {
 	}
 }
 
-// limit ends an attempt whose reply was refused or truncated, or has gone past
-// the ceiling. A final reply may use the last token; a tool call may not, since
-// nothing would be left to answer with.
+const noUsage = "the server reports no usage, so the ceiling cannot be counted"
+
+// limit ends an attempt whose reply was refused or truncated, or has gone past the ceiling.
 func (a *attempt) limit(reply model.Reply, final bool) error {
-	ceiling, spent := a.plan.Ceiling, a.record.Spent
-	truncated := reply.Finish == model.Length
-	// Some servers stop a few tokens short of the cap that they were sent, and OpenAI may count none.
-	exhausted := truncated && (reply.Usage == nil || reply.Usage.Output == 0 || spent >= ceiling-meter.Slack(ceiling))
 	switch {
-	case ceiling > 0 && (spent > ceiling || spent == ceiling && !final || exhausted):
-		a.record.AtLimit = true
-		return &ending{CutOff, fmt.Sprintf("reached the ceiling of %d tokens", ceiling)}
-	case truncated:
+	case a.atCeiling(reply, final):
+		return a.cutOff()
+	case reply.Finish == model.Length:
 		return &ending{CutOff, "the provider cut the reply short"}
 	case reply.Finish == model.Refused:
 		return &ending{Refused, "the model or a content filter refused"}
-	case ceiling > 0 && reply.Usage == nil && !final:
-		return &ending{Error, "the server reports no usage, so the ceiling cannot be counted"}
+	case a.plan.Ceiling > 0 && reply.Usage == nil && !final:
+		return &ending{Error, noUsage}
 	}
 	return nil
+}
+
+// atCeiling reports whether a reply has used up the ceiling. A final reply may
+// use the last token; a tool call may not, since nothing would be left to answer with.
+func (a *attempt) atCeiling(reply model.Reply, final bool) bool {
+	ceiling, spent := a.plan.Ceiling, a.record.Spent
+	// Some servers stop a few tokens short of the cap that they were sent, and OpenAI may count none.
+	exhausted := reply.Finish == model.Length && (reply.Usage == nil || reply.Usage.Output == 0 || spent >= ceiling-meter.Slack(ceiling))
+	return ceiling > 0 && (spent > ceiling || spent == ceiling && !final || exhausted)
+}
+
+func (a *attempt) cutOff() error {
+	a.record.AtLimit = true
+	return &ending{CutOff, fmt.Sprintf("reached the ceiling of %d tokens", a.plan.Ceiling)}
 }
 
 // useTools runs the reply's calls and appends the round to the history.

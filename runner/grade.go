@@ -14,7 +14,11 @@ import (
 // extracted answer, reason and score. It leaves the outcome of an attempt that never came to a
 // final reply, such as one that was cut off, whatever its text holds. One that is
 // Redacted keeps its verdict; if it has none it becomes an Error, to be asked again.
+// One that is Checked keeps its verdict too, since its folder is gone.
 func (p *Plan) Grade(ctx context.Context, task tasks.Task, a *Attempt) {
+	if a.Checked {
+		return
+	}
 	var arm Arm
 	if i := slices.IndexFunc(p.Arms, func(arm Arm) bool { return arm.Name == a.Arm }); i >= 0 {
 		arm = p.Arms[i]
@@ -48,6 +52,14 @@ func (p *Plan) Grade(ctx context.Context, task tasks.Task, a *Attempt) {
 			return
 		}
 	}
+	if a.take(verdict); a.Outcome == NoAnswer {
+		c.Reply = ""
+	}
+	a.Fields = fieldsOf(c)
+}
+
+// take sets the outcome, reason and score from a verdict.
+func (a *Attempt) take(verdict grading.Verdict) {
 	if a.Reason = verdict.Reason; verdict.Extracted != "" {
 		a.Extracted = verdict.Extracted
 	}
@@ -58,11 +70,10 @@ func (p *Plan) Grade(ctx context.Context, task tasks.Task, a *Attempt) {
 	case verdict.Correct:
 		a.Outcome = Correct
 	case verdict.NoAnswer:
-		a.Outcome, c.Reply = NoAnswer, ""
+		a.Outcome = NoAnswer
 	default:
 		a.Outcome = Wrong
 	}
-	a.Fields = fieldsOf(c)
 }
 
 // builtIn is the verdict of the built-in graders. With no answer to compare, they only look for the prefix.

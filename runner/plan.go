@@ -40,6 +40,13 @@ type Plan struct {
 	// no answer line is asked for. It may be nil.
 	Prose func(tasks.Task) bool
 
+	// These are for arms with an Agent, and may be left out. Fill puts in an agent's
+	// fresh folder what it starts with. Check grades that folder once the agent has
+	// ended, in place of any other grader; its error stops the run.
+	Here  string // what {here} stands for; "" for the current folder
+	Fill  func(task tasks.Task, folder string) error
+	Check func(ctx context.Context, task tasks.Task, folder, reply string) (grading.Verdict, error)
+
 	Ceiling    int           // tokens that one attempt may spend; 0 for no limit
 	MeterInput bool          // the ceiling counts input tokens as well as output
 	Reserve    int           // a nudge is due when no more than this is left
@@ -78,7 +85,7 @@ func (p *Plan) check() error {
 			return fmt.Errorf("two tasks have the id %q", t.ID)
 		}
 		ids[t.ID] = true
-		if p.Grader == nil && p.AttemptGrader == nil {
+		if p.Grader == nil && p.AttemptGrader == nil && p.Check == nil {
 			if err := grading.Check(grading.Case{Question: t.Question, Answer: t.Answer, Grader: t.Grader, Tolerance: t.Tolerance}); err != nil {
 				return fmt.Errorf("task %q: %w", t.ID, err)
 			}
@@ -90,6 +97,12 @@ func (p *Plan) check() error {
 			return fmt.Errorf("each arm needs a name of its own, and %q is not one", a.Name)
 		}
 		names[a.Name] = true
+		if p.Check != nil && a.Agent == "" {
+			return fmt.Errorf("arm %q has no Agent, and so no folder for the Check", a.Name)
+		}
+		if a.Agent != "" && a.Model == "" && (p.Ceiling > 0 || a.Effort != "" || a.Notice.Mode != "") {
+			return fmt.Errorf("the agent of arm %q has no Model, and so no proxy to apply an effort, a notice or a ceiling", a.Name)
+		}
 		if t := a.Temperature; t != nil && *t < 0 {
 			return fmt.Errorf("the temperature %v of arm %q is not a number from 0 up", *t, a.Name)
 		}

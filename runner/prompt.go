@@ -45,7 +45,7 @@ func (p *Plan) Prompt(arm Arm, task tasks.Task) []tasks.Message {
 }
 
 // asksForLine reports whether the prompt asks for an answer line. It does not where the user
-// has said what a reply is like, unless they give a prefix too, and never where the reply is no prose.
+// has said what a reply is like or has an agent, unless they give a prefix too, and never where the reply is no prose.
 func (p *Plan) asksForLine(arm *Arm, task tasks.Task) bool {
 	switch {
 	case arm.Schema != nil, gradesCalls(task):
@@ -53,7 +53,7 @@ func (p *Plan) asksForLine(arm *Arm, task tasks.Task) bool {
 	case p.Prefix != "":
 		return true
 	}
-	return arm.Template == nil && p.ReplyField == "" && (p.Prose == nil || !p.Prose(task))
+	return arm.Template == nil && arm.Agent == "" && p.ReplyField == "" && (p.Prose == nil || !p.Prose(task))
 }
 
 // AsksForJSON reports whether an attempt at task in arm evidently asks for a reply in JSON.

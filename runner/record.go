@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"time"
 
 	"worthit/internal/meter"
@@ -57,7 +58,10 @@ type Attempt struct {
 	// grading, so that the stored text cannot be graded again.
 	Redacted bool `json:"redacted,omitzero"`
 
-	// LatencyMS covers answered requests and tools, never queueing, failed
+	Checked  bool `json:"checked,omitzero"`  // the verdict is that of Plan.Check
+	Bypassed bool `json:"bypassed,omitzero"` // the agent never asked the arm's model through the proxy
+
+	// LatencyMS covers answered requests and tools, or an agent's run, never queueing, failed
 	// tries or backoff. After a timeout it is the limit.
 	LatencyMS    float64 `json:"latency_ms"`
 	FirstTokenMS float64 `json:"first_token_ms,omitzero"` // to the first visible token; streams only
@@ -92,6 +96,9 @@ type ToolCall struct {
 	Result    string `json:"result"`
 }
 
+// AgentMessage is the Name of a [ToolCall] that stands for a message of an agent's own to the model, which is its Result.
+const AgentMessage = "(message)"
+
 // A Status is what became of a request.
 type Status string
 
@@ -110,6 +117,7 @@ const (
 	PricedByUser     PriceSource = "prices_file" // Plan.Prices
 	PricedByProvider PriceSource = "provider"    // the cost in the response
 	PricedByTable    PriceSource = "table"       // the embedded rates
+	PricedByAgent    PriceSource = "agent"       // what an agent with no proxy printed
 )
 
 // A Request is one try at one turn.
@@ -122,6 +130,9 @@ type Request struct {
 	MaxTokens    int     `json:"max_tokens,omitzero"`     // the cap that was sent
 	OverCap      bool    `json:"over_cap,omitzero"`       // the server evidently ignored that cap
 	LatencyMS    float64 `json:"latency_ms"`
+
+	Side  bool   `json:"side,omitzero"`   // an agent's request outside its main conversation, whose next turn is Turn
+	Asked string `json:"asked,omitempty"` // the model that it asked for, where that is not the arm's
 
 	Usage *prices.Usage `json:"usage"` // nil when the server reported none
 
@@ -136,7 +147,7 @@ type Request struct {
 // or a rate for the model it changes nothing. If rates has the model's standard rate and
 // other tiers, but not that one, the cost becomes unknown, unless the provider reported it.
 func (r *Request) Reprice(rates *prices.Table, requested string) {
-	cost, listed := meter.Price(rates, r.Usage, r.Model, requested)
+	cost, listed := meter.Price(rates, r.Usage, r.Model, cmp.Or(r.Asked, requested))
 	if listed && r.Usage != nil && r.PricedBy != PricedByProvider {
 		r.CostUSD, r.PricedBy, r.CacheSavingUSD, r.AnyTier = nil, "", 0, false
 	}

@@ -17,7 +17,7 @@ func (p *Plan) secrets() secret.Set {
 }
 
 func (a *Arm) withSecrets(s secret.Set) secret.Set {
-	return s.WithRequest(a.APIKey, a.Header, a.Extra).WithKeysIn(a.BaseURL)
+	return s.WithRequest(a.APIKey, a.Header, a.Extra).WithKeysIn(a.BaseURL, a.Agent).WithKeysIn(a.Env...)
 }
 
 // redact takes the secrets out of a record that has been graded, and notes

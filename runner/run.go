@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
+	"worthit/internal/agent"
 	"worthit/internal/meter"
 	"worthit/internal/model"
 	"worthit/internal/provider"
@@ -65,7 +67,10 @@ type run struct {
 	plan    *Plan
 	hooks   Hooks
 	secrets secret.Set
+	meter   *meter.Meter
 	clients []*meter.Client // by arm
+	agents  []*agentArm     // likewise; nil for an arm with none
+	proxy   *agent.Proxy    // nil unless an agent has a model
 
 	starting context.Context // ends when nothing new may start
 	halt     context.CancelFunc
@@ -87,11 +92,17 @@ func Run(ctx context.Context, plan Plan, hooks Hooks) error {
 	providers := provider.NewPool(plan.Concurrency)
 	defer providers.Close()
 	r := &run{plan: &plan, hooks: hooks, secrets: plan.secrets()}
-	m := plan.meter(r.secrets)
-	if err := r.connect(m, model.SourceOf(ctx, providers)); err != nil {
+	r.meter = plan.meter(r.secrets)
+	err := r.connect(model.SourceOf(ctx, providers))
+	if err == nil && plan.proxies() {
+		if r.proxy, err = agent.Listen(); err == nil {
+			defer r.proxy.Close()
+		}
+	}
+	if err != nil {
 		return err
 	}
-	flying, abort := context.WithCancel(m.SharePace(ctx))
+	flying, abort := context.WithCancel(r.meter.SharePace(ctx))
 	defer abort()
 	r.abort = abort
 	r.starting, r.halt = context.WithCancel(flying)
@@ -120,12 +131,24 @@ func Run(ctx context.Context, plan Plan, hooks Hooks) error {
 }
 
 func (p *Plan) meter(secrets secret.Set) *meter.Meter {
-	return meter.New(meter.Config{Concurrency: p.Concurrency, RPM: p.RPM, Retries: p.Retries, Prices: p.Prices, Secrets: secrets})
+	config := meter.Config{Concurrency: p.Concurrency, RPM: p.RPM, Retries: p.Retries, Prices: p.Prices, Secrets: secrets}
+	if p.proxies() {
+		config.Concurrency *= parallelRequests
+	}
+	return meter.New(config)
+}
+
+// parallelRequests is how many an agent may have at the server, on average over those in flight.
+const parallelRequests = 4
+
+func (p *Plan) proxies() bool {
+	return slices.ContainsFunc(p.Arms, func(a Arm) bool { return a.Agent != "" && a.Model != "" })
 }
 
 // connect opens the model of each arm, behind the run's one meter.
-func (r *run) connect(m *meter.Meter, source model.Source) error {
-	for _, arm := range r.plan.Arms {
+func (r *run) connect(source model.Source) error {
+	r.clients, r.agents = make([]*meter.Client, len(r.plan.Arms)), make([]*agentArm, len(r.plan.Arms))
+	for n, arm := range r.plan.Arms {
 		setup := arm.setup()
 		for i, tool := range setup.Tools {
 			setup.Tools[i] = redactTool(tool, r.secrets)
@@ -133,11 +156,20 @@ func (r *run) connect(m *meter.Meter, source model.Source) error {
 		if r.secrets.HasKey(string(setup.Schema)) {
 			setup.Schema = r.secrets.RedactJSON("", setup.Schema)
 		}
-		opened, err := source.Open(setup)
-		if err != nil {
-			return fmt.Errorf("arm %s: %w", arm.Name, err)
+		if arm.Agent == "" || arm.Model != "" {
+			opened, err := source.Open(setup)
+			if err != nil {
+				return fmt.Errorf("arm %s: %w", arm.Name, err)
+			}
+			r.clients[n] = r.meter.Client(setup, opened)
 		}
-		r.clients = append(r.clients, m.Client(setup, opened))
+		if arm.Agent != "" {
+			program, err := agent.Parse(arm.Agent, arm.Env, r.plan.Here)
+			if err != nil {
+				return fmt.Errorf("arm %s: %w", arm.Name, err)
+			}
+			r.agents[n] = &agentArm{program: program, setup: setup, source: source, client: r.clients[n], routes: map[[2]string]*route{}}
+		}
 	}
 	return nil
 }
@@ -174,7 +206,7 @@ func (r *run) work(ctx context.Context, j job) {
 		run: r, arm: &r.plan.Arms[j.arm], client: r.clients[j.arm], task: r.plan.Tasks[j.task],
 		record: Attempt{Key: j.key}, clock: meter.Clock{Limit: r.plan.Timeout},
 	}
-	if finished := a.complete(ctx); finished && r.hooks.Attempt != nil {
+	if finished := a.complete(ctx, r.agents[j.arm]); finished && r.hooks.Attempt != nil {
 		r.report(func() error { return r.hooks.Attempt(a.record) })
 	}
 }

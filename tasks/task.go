@@ -40,6 +40,9 @@ type Task struct {
 	Rubric string `json:"rubric,omitempty"`
 	// Tools are those that the model may call in a task of the call grader.
 	Tools []Tool `json:"tools,omitempty"`
+	// Dir is the folder that an agent starts with, from the task file's own. A run with an agent takes it from the
+	// column "dir", which the readers leave among the Columns.
+	Dir string `json:"dir,omitempty"`
 	// Columns holds the rest of the task's row. See [Task.Column].
 	Columns Columns `json:"columns,omitempty"`
 }

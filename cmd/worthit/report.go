@@ -101,7 +101,7 @@ func readAsIn(path string, o tasks.Options) tasks.Options {
 	for _, arm := range s.Arms {
 		prompts = append(prompts, arm.Template)
 	}
-	o.OwnGrader = o.OwnGrader || s.Judge != nil || s.GraderCmd != ""
+	o.OwnGrader = o.OwnGrader || s.Judge != nil || s.GraderCmd != "" || s.Check != ""
 	return o.For(prompts...)
 }
 

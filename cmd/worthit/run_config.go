@@ -54,6 +54,9 @@ func (fs *flagSet) Set(setting config.Setting, dir string) error {
 	if f.list {
 		setting.Values, setting.List = []string{strings.Join(setting.Values, ",")}, false
 	}
+	if f.name == "agent" && setting.List { // which could be meant as one command's words
+		return setting.Errorf("agent is one command line, as you would type it\nhint: to compare agents, give each of the arms its own")
+	}
 	if setting.List && !f.many {
 		return setting.Errorf("%s takes one value", setting.Written)
 	}
@@ -74,6 +77,8 @@ func armKeys(arm *experiment.ArmSpec) *flagSet {
 	addEndpointFlags(fs, arm)
 	addPromptFlags(fs, arm)
 	addToolOutputFlag(fs, arm)
+	addEnvFlag(fs, arm)
+	fs.add("agent", "COMMAND", "", parseNonEmpty(&arm.Agent))
 	fs.add("name", "NAME", "", parseNonEmpty(&arm.Name))
 	fs.add("model", "NAME", "", parseNonEmpty(&arm.Model))
 	fs.add("effort", "EFFORT", "", parseNonEmpty(&arm.Effort))

@@ -9,6 +9,7 @@ import (
 	"math"
 	"net/http"
 	"reflect"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -38,7 +39,7 @@ const (
 func newRunOptions() *runOptions {
 	o := &runOptions{flagSet: newFlagSet()}
 	s := &o.spec
-	s.Plan.MaxTurns, s.Plan.Timeout, s.Plan.Retries = 20, defaultTimeout, defaultRetries
+	s.Plan.Timeout, s.Plan.Retries = defaultTimeout, defaultRetries
 
 	o.group = "Most runs need only these"
 	o.add("model", "NAME", "the model to ask, or demo for a simulated one; several, as in a,b, make arms", o.parseModels).list = true
@@ -68,14 +69,20 @@ func newRunOptions() *runOptions {
 	addReplyFieldFlag(o.flagSet, &s.Plan.ReplyField)
 	addJudgeFlags(o.flagSet, s)
 
+	o.group = "Your own agent"
+	o.add("agent", "COMMAND", "run your program for each attempt, with the prompt on standard input; {prompt}, {model}, {base_url}, {here} "+
+		"and {tmp} are filled in; several make arms", o.parseAgent).many = true
+	o.add("check", "COMMAND", "then run this in its folder, with {{column}} and {here} filled in; exit 0 is correct", parseNonEmpty(&s.Check))
+	addEnvFlag(o.flagSet, &s.Base)
+
 	o.group = "Budget notices and tools"
 	o.add("notice", "LIST", "compare control with these notices: upfront, countdown, nudge, placebo", parseList(o.parseNotice)).many = true
 	o.add("notice-text", "MODE=TEXT", "reword a notice; {ceiling} and {left} are filled in", appendTo(&s.NoticeTexts)).many = true
 	o.add("ceiling", "N|auto", "tokens that one attempt may spend; auto, the default with --notice, measures it", o.parseCeiling)
 	o.add("meter", "WHAT", "the ceiling counts output (default), or total with input", parseEither(&s.Plan.MeterInput, "output", "total"))
 	o.add("reserve", "N", "nudge when no more than N tokens are left (default measured, or 500)", parseCount(&s.Plan.Reserve, 1, mostTokens))
-	o.add("workspace", "DIR", "let the model list, read and search DIR, and use calc", parseNonEmpty(&s.Workspace)).path = true
-	o.add("max-turns", "N", "replies in one attempt (default 20)", parseCount(&s.Plan.MaxTurns, 1, 500))
+	o.add("workspace", "DIR", "let the model list, read and search DIR, and use calc; an agent starts in a copy of it", parseNonEmpty(&s.Workspace)).path = true
+	o.add("max-turns", "N", "replies in one attempt (default 20, or no limit for an agent)", parseCount(&s.Plan.MaxTurns, 1, 500))
 	addToolOutputFlag(o.flagSet, &s.Base)
 
 	o.group = "Pace and spend"
@@ -83,9 +90,9 @@ func newRunOptions() *runOptions {
 	o.add("concurrency", "N", "attempts in flight (default 8, or 1 on llama.cpp and Ollama)", parseCount(&s.Plan.Concurrency, 1, 10_000))
 	o.add("rpm", "N", "at most N requests a minute", parsePositive(&s.Plan.RPM))
 	o.add("retries", "N", "further tries after a fault that can pass (default 5)", parseCount(&s.Plan.Retries, 0, 1000))
-	o.add("timeout", "DURATION", "for one attempt's answered requests and tools (default 10m)", o.parseTimeout)
 	o.add("stop-early", "", "stop once the result is clear; with --margin, also once any gain is shown to be under it, "+
 		"and stop calling arms that are out of the race", parseSwitch(&s.StopEarly))
+	o.add("timeout", "DURATION", "for one attempt's answered requests and tools, or its agent (default 10m)", o.parseTimeout)
 	o.add("shard", "I/N", "run only the I-th of N shares of the tasks, I from 1", o.parseShard)
 
 	o.group = "Ledger"
@@ -146,6 +153,20 @@ func addToolOutputFlag(fs *flagSet, arm *experiment.ArmSpec) {
 	fs.add("tool-output", "HOW", "what command tools return: raw (default) or digest", parseEither(&arm.Digest, "raw", "digest"))
 }
 
+func addEnvFlag(fs *flagSet, arm *experiment.ArmSpec) {
+	fs.add("env", "NAME=VALUE", "set a variable for the agent, or with NAME alone pass on one that holds a key; may be repeated", func(entry string) error {
+		nameOf := func(entry string) string { return strings.SplitN(entry, "=", 2)[0] }
+		if !variableName.MatchString(nameOf(entry)) {
+			return errors.New("write it as NAME=VALUE") // the text may hold a key, so it is not shown
+		}
+		others := slices.DeleteFunc(slices.Clone(arm.Env), func(old string) bool { return nameOf(old) == nameOf(entry) }) // arms start from a shared list
+		arm.Env = slices.Sorted(slices.Values(append(others, entry)))
+		return nil
+	}).many = true
+}
+
+var variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+
 // headerValue stands for a header's value in a printed command.
 const headerValue = "VALUE"
 
@@ -195,6 +216,13 @@ func (o *runOptions) parsePrompt(file string) error {
 	s.Prompts = append(s.Prompts, file)
 	s.Base.PromptFile = s.Prompts[0]
 	return parseNonEmpty(new(string))(file)
+}
+
+func (o *runOptions) parseAgent(command string) error {
+	s := &o.spec
+	s.Agents = append(s.Agents, command)
+	s.Base.Agent = s.Agents[0]
+	return parseNonEmpty(new(string))(command)
 }
 
 func (o *runOptions) parseSeed(s string) error {

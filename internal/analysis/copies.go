@@ -47,7 +47,9 @@ func (c copyCounts) add(block, earlier []Row) {
 	}
 }
 
-func (r *Row) farQuicker(first *Row) bool { return 4*r.LatencyMS+latencyNoiseMS < first.LatencyMS }
+func (r *Row) farQuicker(first *Row) bool {
+	return !r.is(unseen) && 4*r.LatencyMS+latencyNoiseMS < first.LatencyMS
+}
 
 // tooMany reports whether only first repeats can be relied on: over a tenth of
 // some arm's repeats are instant copies, over a third are telling ones, or nearly

@@ -19,6 +19,9 @@ type DryRun struct {
 
 	Judge *DryRunJudge `json:"judge,omitempty"` // its figures are part of those above
 
+	Agents bool   `json:"agents,omitzero"` // so a call is one run of an agent, and its cost is unknown
+	Check  string `json:"check,omitempty"`
+
 	Tools      bool     `json:"tools"` // so the figures cover first turns only, and are floors
 	MaxCostUSD *float64 `json:"max_cost_usd"`
 	RepeatsFit *int     `json:"repeats_that_fit"`
@@ -27,6 +30,8 @@ type DryRun struct {
 // A DryRunArm covers the attempts that an arm has yet to make.
 type DryRunArm struct {
 	Name     string          `json:"name"`
+	Agent    string          `json:"agent,omitempty"`
+	Env      []string        `json:"env,omitempty"`
 	URL      string          `json:"url"`
 	Settings json.RawMessage `json:"settings"` // the request, less its messages and tools
 	System   string          `json:"system"`

@@ -19,7 +19,7 @@ func FingerprintOf(t tasks.Task) Fingerprint {
 	return Fingerprint{questionKey(t), hash(slices.Sorted(slices.Values(t.Answer))...)}
 }
 
-// questionKey is equal for tasks that ask the same after the same history, with the same files and tools.
+// questionKey is equal for tasks that ask the same after the same history, with the same files, folder and tools.
 // A file counts by its content, so it may be renamed.
 func questionKey(t tasks.Task) uint64 {
 	parts := []string{t.Question}
@@ -28,6 +28,9 @@ func questionKey(t tasks.Task) uint64 {
 	}
 	for _, f := range t.Files {
 		parts = append(parts, "file", f.SHA256)
+	}
+	if t.Dir != "" {
+		parts = append(parts, "dir", t.Dir)
 	}
 	for _, tool := range t.Tools {
 		// A ledger spaces the schema otherwise than the task file does.

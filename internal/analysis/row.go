@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"fmt"
 	"hash/maphash"
 	"math"
 	"slices"
@@ -20,7 +21,7 @@ var outcomes = []runner.Outcome{
 	runner.Refused, runner.TurnLimit, runner.Timeout, runner.Error, runner.Ungraded,
 }
 
-var priceSources = []runner.PriceSource{runner.PricedByUser, runner.PricedByProvider, runner.PricedByTable}
+var priceSources = []runner.PriceSource{runner.PricedByUser, runner.PricedByProvider, runner.PricedByTable, runner.PricedByAgent}
 
 // A Row is the figures of one attempt. It is small, since a run may have millions.
 type Row struct {
@@ -62,6 +63,8 @@ const (
 	short        // the reply is an answer with no free wording around it
 	blank        // nothing in the last reply shows that a model wrote it: no text, reasoning or output tokens
 	scored       // by a grader
+	unseen       // a check graded it, and nothing of the agent's work is in the record
+	bypassed     // by its agent, the proxy
 	badScore     // the grader's score is no number from 0 to 1
 	pastDrop     // its arm had been dropped before its block
 )
@@ -85,8 +88,10 @@ func NewRow(a *runner.Attempt) Row {
 	row.markIf(a.Thought, thought)
 	row.markIf(a.AtLimit, atLimit)
 	row.markIf(a.ModelFault, modelFault)
+	row.markIf(a.Bypassed, bypassed)
+	row.markIf(a.Checked && len(a.Rounds) == 0, unseen)
 	reply := replyOf(a)
-	row.markIf(isShort(a), short)
+	row.markIf(isShort(a) || a.Checked, short) // under a check, the reply need not show the work
 	row.markIf(a.Outcome == runner.CutOff && !a.AtLimit && endsInLoop(a.Reasoning+a.Reply), looped)
 	row.Grade(a)
 	row.markIf(row.Graded() && strings.TrimSpace(reply) == "" && strings.TrimSpace(a.Reasoning) != "", onlyReasoned)
@@ -99,8 +104,13 @@ func NewRow(a *runner.Attempt) Row {
 			row.lostCost += *q.CostUSD
 		}
 	}
-	row.markIf(len(a.Requests) > 0 && strings.TrimSpace(reply) == "" && isBlank(a), blank)
+	row.markIf(len(a.Requests) > 0 && !a.Checked && strings.TrimSpace(reply) == "" && isBlank(a), blank)
 	row.cost, row.priced, row.unmetered = spend.USD, uint16(spend.Priced), uint16(spend.Unmetered)
+	if a.Checked {
+		for _, round := range a.Rounds {
+			reply += fmt.Sprint(round.Text, round.Calls)
+		}
+	}
 	row.textID = uint32(maphash.String(copySeed, reply))
 	return row
 }
@@ -113,7 +123,7 @@ func FinalCalls(a *runner.Attempt) []runner.ToolCall {
 	}
 	// A reply that calls tools is otherwise followed by another, unless a limit or a fault comes first.
 	ended := slices.Contains([]runner.Outcome{runner.Correct, runner.Wrong, runner.NoAnswer, runner.Ungraded}, a.Outcome)
-	if !ended || turns != 1 || len(a.Rounds) != 1 || slices.ContainsFunc(a.Rounds[0].Calls, func(c runner.ToolCall) bool { return c.Result != "" }) {
+	if !ended || a.Checked || turns != 1 || len(a.Rounds) != 1 || slices.ContainsFunc(a.Rounds[0].Calls, func(c runner.ToolCall) bool { return c.Result != "" }) {
 		return nil
 	}
 	return a.Rounds[0].Calls
@@ -166,9 +176,12 @@ func isBlank(a *runner.Attempt) bool {
 }
 
 // requestsOf lists an attempt's requests. Every attempt has made one, so where
-// its record has none, what it used and cost is unknown.
+// its record has none, what it used and cost is unknown. So is what an agent spent past the proxy.
 func requestsOf(a *runner.Attempt) []runner.Request {
-	if len(a.Requests) == 0 {
+	switch {
+	case a.Bypassed || len(a.Requests) == 0 && a.Outcome == runner.Error:
+		return append(slices.Clip(a.Requests), runner.Request{Turn: 1, Status: runner.Lost})
+	case len(a.Requests) == 0:
 		return []runner.Request{{Turn: 1, Status: runner.Answered}}
 	}
 	return a.Requests
@@ -207,7 +220,7 @@ func (r *Row) addRequest(q runner.Request) {
 		r.withoutUsage++
 		return
 	}
-	if q.Turn == 1 {
+	if q.Turn == 1 && !q.Side {
 		r.firstInput = clampInt32(u.Input)
 	}
 	r.Input, r.Cached = clampInt32(int(r.Input)+u.Input), clampInt32(int(r.Cached)+u.Cached)
@@ -309,7 +322,10 @@ func (r *Row) copies(first *Row) bool {
 }
 
 // quicker reports whether r came in under half of first's time. Under 2 ms, on loopback, latency is noise.
-func (r *Row) quicker(first *Row) bool { return 2*max(r.LatencyMS, 2) < first.LatencyMS }
+// So is that of an agent whose work is unseen, which may take any time to leave the same words.
+func (r *Row) quicker(first *Row) bool {
+	return !r.is(unseen) && 2*max(r.LatencyMS, 2) < first.LatencyMS
+}
 
 // bare reports whether the reply is an answer alone, with no reasoning, so that another draw may well be the same.
 func (r *Row) bare() bool { return r.is(short) && !r.is(thought) }

@@ -203,6 +203,7 @@ func (r *Run) addAttempt(part *Part, a *runner.Attempt, ref Ref) error {
 			r.Spend.Add(q)
 		}
 	}
+	r.Spend.Unmetered += countIf(a.Bypassed)
 	lostBefore := row.lostMS
 	*row = NewRow(a)
 	row.Ref, row.lostMS = ref, max(row.lostMS, lostBefore)
@@ -214,7 +215,7 @@ func (r *Run) addAttempt(part *Part, a *runner.Attempt, ref Ref) error {
 	}
 	for _, q := range a.Requests {
 		names := r.served[arms[arm].Model]
-		if q.Status == runner.Answered && q.Model != "" && len(names) < 5 && !slices.Contains(names, q.Model) {
+		if q.Status == runner.Answered && q.Asked == "" && q.Model != "" && len(names) < 5 && !slices.Contains(names, q.Model) {
 			r.served[arms[arm].Model] = append(names, q.Model)
 		}
 	}

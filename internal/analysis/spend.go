@@ -56,6 +56,17 @@ type Billed struct {
 	// standard one. UnpricedTiers are the others at which a request has no price.
 	Tiers, UnpricedTiers []string
 	AnyTier              bool // some request was priced with no regard to its tier
+
+	noRate []string // the models with no rate that an agent has asked for, with "" for the arm's own
+}
+
+// unrated names the models that have usage and no price.
+func (b *Billed) unrated(own string) []string {
+	models := []string{own}
+	if len(b.noRate) > 0 && b.noRate[0] != "" {
+		models = nil
+	}
+	return append(models, slices.DeleteFunc(slices.Clone(b.noRate), func(name string) bool { return name == "" })...)
 }
 
 func (b *Billed) add(q *ledger.Request) {
@@ -64,9 +75,11 @@ func (b *Billed) add(q *ledger.Request) {
 		if prices.IsStandardTier(tier) {
 			tier = ""
 		}
-		b.Tiers, b.AnyTier = withTier(b.Tiers, tier), b.AnyTier || q.AnyTier
+		b.Tiers, b.AnyTier = withName(b.Tiers, tier), b.AnyTier || q.AnyTier
 		if tier != "" && q.CostUSD == nil {
-			b.UnpricedTiers = withTier(b.UnpricedTiers, tier)
+			b.UnpricedTiers = withName(b.UnpricedTiers, tier)
+		} else if q.CostUSD == nil {
+			b.noRate = withName(b.noRate, q.Asked)
 		}
 	}
 	switch {
@@ -86,12 +99,12 @@ func stillHeld(q *ledger.Request) float64 {
 	return q.HeldUSD
 }
 
-// withTier adds a tier to a sorted set. A server may write anything, so the set is bounded.
-func withTier(tiers []string, tier string) []string {
-	if i, found := slices.BinarySearch(tiers, tier); !found && len(tiers) < 8 {
-		return slices.Insert(tiers, i, strings.Clone(tier))
+// withName adds a name to a sorted set. A server may write anything, so the set is bounded.
+func withName(names []string, name string) []string {
+	if i, found := slices.BinarySearch(names, name); !found && len(names) < 8 {
+		return slices.Insert(names, i, strings.Clone(name))
 	}
-	return tiers
+	return names
 }
 
 // noteJudge sets the judge's spend apart.

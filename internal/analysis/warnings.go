@@ -54,6 +54,7 @@ const (
 	NoScores
 	BadScores
 	SameAnswers     // that fresh draws may well give
+	NotPrinted      // by an agent with no proxy
 	StoppedOnPasses // so there is no test on scores
 )
 
@@ -73,6 +74,7 @@ func (s *Summary) warn(w Warning) {
 
 // check looks for all that could make the figures mislead, the most serious first.
 func (s *Summary) check(r *Run) {
+	s.checkBypassed()
 	s.checkThinking(r)
 	s.checkComplete(r)
 	s.checkFaults(r)
@@ -90,6 +92,25 @@ func (s *Summary) check(r *Run) {
 	for i, arm := range s.settings.Arms {
 		if arm.Floor && !slices.ContainsFunc(s.settings.Arms[:i], func(a ledger.Arm) bool { return a.Floor && a.Model == arm.Model }) {
 			s.warn(Warning{Code: "lowest_effort", Arm: s.Arms[i]})
+		}
+	}
+}
+
+// checkBypassed catches an agent that never asked the arm's model through the
+// proxy. Nothing of the arm was applied to it, and what it cost is unknown.
+func (s *Summary) checkBypassed() {
+	for i, arm := range s.Arms {
+		if s.settings.Arms[i].Agent == "" {
+			continue
+		}
+		w := Warning{Code: "agent_bypassed", Fatal: true, Arm: arm}
+		for _, t := range s.Tasks {
+			for j := i; j < len(t.Rows); j += len(s.Arms) {
+				w.Count, w.Total = w.Count+countIf(t.Rows[j].is(bypassed)), w.Total+countIf(t.Rows[j].Ran())
+			}
+		}
+		if w.Count > 0 {
+			s.warn(w)
 		}
 	}
 }
@@ -131,7 +152,7 @@ func (s *Summary) withThinkingOff(arm int) int {
 	on, found := s.settings.Arms[arm], -1
 	for i, off := range s.settings.Arms {
 		switch {
-		case off.Effort != "none" || off.Model != on.Model || !slices.Equal(off.Template, on.Template) || !bytes.Equal(off.Schema, on.Schema):
+		case off.Effort != "none" || off.Model != on.Model || off.Agent != on.Agent || !slices.Equal(off.Template, on.Template) || !bytes.Equal(off.Schema, on.Schema):
 		case off.System == on.System:
 			return i
 		case found < 0:
@@ -206,7 +227,7 @@ func (s *Summary) checkFaults(r *Run) {
 		s.warn(Warning{Code: "queued", Count: r.concurrency})
 	}
 	for _, arm := range s.Arms {
-		if tooMany(arm.PlumbingErrors()+arm.Outcomes[runner.Timeout], arm.Attempts) {
+		if tooMany(arm.PlumbingErrors()+arm.Outcomes[runner.Timeout], arm.Attempts) && !s.warned("agent_bypassed") {
 			s.warn(Warning{Code: "many_errors", Fatal: true, Arm: arm})
 		}
 		if arm.ModelFaults > 0 {
@@ -271,11 +292,22 @@ func (s *Summary) checkCost(r *Run) {
 	var without, requests int
 	hosted := false
 	for i, arm := range s.Arms {
+		if set := s.settings.Arms[i]; set.Agent != "" && set.Model == "" { // its cost is what it prints, with or without usage
+			if n := arm.spend.Unpriced + arm.spend.Unmetered; n > 0 {
+				s.warn(Warning{Code: "no_price", Cause: NotPrinted, Arm: arm, Count: n, Total: arm.Attempts})
+			}
+			continue
+		}
 		without, requests = without+arm.WithoutUsage, requests+arm.Requests
 		if tiers := r.Billed[i].UnpricedTiers; len(tiers) > 0 {
 			s.warn(Warning{Code: "no_price", Cause: ServiceTier, Arm: arm, Names: tiers})
-		} else if arm.spend.Unpriced > 0 && !slices.Contains(unrated, arm.Model) {
-			unrated, hosted = append(unrated, arm.Model), hosted || !s.settings.Arms[i].Local
+		} else if arm.spend.Unpriced > 0 {
+			hosted = hosted || !s.settings.Arms[i].Local
+			for _, model := range r.Billed[i].unrated(arm.Model) {
+				if !slices.Contains(unrated, model) {
+					unrated = append(unrated, model)
+				}
+			}
 		}
 		for j, other := range s.Arms[:i] {
 			if a, b := r.Billed[i], r.Billed[j]; arm.Model == other.Model && (a.AnyTier || b.AnyTier) && len(a.Tiers) > 0 && len(b.Tiers) > 0 && !slices.Equal(a.Tiers, b.Tiers) {
@@ -293,7 +325,7 @@ func (s *Summary) checkCost(r *Run) {
 		})
 		unrated, hosted = append(unrated, judge), hosted || !local
 	}
-	if without > 0 && !s.warned("usage_missing") {
+	if without > 0 && !s.warned("usage_missing", "agent_bypassed") {
 		s.warn(Warning{Code: "usage_missing", Count: without, Total: requests})
 	}
 	if len(unrated) > 0 {

@@ -142,6 +142,7 @@ func convert(record *runner.Attempt, meterInput bool) attempt {
 		case request.Status != runner.Answered:
 		case request.Usage == nil:
 			return attempt{omitted: noUsage}
+		case request.Side:
 		case request.Turn > 1 && meterInput:
 			a.lastTurn = request.Usage.Output + request.Usage.Input
 		case request.Turn > 1:
@@ -158,7 +159,7 @@ func convert(record *runner.Attempt, meterInput bool) attempt {
 // incidental lists, by key, the settings that may differ between two runs whose
 // token counts are compared. A rerun often changes them, and a notice changes the prompt.
 var incidental = []string{
-	"max_turns", "timeout_ms", "stop_early", "stop_margin", "stop_against", "prefix", "strict_prefix", "grader_cmd",
+	"max_turns", "timeout_ms", "stop_early", "stop_margin", "stop_against", "prefix", "strict_prefix", "grader_cmd", "check", "check_digest", "folders", "arms.agent_digest",
 	"arms.provider", "arms.api", "arms.temperature", "arms.max_tokens", "arms.prompt", "arms.headers", "workspace",
 }
 
@@ -182,7 +183,7 @@ func newWindow(path string, s *ledger.Settings, arm ledger.Arm) *Window {
 	}
 	w.origin = origin{
 		fromLedger: true, path: path, started: s.Started, simulated: s.Simulated, workload: workload(s, arm),
-		noTools: len(arm.Tools) == 0, notice: arm.Notice.Mode, leftOut: omissions{}, rerun: uncapped(s.Flags),
+		noTools: len(arm.Tools) == 0 && arm.Agent == "", notice: arm.Notice.Mode, leftOut: omissions{}, rerun: uncapped(s.Flags),
 	}
 	if s.Pilot != nil { // it was written beside this ledger, perhaps from another folder or machine
 		beside := filepath.Join(filepath.Dir(path), filepath.Base(s.Pilot.Ledger))

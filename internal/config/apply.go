@@ -69,7 +69,7 @@ func Apply(path string, flags, blank Flags) error {
 	if elsewhere && !typed("extra") {
 		dropExtraKeys(&spec.Base)
 	}
-	spec.Commands, spec.Hidden = file.Tools, append(spec.Hidden, path)
+	spec.Commands, spec.Hidden, spec.Here = file.Tools, append(spec.Hidden, path), file.Dir
 	// A command sees no key that is named anywhere, whether or not this run uses it.
 	for _, arm := range append(own.Arms, own.Base, own.Judge, spec.Base) {
 		spec.KeyVars = append(spec.KeyVars, arm.KeyEnv)
@@ -158,7 +158,7 @@ func (f *File) arms(flags Flags) (arms []experiment.ArmSpec, err error) {
 			return nil, settings[0].Errorf("arms are given here, and by efforts or notice too\nhint: keep one of them")
 		}
 		if spec.Multiplies() {
-			return nil, settings[0].Errorf("arms are given here, and by several models or prompts too\nhint: keep one of them")
+			return nil, settings[0].Errorf("arms are given here, and by several models, prompts or agents too\nhint: keep one of them")
 		}
 		var own experiment.ArmSpec
 		if err := settings.setArm(flags, &own, f.Dir); err != nil {

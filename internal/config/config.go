@@ -136,11 +136,11 @@ func (p *parser) arm(node *yaml.Node) (settings Settings) {
 }
 
 // setting turns a value into what its flag takes: a list into one value for
-// each item, `extra` into JSON, and the mappings of `header` and `notice-text`
-// into "Name: value" and "mode=text".
+// each item, `extra` into JSON, and the mappings of `header`, `notice-text` and `env`
+// into "Name: value", "mode=text" and "NAME=value".
 func (p *parser) setting(key string, node *yaml.Node) Setting {
 	s := Setting{Key: hyphened(key), Written: key, List: node.Kind != yaml.ScalarNode, at: p.at(node)}
-	switch separator := map[string]string{"header": ": ", "notice-text": "="}[s.Key]; {
+	switch separator := map[string]string{"header": ": ", "notice-text": "=", "env": "="}[s.Key]; {
 	case node.Kind == yaml.SequenceNode:
 		s.Values = p.scalars(node, key)
 	case node.Kind == yaml.MappingNode && key == "extra":

@@ -82,6 +82,10 @@ func (e *Experiment) armSpecs(begun ledger.Settings) (specs []ArmSpec, floor boo
 		}
 		return specs, false, nil
 	}
+	if base.alone() && spec.Efforts == nil {
+		base.Name = "agent"
+		return []ArmSpec{base}, false, nil
+	}
 	efforts := spec.Efforts
 	if stored := e.stored().Arms; efforts == nil && len(stored) > 0 && stored[0].Name == cmp.Or(stored[0].Effort, unsetEffort) {
 		for _, arm := range stored {
@@ -119,6 +123,9 @@ func (e *Experiment) armSpecs(begun ledger.Settings) (specs []ArmSpec, floor boo
 }
 
 func (s *Spec) resolve(spec ArmSpec) (provider.Route, error) {
+	if spec.alone() {
+		return provider.Route{}, nil
+	}
 	choice := provider.Choice{Model: spec.Model, Provider: spec.Provider, BaseURL: spec.BaseURL, KeyEnv: spec.KeyEnv}
 	route, err := provider.Resolve(choice, s.Getenv)
 	if s.DryRun && errors.Is(err, provider.ErrNoKey) {
@@ -139,6 +146,10 @@ func (e *Experiment) routeArm(spec ArmSpec) (runner.Arm, provider.Route, error) 
 	}
 	arm.Template, arm.Schema = e.prompts[spec.PromptFile], e.schemas[spec.SchemaFile]
 	e.keyEnv[arm.Name] = route.KeyEnv
+	if hasAgent(arm) && (arm.API != "" || arm.Stream) {
+		arm.API, arm.Stream = "", false
+		e.spec.Notify("the agent of arm " + arm.Name + " chooses its API, and whether to stream; --api and --stream are not used there")
+	}
 	if !slices.ContainsFunc(e.plan.Arms, func(a runner.Arm) bool { return a.Model == arm.Model && samePlace(a, arm) }) {
 		e.spec.Notify(describeRoute(route))
 	}
@@ -146,6 +157,9 @@ func (e *Experiment) routeArm(spec ArmSpec) (runner.Arm, provider.Route, error) 
 }
 
 func describeRoute(route provider.Route) string {
+	if route.Model == "" {
+		return "running the agent with no proxy, since no --model is named: it keeps your keys, and its cost is what it prints"
+	}
 	if route.Provider == provider.Demo {
 		return "using the demo model: every reply, token count and price is simulated"
 	}
@@ -164,7 +178,7 @@ func samePlace(a, b runner.Arm) bool { return a.Provider == b.Provider && a.Base
 func (e *Experiment) alignArms(routes []provider.Route, begun ledger.Settings) {
 	chosen := make([]string, len(e.plan.Arms))
 	for i, arm := range e.plan.Arms {
-		if arm.API == "" {
+		if arm.API == "" && !hasAgent(arm) {
 			chosen[i] = e.chooseAPI(i, routes[i], begun)
 		}
 	}
@@ -247,6 +261,9 @@ func (e *Experiment) sharedCap(arm runner.Arm) int {
 }
 
 func (e *Experiment) preview(arm runner.Arm) (runner.Preview, error) {
+	if arm.Model == "" { // an agent with no proxy
+		return runner.Preview{Settings: []byte("{}")}, nil
+	}
 	return e.plan.Preview(e.reachable(arm))
 }
 
@@ -266,7 +283,7 @@ func (e *Experiment) checkArms(specs []ArmSpec, routes []provider.Route, begun l
 		if (arm.Provider == provider.Demo) != e.Settings.Simulated {
 			return errors.New("the demo model is simulated, and cannot be compared with a real one\nhint: use it in every arm, or in none")
 		}
-		if mode := arm.Notice.Mode; (mode == runner.Countdown || mode == runner.Nudge) && !arm.RunsTools() {
+		if mode := arm.Notice.Mode; (mode == runner.Countdown || mode == runner.Nudge) && !arm.RunsTools() && !hasAgent(arm) {
 			return fmt.Errorf("a %s notice follows a tool round, and arm %s has no tools\n"+
 				"hint: add --workspace DIR, try --tasks trail, or use --notice upfront", mode, arm.Name)
 		}
@@ -290,7 +307,7 @@ func (e *Experiment) checkArms(specs []ArmSpec, routes []provider.Route, begun l
 		if p.Caveat != "" {
 			e.spec.Notify("arm " + arm.Name + ": " + p.Caveat)
 		}
-		request := fmt.Sprintf("%s %q %q %q %q %q %s", requestKey(p), arm.Template, arm.Header, slices.Sorted(slices.Values(secret.Fields(arm.Extra).Credentials())),
+		request := fmt.Sprintf("%s %q %q %q %q %q %q %q %s", requestKey(p), arm.Agent, arm.Env, arm.Template, arm.Header, slices.Sorted(slices.Values(secret.Fields(arm.Extra).Credentials())),
 			e.plan.Prompt(arm, e.plan.Tasks[0]), arm.Notice, toolList(arm))
 		if same := slices.Index(requests, request); same >= 0 && !e.spec.NoArmCheck {
 			return fmt.Errorf("arms %s would send the same requests, so there is nothing to compare\n"+

@@ -1,6 +1,8 @@
 package experiment
 
 import (
+	"cmp"
+
 	"worthit/internal/analysis"
 	"worthit/prices"
 	"worthit/runner"
@@ -47,7 +49,7 @@ func (a *armSpend) recallBills(billed analysis.Billed) {
 func (a *armSpend) learn(r runner.Request, held float64) {
 	a.peak, a.priced = max(a.peak, *r.CostUSD), true
 	a.bounded = a.bounded && *r.CostUSD <= held
-	if u := r.Usage; u != nil {
+	if u := r.Usage; u != nil && r.Asked == "" {
 		a.rates.add(u.ServiceTier)
 		if listed := a.worst(u.Input, u.Output); listed > 0 {
 			a.markup = max(a.markup, *r.CostUSD/listed)
@@ -81,6 +83,15 @@ func (a *armSpend) reservation(most prices.Usage, files int) float64 {
 		return max(a.guess(), a.peak+a.markup*a.worst(files, 0))
 	}
 	return a.markup * a.worst(most.Input, most.Output)
+}
+
+// reservationBeside is for an agent's request to another model, which has these rates and keeps its own cap, if it has one.
+func (a *armSpend) reservationBeside(rates armRates, most prices.Usage) float64 {
+	worst := (&armSpend{rates: rates}).worst(most.Input, cmp.Or(most.Output, assumedOutput["max"]))
+	if most.Output == 0 {
+		return max(a.guess(), worst)
+	}
+	return worst
 }
 
 // worst is the most that so many tokens cost at the arm's rates. Cache writes

@@ -1,6 +1,7 @@
 package experiment
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"worthit/internal/analysis"
 	"worthit/internal/ledger"
 	"worthit/internal/meter"
+	"worthit/internal/model"
 	"worthit/internal/plain"
 	"worthit/internal/provider"
 	"worthit/prices"
@@ -38,7 +40,7 @@ type spendCap struct {
 
 type openAttempt struct {
 	spent, held float64
-	holding     bool // a request is in flight, even if nothing could be reserved for it
+	holding     int // requests in flight, even if nothing could be reserved for them; an agent may have several
 }
 
 // judgeArm is the name under which the cap knows the judge.
@@ -61,7 +63,7 @@ func newSpendCap(limit float64, plan *runner.Plan, judge *ledger.Judge, past *an
 		dialect, _ := provider.Lookup(arm.Provider)
 		a := &armSpend{rates: rates, markup: 1, fileTokens: tokenCounts{}, bounded: plan.Ceiling > 0 && !dialect.CapExcludesReasoning}
 		a.recall(past, i, len(plan.Arms))
-		c.arms[arm.Name], c.tools = a, c.tools || arm.RunsTools()
+		c.arms[arm.Name], c.tools = a, c.tools || arm.TakesTurns()
 	}
 	if judge != nil {
 		rates, _ := ratesOf(plan.Prices, judge.Arm)
@@ -168,11 +170,19 @@ func (c *spendCap) hold(ctx context.Context, key runner.Key, most prices.Usage) 
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	attempt := c.open[key]
+	reservation := func() float64 { return arm.reservation(most, files) }
+	if asked := model.Asked(ctx); asked != "" {
+		rates, err := ratesOf(arm.rates.own, runner.Arm{Model: asked})
+		if err != nil {
+			return nil, capWithoutRate(fmt.Errorf("the agent of arm %s also asks for another model, and %w", key.Arm, err))
+		}
+		reservation = func() float64 { return arm.reservationBeside(rates, most) }
+	}
 	fits := false // decided once: at the very limit, a second sum may round the other way
 	settled := func() bool {
-		used, reserved, alone := c.used(), arm.reservation(most, files), true
+		used, reserved, alone := c.used(), reservation(), true
 		for _, other := range c.open {
-			reserved, alone = reserved+other.held, alone && !other.holding
+			reserved, alone = reserved+other.held, alone && other.holding == 0
 		}
 		fits = used < c.limit && used+reserved <= c.limit
 		return fits || alone
@@ -181,14 +191,17 @@ func (c *spendCap) hold(ctx context.Context, key runner.Key, most prices.Usage) 
 		return nil, err
 	}
 	if !fits {
-		return nil, c.reached("request", arm.reservation(most, files))
+		return nil, c.reached("request", reservation())
 	}
-	attempt.held, attempt.holding = arm.reservation(most, files), true
+	held := reservation()
+	attempt.held, attempt.holding = attempt.held+held, attempt.holding+1
 	arm.need = max(arm.need, attempt.spent+attempt.held)
 	return func() {
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		attempt.held, attempt.holding = 0, false
+		if attempt.held, attempt.holding = max(0, attempt.held-held), attempt.holding-1; attempt.holding == 0 {
+			attempt.held = 0
+		}
 		c.changed.Broadcast()
 	}, nil
 }
@@ -206,9 +219,14 @@ func (c *spendCap) charge(key runner.Key, r runner.Request) (assumed float64, er
 	case r.CostUSD != nil:
 		cost = *r.CostUSD
 		arm.learn(r, attempt.held)
-	case r.Usage != nil: // no reservation bounds a tier without a rate
+	case arm.rates.model == "" && r.Status == runner.Answered && arm.blind():
+		err = &setupError{"the agent of arm " + key.Arm + " prints no cost, so --max-cost cannot be kept",
+			`have it print {"reply": ..., "cost_usd": ...}, or put it behind the proxy with --model`}
+	case arm.rates.model == "" && arm.blind(): // it failed, and a few more of those stop the run with its own words
+		arm.uncharged++
+	case r.Usage != nil && arm.rates.model != "": // no reservation bounds a tier without a rate
 		cost, assumed = attempt.held, attempt.held
-		err = capWithoutRate(noTierRate(arm.rates.model, r.Usage.ServiceTier))
+		err = capWithoutRate(noTierRate(cmp.Or(r.Asked, arm.rates.model), r.Usage.ServiceTier))
 	case arm.blind():
 		arm.uncharged++
 		err = unpriced(key.Arm, r)
@@ -216,7 +234,9 @@ func (c *spendCap) charge(key runner.Key, r runner.Request) (assumed float64, er
 		cost, assumed = attempt.held, attempt.held
 	}
 	arm.tested = arm.tested || r.Status == runner.Answered
-	c.spent, attempt.spent, attempt.held = c.spent+cost, attempt.spent+cost, 0
+	if c.spent, attempt.spent = c.spent+cost, attempt.spent+cost; attempt.holding == 1 {
+		attempt.held = 0
+	}
 	arm.need = max(arm.need, attempt.spent)
 	return assumed, err
 }

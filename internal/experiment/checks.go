@@ -30,7 +30,7 @@ func (s *session) check(a *runner.Attempt, row *analysis.Row, index int) error {
 	if s.watch.Add(arm.Effort, a) && s.Settings.Arms[index].Local && s.watch.NotThinking(arm.Name) && arm.Effort != "none" {
 		s.spec.Notify("the first three replies of arm " + arm.Name + " show no reasoning; if " + arm.Model + " cannot think, there will be no verdict")
 	}
-	return cmp.Or(s.checkArm(arm), s.checkUsage(a), s.checkGrader(), s.checkScore(a), s.checkTools(a))
+	return cmp.Or(s.checkArm(arm), s.checkUsage(a), s.checkGrader(), s.checkScore(a), s.checkTools(a), s.checkAgentRuns(a, arm))
 }
 
 // checkArm stops a run whose arms would not differ.
@@ -44,7 +44,7 @@ func (s *session) checkArm(arm runner.Arm) error {
 // checkUsage stops a run whose ceiling cannot be counted.
 func (s *session) checkUsage(a *runner.Attempt) error {
 	counted := s.progress.Pilot || s.plan.Ceiling > 0 && slices.ContainsFunc(s.plan.Arms, func(arm runner.Arm) bool {
-		return arm.RunsTools() || arm.Notice.Mode != ""
+		return arm.TakesTurns() || arm.Notice.Mode != ""
 	})
 	if counted && slices.ContainsFunc(a.Requests, func(r runner.Request) bool { return r.Status == runner.Answered && r.Usage == nil }) {
 		return &setupError{"usage_missing: the server reports no usage, so a ceiling cannot be counted and the experiment is invalid", usageCure}
@@ -103,7 +103,7 @@ func (s *session) reopenTimeouts(stopped error) error {
 func (s *session) neverAnswered(arm runner.Arm) bool {
 	for i, other := range s.plan.Arms {
 		timedOut := slices.ContainsFunc(s.timeouts, func(a runner.Attempt) bool { return a.Arm == other.Name })
-		if samePlace(arm, other) && (s.heard[other.Name] || !timedOut && !s.isDropped(i)) {
+		if samePlace(arm, other) && (other.Model == "" || s.heard[other.Name] || !timedOut && !s.isDropped(i)) {
 			return false
 		}
 	}

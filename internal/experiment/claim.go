@@ -1,6 +1,7 @@
 package experiment
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -34,7 +35,7 @@ func (e *Experiment) create() (err error) {
 	if e.Out == "" {
 		// Runs that start together, as shards do, may choose one name.
 		for err = os.ErrExist; errors.Is(err, os.ErrExist) && (e.Out == "" || exists(e.Out)); {
-			e.Out = freshPath(e.plan.Arms[0].Model)
+			e.Out = freshPath(cmp.Or(e.plan.Arms[0].Model, "agent"))
 			e.writer, err = e.acquire(e.Out, false)
 		}
 		return err

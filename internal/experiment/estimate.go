@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"slices"
 
 	"worthit/internal/analysis"
 	"worthit/internal/ledger"
@@ -30,6 +31,7 @@ func (e *Experiment) Estimate(ctx context.Context) (*analysis.DryRun, error) {
 		return nil, err
 	}
 	est := &analysis.DryRun{Simulated: e.Settings.Simulated, Tasks: len(e.plan.Tasks), Repeats: e.plan.Repeats, Tools: e.hasTools(), CostUSD: new(0.0)}
+	est.Agents, est.Check = slices.ContainsFunc(e.plan.Arms, hasAgent), e.spec.Secrets().RedactKeys(e.spec.Check)
 	spentUSD, passUSD := 0.0, 0.0
 	for _, part := range []*Experiment{e.pilotRun, e} {
 		if part == nil {
@@ -65,7 +67,7 @@ func (e *Experiment) Estimate(ctx context.Context) (*analysis.DryRun, error) {
 	}
 	if limit := e.spec.MaxCost; limit > 0 {
 		est.MaxCostUSD = &limit
-		if passUSD > 0 { // every model has a rate, or Prepare would have refused the cap
+		if passUSD > 0 && !est.Agents { // every model has a rate, or Prepare would have refused the cap
 			spare := (limit - spentUSD - *est.CostUSD) / passUSD
 			est.RepeatsFit = new(int(max(0, min(math.MaxInt32, float64(e.plan.Repeats)+spare+1e-9))))
 		}
@@ -110,7 +112,7 @@ func (e *Experiment) estimateArm(arm runner.Arm, due func(runner.Key) bool) (ana
 			}
 		}
 	}
-	if priced {
+	if priced && !hasAgent(arm) { // the prompt is the least part of what an agent sends
 		a.CostUSD = &cost
 	}
 	return a, nil
@@ -119,10 +121,15 @@ func (e *Experiment) estimateArm(arm runner.Arm, due func(runner.Key) bool) (ana
 // showRequest fills in what the arm sends for the first task.
 func (e *Experiment) showRequest(a *analysis.DryRunArm, arm runner.Arm) (err error) {
 	task, secrets := e.plan.Tasks[0], e.spec.Secrets()
-	if a.Request, err = e.plan.Body(e.reachable(arm), task); err != nil {
+	prompt := e.plan.Prompt(arm, task)
+	if hasAgent(arm) {
+		stored := (&ledger.Settings{Arms: []ledger.Arm{{Arm: arm}}}).Redacted(secrets).Arms[0]
+		a.Agent, a.Env, a.Request = stored.Agent, stored.Env, []byte("null")
+		prompt = []tasks.Message{{Role: "stdin", Content: e.plan.Input(arm, task)}}
+	} else if a.Request, err = e.plan.Body(e.reachable(arm), task); err != nil {
 		return err
 	}
-	shown := ledger.Record{Task: &tasks.Task{History: e.plan.Prompt(arm, task), Tools: e.plan.Offered(arm, task)}}.Redacted(secrets).Task
+	shown := ledger.Record{Task: &tasks.Task{History: prompt, Tools: e.plan.Offered(arm, task)}}.Redacted(secrets).Task
 	a.Task, a.Messages, a.Files, a.Offered = task.ID, shown.History, task.Files, shown.Tools
 	a.System, a.Notice.Text = systemOf(a.Messages), secrets.RedactKeys(a.Notice.Text)
 	for _, tool := range a.Offered {

@@ -36,6 +36,7 @@ func (e *Experiment) checkReplies() error {
 	}
 	for _, arm := range plan.Arms {
 		switch first := plan.Tasks[0]; {
+		case hasAgent(arm):
 		case plan.ReplyField != "" && !plan.AsksForJSON(arm, first):
 			e.spec.Notify(fmt.Sprintf("warning: nothing asks arm %s for JSON, so a reply that has none is graded whole, and not by --reply-field; "+
 				"add --schema FILE, or say so in a --prompt", arm.Name))
@@ -50,6 +51,9 @@ func (e *Experiment) checkReplies() error {
 func (e *Experiment) checkScores() error {
 	if review := e.spec.Review; review.Metric != analysis.Score && !slices.ContainsFunc(review.Rules, analysis.Rule.OnScores) {
 		return nil
+	}
+	if e.spec.Check != "" {
+		return errors.New("this run is to go by scores, and --check gives none\nhint: go by accuracy")
 	}
 	scored := func(t tasks.Task) bool {
 		if e.judge != nil && e.judge.ByRubric(t) {
@@ -136,6 +140,9 @@ func (e *Experiment) checkFiles() error {
 	}
 	kinds, said := slices.Sorted(maps.Keys(largest)), map[string]bool{"": true}
 	for _, arm := range e.plan.Arms {
+		if hasAgent(arm) { // it finds them in its folder
+			continue
+		}
 		if caveat := provider.FileCaveat(arm.Provider, kinds); !said[caveat] {
 			said[caveat] = true
 			e.spec.Notify("warning: " + caveat)

@@ -10,7 +10,10 @@ import (
 	"strconv"
 	"strings"
 
+	"worthit/internal/plain"
+	"worthit/internal/proc"
 	"worthit/internal/provider"
+	"worthit/internal/secret"
 )
 
 // A facet is one way in which arms differ. It returns a name for each arm's value.
@@ -23,6 +26,8 @@ func NameArms(arms []ArmSpec) {
 		shortest(func(a ArmSpec) []string { return []string{path.Base(a.Model), a.Model} }),
 		shortest(func(a ArmSpec) []string { return fileNames(a.PromptFile, "plain") }),
 		named(func(a ArmSpec) string { return cmp.Or(a.Effort, unsetEffort) }),
+		ownWords(func(a ArmSpec) []string { return strings.Fields(cmp.Or(a.Agent, "model")) }),
+		ownWords(func(a ArmSpec) []string { return a.Env }),
 		named(func(a ArmSpec) string { return cmp.Or(string(a.Notice.Mode), "control") }),
 		shortest(func(a ArmSpec) []string { return fileNames(a.SchemaFile, "free") }),
 		named(func(a ArmSpec) string { return cmp.Or(a.Provider, "default") }),
@@ -67,6 +72,27 @@ func named(name func(ArmSpec) string) facet {
 	return shortest(func(a ArmSpec) []string { return []string{name(a)} })
 }
 
+// ownWords names each arm after the first of its words that some other arm lacks, or "plain" if it has none.
+func ownWords(words func(ArmSpec) []string) facet {
+	return func(arms []ArmSpec) []string {
+		return shortest(func(a ArmSpec) []string {
+			own := slices.DeleteFunc(slices.Clone(words(a)), func(word string) bool {
+				return secret.Set{}.WithKeysIn(strings.Join(words(a), " ")).HasKey(word) ||
+					!slices.ContainsFunc(arms, func(other ArmSpec) bool { return !slices.Contains(words(other), word) })
+			})
+			if len(own) == 0 {
+				return []string{"plain", "plain"}
+			}
+			for i, word := range own {
+				if own[i] = path.Base(strings.Trim(word, `-'"`)); proc.NamesScript(own[i]) {
+					own[i] = strings.TrimSuffix(own[i], path.Ext(own[i]))
+				}
+			}
+			return []string{plain.Clip(own[0], 30), plain.Clip(strings.Join(own, "-"), 40)}
+		})(arms)
+	}
+}
+
 // shortest picks the first of the forms of a name that tells as many arms apart as the last does.
 func shortest(forms func(ArmSpec) []string) facet {
 	return func(arms []ArmSpec) []string {
@@ -95,11 +121,11 @@ func fileNames(file, ifNone string) []string {
 
 func distinct(names []string) int { return len(slices.Compact(slices.Sorted(slices.Values(names)))) }
 
-// multiply makes an arm of each model with each prompt at each effort. With no
+// multiply makes an arm of each model with each prompt at each effort, for each agent. With no
 // effort given none is sent, so that the arms differ in what the user named alone.
 func (s *Spec) multiply() (arms []ArmSpec, err error) {
 	if len(s.Notices) > 0 {
-		return nil, errors.New("with --notice the arms differ in the notice alone\nhint: give one model and one prompt, or list the arms in a --config")
+		return nil, errors.New("with --notice the arms differ in the notice alone\nhint: give one model, one prompt and one agent, or list the arms in a --config")
 	}
 	orOne := func(values []string, one string) []string {
 		if len(values) == 0 {
@@ -115,7 +141,9 @@ func (s *Spec) multiply() (arms []ArmSpec, err error) {
 			for _, effort := range orOne(s.Efforts, "") {
 				arm := s.Base
 				arm.Model, arm.PromptFile, arm.Effort, arm.Inherits = model, prompt, effort, arm.InheritsFrom(s.Base)
-				arms = append(arms, arm)
+				for _, arm.Agent = range orOne(s.Agents, s.Base.Agent) {
+					arms = append(arms, arm)
+				}
 			}
 		}
 	}

@@ -48,7 +48,7 @@ func (e *Experiment) pilot() (*Experiment, error) {
 	}
 	p.plan.Arms, p.plan.Repeats = []runner.Arm{arm}, 1
 	p.spec.Plan.Ceiling, p.spec.StopEarly = 0, false
-	p.Settings.Arms = []ledger.Arm{{Gateway: e.Settings.Arms[0].Gateway, Local: e.Settings.Arms[0].Local, Headers: e.Settings.Arms[0].Headers}}
+	p.Settings.Arms = []ledger.Arm{{Gateway: e.Settings.Arms[0].Gateway, Local: e.Settings.Arms[0].Local, Headers: e.Settings.Arms[0].Headers, AgentDigest: e.Settings.Arms[0].AgentDigest}}
 	p.storePlan(p.plan.Tasks[0])
 	for _, step := range []func() error{p.openPast, p.keepCap, p.checkResume, p.Claim} {
 		if err := step(); err != nil {
@@ -68,7 +68,11 @@ func (e *Experiment) measureCeiling(path string) error {
 		}
 		// An attempt that broke off says nothing of what its task needs.
 		if a := r.Attempt; a != nil && a.Outcome != runner.Error && a.Outcome != runner.Timeout && len(a.Requests) > 0 {
-			if last := a.Requests[len(a.Requests)-1].Usage; last != nil {
+			main := slices.DeleteFunc(slices.Clone(a.Requests), func(q runner.Request) bool { return q.Side })
+			if len(main) == 0 {
+				main = a.Requests
+			}
+			if last := main[len(main)-1].Usage; last != nil {
 				spent[a.Task], lastTurn[a.Task] = float64(a.Spent), float64(last.Output)
 				if e.plan.MeterInput {
 					lastTurn[a.Task] += float64(last.Input)

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"worthit/internal/analysis"
+	"worthit/internal/gradercmd"
 	"worthit/internal/judge"
 	"worthit/internal/ledger"
 	"worthit/internal/model"
@@ -34,6 +35,7 @@ type Experiment struct {
 	judge    *judge.Judge               // nil without one
 	verdicts *judge.Verdicts            // of the ledger, and of this session
 	revised  []tasks.Task               // of the ledger, with today's rubrics and columns
+	check    *gradercmd.Check           // nil without one
 	defaults defaults
 	folder   *tools.Folder // of --workspace; nil without one
 	writer   *ledger.Writer
@@ -54,7 +56,7 @@ func Prepare(spec Spec) (_ *Experiment, err error) {
 		}
 	}()
 	for _, step := range []func() error{
-		e.openPast, e.keepCap, e.keepQuestion, e.readPrompts, e.loadTasks, e.checkPrompts, e.setLimits, e.makeArms, e.setGrader,
+		e.openPast, e.keepCap, e.keepQuestion, e.readPrompts, e.loadTasks, e.checkPrompts, e.setLimits, e.makeArms, e.setAgents, e.setGrader,
 		e.checkReplies, e.checkCalls, e.checkFiles, e.checkScores, e.checkPolicies, e.checkResume,
 	} {
 		if err := step(); err != nil {
@@ -108,6 +110,10 @@ func (e *Experiment) storePlan(first tasks.Task) {
 	} else if p.Reserve == 0 {
 		p.Reserve = defaultReserve
 	}
+	// An agent may well take more turns than our own loop, and has limits of its own.
+	if p.MaxTurns == 0 && (!slices.ContainsFunc(p.Arms, hasAgent) || slices.ContainsFunc(p.Arms, func(a runner.Arm) bool { return a.RunsTools() })) {
+		p.MaxTurns = defaultMaxTurns
+	}
 	s.Repeats, s.Seed, s.Prefix, s.StrictPrefix, s.GraderCmd = p.Repeats, p.Seed, p.Prefix, p.StrictPrefix, e.spec.GraderCmd
 	s.ReplyField = p.ReplyField
 	s.Ceiling, s.MeterInput, s.Reserve, s.MaxTurns = p.Ceiling, p.MeterInput, p.Reserve, p.MaxTurns
@@ -118,7 +124,7 @@ func (e *Experiment) storePlan(first tasks.Task) {
 	for i, arm := range p.Arms {
 		s.Arms[i].Arm, s.Arms[i].Prompt = arm, systemOf(p.Prompt(arm, first))
 		s.Arms[i].ToolsNotRun = len(arm.Tools) > 0 && !arm.RunsTools()
-		if e.hasTools() {
+		if e.hasTools() && !hasAgent(arm) {
 			s.Arms[i].Overhead = tokens.Count(s.Arms[i].Prompt) + toolTokens(p.Offered(arm, first))
 		}
 	}
@@ -133,7 +139,7 @@ func systemOf(prompt []tasks.Message) string {
 }
 
 func (e *Experiment) hasTools() bool {
-	return slices.ContainsFunc(e.plan.Arms, func(a runner.Arm) bool { return a.RunsTools() })
+	return slices.ContainsFunc(e.plan.Arms, func(a runner.Arm) bool { return a.TakesTurns() })
 }
 
 func (e *Experiment) needsPilot() bool { return e.spec.Plan.Ceiling == Auto && e.plan.Ceiling == 0 }
@@ -161,7 +167,7 @@ func (e *Experiment) checkPolicies() error {
 		return errors.New("--reserve is what is left under a ceiling, and there is none\nhint: add --ceiling N, or --notice")
 	}
 	for _, arm := range plan.Arms {
-		if _, err := ratesOf(spec.Plan.Prices, arm); spec.MaxCost > 0 && err != nil {
+		if _, err := ratesOf(spec.Plan.Prices, arm); spec.MaxCost > 0 && err != nil && arm.Model != "" {
 			return capWithoutRate(err)
 		}
 		if n := (&model.Setup{Extra: arm.Extra}).Replies(); n > 1 {

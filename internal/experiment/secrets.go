@@ -21,12 +21,12 @@ func (s *Spec) Secrets() secret.Set {
 	for _, arm := range arms {
 		variables = append(variables, arm.KeyEnv)
 	}
-	secrets := provider.Secrets(variables...).WithKeysIn(s.GraderCmd)
+	secrets := provider.Secrets(variables...).WithKeysIn(s.GraderCmd, s.Check).WithKeysIn(s.Agents...)
 	for _, command := range s.Commands {
 		secrets = secrets.WithKeysIn(strings.Join(command.Argv, " "))
 	}
 	for _, arm := range arms {
-		secrets = secrets.WithRequest("", arm.Header, arm.Extra).WithKeysIn(arm.BaseURL)
+		secrets = secrets.WithRequest("", arm.Header, arm.Extra).WithKeysIn(arm.BaseURL, arm.Agent).WithKeysIn(arm.Env...)
 	}
 	return secrets
 }
@@ -45,6 +45,9 @@ func (e *Experiment) shareSecrets(secrets secret.Set) error {
 	}
 	if secret.LacksKey(e.spec.GraderCmd) {
 		return keyLeftOut("--grader-cmd")
+	}
+	if secret.LacksKey(e.spec.Check) {
+		return keyLeftOut("--check")
 	}
 	var ids []string
 	for i := range e.plan.Tasks {

@@ -23,6 +23,7 @@ const (
 	defaultSeed        = 1
 	defaultReserve     = 500
 	defaultConcurrency = 8
+	defaultMaxTurns    = 20
 )
 
 // A Spec is the run that the user asked for. A nil pointer, or a zero where
@@ -43,9 +44,10 @@ type Spec struct {
 	Rubric      string  // a file
 
 	// The arms are Arms if there are any, else control and Notices, else each of
-	// Models with each of Prompts at each of Efforts.
-	Base        ArmSpec // what they share, with the first model and prompt
+	// Agents with each of Models with each of Prompts at each of Efforts.
+	Base        ArmSpec // what they share, with the first agent, model and prompt
 	Arms        []ArmSpec
+	Agents      []string // commands
 	Models      []string
 	Prompts     []string // files
 	Notices     []runner.NoticeMode
@@ -53,6 +55,8 @@ type Spec struct {
 	NoticeTexts []string // rewordings, as MODE=TEXT
 	NoArmCheck  bool
 
+	Check     string // the command that grades an agent's folder
+	Here      string // what {here} stands for; "" for the current folder
 	Workspace string
 	Hidden    []string // files that the workspace must not show, beyond the tasks and ledgers
 	Commands  []tools.Command
@@ -88,8 +92,8 @@ type ArmSpec struct {
 	Inherits bool
 }
 
-// Multiplies reports whether several models or prompts make the arms.
-func (s *Spec) Multiplies() bool { return len(s.Models) > 1 || len(s.Prompts) > 1 }
+// Multiplies reports whether several agents, models or prompts make the arms.
+func (s *Spec) Multiplies() bool { return len(s.Agents) > 1 || len(s.Models) > 1 || len(s.Prompts) > 1 }
 
 // InheritsFrom reports whether the arm goes where its model's name leads, with the
 // key or a header of base. Such arms must all turn out to go to one place.

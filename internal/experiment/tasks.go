@@ -19,16 +19,19 @@ import (
 
 func (e *Experiment) loadTasks() error {
 	spec := &e.spec
-	spec.Tasks, spec.TaskOptions.OwnGrader = cmp.Or(spec.Tasks, defaultTasks()), spec.GraderCmd != "" || spec.Judge.Model != ""
+	spec.Tasks, spec.TaskOptions.OwnGrader = cmp.Or(spec.Tasks, defaultTasks()), spec.GraderCmd != "" || spec.Judge.Model != "" || spec.Check != ""
 	rubric, err := spec.readRubric()
 	if err != nil {
 		return err
 	}
-	spec.TaskOptions.GraderColumns = tasks.Prompt{{Content: rubric}}.Variables()
-	spec.TaskOptions.Instructed = !slices.ContainsFunc(spec.givenArms(), func(a ArmSpec) bool { return a.System == "" && a.SchemaFile == "" })
+	spec.TaskOptions.GraderColumns = tasks.Prompt{{Content: rubric}, {Content: spec.Check}}.Variables()
+	spec.TaskOptions.Instructed = !slices.ContainsFunc(spec.givenArms(), func(a ArmSpec) bool { return a.System == "" && a.SchemaFile == "" && a.Agent == "" })
 	all, err := e.readTasks()
 	if err != nil {
 		return err
+	}
+	if slices.ContainsFunc(spec.givenArms(), func(a ArmSpec) bool { return a.Agent != "" }) {
+		takeDirs(all)
 	}
 	// The labels are those of the whole file, so that --limit and --shard do not change how a reply is graded.
 	asked := runner.Plan{Prose: func(t tasks.Task) bool { return spec.Judge.Model != "" && (spec.Rubric != "" || t.Rubric != "") }}

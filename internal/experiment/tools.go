@@ -2,6 +2,7 @@ package experiment
 
 import (
 	"fmt"
+	"io/fs"
 	"os"
 	"regexp"
 	"slices"
@@ -16,14 +17,26 @@ import (
 	"worthit/tasks"
 )
 
-// addTools gives each arm the tools that it names, or else all of them.
+// addTools gives each arm the tools that it names, or else all of them. An agent has its own.
 func (e *Experiment) addTools(specs []ArmSpec) error {
+	if i := slices.IndexFunc(specs, func(a ArmSpec) bool { return a.Agent != "" && len(a.ToolNames) > 0 }); i >= 0 {
+		return fmt.Errorf("arm %s has an agent, which brings its own tools\nhint: remove its key tools", specs[i].Name)
+	}
+	if !slices.ContainsFunc(specs, func(a ArmSpec) bool { return a.Agent == "" }) {
+		if len(e.spec.Commands) > 0 {
+			e.spec.Notify("the config's tools are not used, since an agent brings its own")
+		}
+		return nil
+	}
 	workspace, err := e.openWorkspace()
 	if err != nil {
 		return err
 	}
 	secrets := e.spec.Secrets()
 	for i, spec := range specs {
+		if spec.Agent != "" {
+			continue
+		}
 		all := slices.Clone(workspace)
 		var names []string
 		for _, command := range e.spec.Commands {
@@ -71,14 +84,17 @@ func (e *Experiment) checkScripts() error {
 	return nil
 }
 
-func (e *Experiment) openWorkspace() ([]runner.Tool, error) {
-	if e.spec.Workspace == "" {
-		info, _ := os.Stat(e.spec.Tasks) // a file wins over the embedded set of its name
-		if files, ok := tasks.Workspace(e.spec.Tasks); ok && (info == nil || info.IsDir()) {
-			return tools.Workspace(files), nil
-		}
-		return nil, nil
+// builtInWorkspace is the files of an embedded set of tasks, or nil.
+func (e *Experiment) builtInWorkspace() fs.FS {
+	info, _ := os.Stat(e.spec.Tasks) // a file wins over the embedded set of its name
+	if files, ok := tasks.Workspace(e.spec.Tasks); ok && (info == nil || info.IsDir()) {
+		return files
 	}
+	return nil
+}
+
+// hiddenFiles are those of the run that hold answers.
+func (e *Experiment) hiddenFiles() []string {
 	hidden := append(slices.Clone(e.spec.Hidden), e.spec.Tasks)
 	if e.spec.Rubric != "" {
 		hidden = append(hidden, e.spec.Rubric)
@@ -89,7 +105,17 @@ func (e *Experiment) openWorkspace() ([]runner.Tool, error) {
 	if e.Out != "" {
 		hidden = append(hidden, e.Out, pilotPath(e.Out))
 	}
-	folder, err := tools.Open(e.spec.Workspace, tools.Hidden{Paths: hidden, Opening: ledger.Opening, Extension: ledger.TornSuffix})
+	return hidden
+}
+
+func (e *Experiment) openWorkspace() ([]runner.Tool, error) {
+	if e.spec.Workspace == "" {
+		if files := e.builtInWorkspace(); files != nil {
+			return tools.Workspace(files), nil
+		}
+		return nil, nil
+	}
+	folder, err := tools.Open(e.spec.Workspace, tools.Hidden{Paths: e.hiddenFiles(), Opening: ledger.Opening, Extension: ledger.TornSuffix})
 	if err != nil {
 		return nil, err
 	}

@@ -35,6 +35,11 @@ var labels = map[string]string{
 	"stop_margin": "--margin", "stop_against": "--against",
 }
 
+// digestOf says what each digest among the compared settings stands for.
+var digestOf = map[string]string{
+	"arms.agent_digest": "the agent's scripts", "check_digest": "the scripts or columns of --check", "folders": "the files that the agent starts with",
+}
+
 const unset = "unset"
 
 // A setting is one stored field. The key of an arm's starts with "arms.".
@@ -61,6 +66,8 @@ func Differences(old, now *Settings, ignore ...string) []string {
 			case was.key == "grader_cmd" && was.value != unset && is.value != unset: // resuming grades every reply again
 			case was.key == "arms.tools": // too long to show
 				list = append(list, was.label()+of+" differ")
+			case digestOf[was.key] != "":
+				list = append(list, digestOf[was.key]+of+" have changed")
 			case was.key == "arms.template" || was.key == "arms.schema":
 				list = append(list, was.label()+of+" differs")
 			case was.key == "arms.prompt": // made from other settings, so named only if none of those differs

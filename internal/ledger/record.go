@@ -47,6 +47,10 @@ type Settings struct {
 	GraderCmd    string `json:"grader_cmd,omitempty"`
 	GraderDigest string `json:"grader_digest,omitempty"` // of the scripts that GraderCmd names
 
+	Check       string `json:"check,omitempty"`
+	CheckDigest string `json:"check_digest,omitempty"` // of its words for each task, and of the scripts that they name
+	Folders     string `json:"folders,omitempty"`      // a digest of what agents start with
+
 	ReplyField string   `json:"reply_field,omitempty"`
 	Labels     []string `json:"labels,omitempty"` // that the tasks are answered with, if they are a small set
 	Judge      *Judge   `json:"judge,omitempty"`
@@ -104,7 +108,8 @@ type Arm struct {
 	Local    bool   `json:"local,omitzero"`           // on a server of the user's own, which hides no reasoning
 	Floor    bool   `json:"floor,omitzero"`           // the model cannot stop thinking, and this is its lowest effort
 
-	ToolsNotRun bool `json:"tools_not_run,omitzero"` // its tools have no command, and are only offered
+	AgentDigest string `json:"agent_digest,omitempty"` // of the scripts that its agent's command names
+	ToolsNotRun bool   `json:"tools_not_run,omitzero"` // its tools have no command, and are only offered
 
 	Headers map[string]string `json:"headers,omitzero"` // from HeaderDigests; nil in a ledger from before they were stored
 }
@@ -161,7 +166,6 @@ type Request struct {
 	HeldUSD float64 `json:"held_usd,omitzero"` // what the spend cap charged for it, when it had no price
 
 	By      string   `json:"by,omitempty"`      // whose call it was; "" for the arm's
-	Asked   string   `json:"asked,omitempty"`   // the model that such a call asked for
 	Verdict *Verdict `json:"verdict,omitempty"` // what a judge answered, so that it is never asked again
 }
 

@@ -21,15 +21,15 @@ import (
 func (s *Settings) Redacted(secrets secret.Set) *Settings {
 	c := *s
 	c.Arms = slices.Clone(s.Arms)
-	secrets = secrets.WithKeysIn(s.GraderCmd)
+	secrets = secrets.WithKeysIn(s.GraderCmd, s.Check)
 	for _, arm := range c.Arms {
-		secrets = secrets.WithRequest("", nil, arm.Extra).WithKeysIn(arm.BaseURL)
+		secrets = secrets.WithRequest("", nil, arm.Extra).WithKeysIn(arm.BaseURL, arm.Agent).WithKeysIn(arm.Env...)
 	}
 	if s.Judge != nil {
 		secrets = secrets.WithRequest("", nil, s.Judge.Extra).WithKeysIn(s.Judge.BaseURL)
 		c.Judge = &Judge{redactedArm(s.Judge.Arm, secrets), secrets.RedactKeys(s.Judge.Rubric)}
 	}
-	c.Flags, c.GraderCmd = cmdline.Flags(s.Flags).Redacted(secrets), secrets.RedactKeys(s.GraderCmd)
+	c.Flags, c.GraderCmd, c.Check = cmdline.Flags(s.Flags).Redacted(secrets), secrets.RedactKeys(s.GraderCmd), secrets.RedactKeys(s.Check)
 	for i := range c.Arms {
 		arm := &c.Arms[i]
 		arm.Arm, arm.Prompt = redactedArm(arm.Arm, secrets), secrets.RedactKeys(arm.Prompt)
@@ -54,7 +54,10 @@ func redactedArm(arm runner.Arm, secrets secret.Set) runner.Arm {
 	for i, m := range arm.Template {
 		arm.Template[i].Content = redact(m.Content)
 	}
-	arm.Schema = redactedJSON(arm.Schema, secrets)
+	arm.Schema, arm.Agent, arm.Env = redactedJSON(arm.Schema, secrets), redact(arm.Agent), slices.Clone(arm.Env)
+	for i, entry := range arm.Env {
+		arm.Env[i] = redact(entry)
+	}
 	return arm
 }
 

@@ -247,7 +247,7 @@ func judging(s *analysis.Summary) string {
 
 // pricing says where the costs came from.
 func pricing(s *analysis.Summary) string {
-	words := map[string]string{"prices_file": "your --prices", "provider": "the provider's own figures", "table": "our price table"}
+	words := map[string]string{"prices_file": "your --prices", "provider": "the provider's own figures", "table": "our price table", "agent": "the agent's own figures"}
 	var sources []string
 	for _, a := range s.Arms {
 		for _, source := range a.PricedBy {

@@ -21,6 +21,10 @@ func WriteEstimate(w io.Writer, e *analysis.DryRun) error {
 	if e.Simulated {
 		t.paint(simulatedLabel + "\n\n")
 	}
+	if e.Agents {
+		t.agentEstimate(e)
+		return t.Flush()
+	}
 	about, calls := "about", plain.Count(e.Calls, "call")
 	if e.Tools { // every tool round adds a call
 		about, calls = "at least", "at least "+calls
@@ -53,11 +57,32 @@ func WriteEstimate(w io.Writer, e *analysis.DryRun) error {
 	}
 	t.section(section{Title: "Estimate", Parts: []part{{Rows: rows, align: "lr"}, paragraph(note, neutral)}})
 
+	t.firstRequests(e)
+	return t.Flush()
+}
+
+// agentEstimate gives no cost, since that depends on what the agent will send.
+func (t terminal) agentEstimate(e *analysis.DryRun) {
+	attempts := 0
+	for _, a := range e.Arms {
+		attempts += a.Calls
+	}
+	t.paint(plain.Wrap(fmt.Sprintf("Dry run: nothing was run or called. With %s and %s, the run would make %s. "+
+		"What an agent spends cannot be told from its prompt: measure it with --limit 2 --repeats 1, and cap it with --max-cost.",
+		plain.Count(e.Tasks, "task"), plain.Count(e.Repeats, "repeat"), plain.Count(attempts, "attempt")), "", ""))
+	t.firstRequests(e)
+}
+
+// firstRequests shows what each arm would do with the first task.
+func (t terminal) firstRequests(e *analysis.DryRun) {
 	for i, a := range e.Arms {
 		t.paint("\nArm " + name(a.Name) + ", task " + name(a.Task) + "\n")
-		t.field("  POST    ", a.URL)
-		// Unwrapped, so that it stays JSON.
-		t.paint("  body    " + plain.Text(string(a.Settings)) + "\n")
+		// These are not wrapped, so that they stay JSON and commands.
+		for _, line := range sentBy(a, e.Check) {
+			if line[1] != "" {
+				t.paint(fmt.Sprintf("  %-7s %s\n", line[0], plain.Text(line[1])))
+			}
+		}
 		if same := slices.IndexFunc(e.Arms[:i], func(b analysis.DryRunArm) bool {
 			return slices.Equal(a.Messages, b.Messages) && reflect.DeepEqual(a.Offered, b.Offered)
 		}); same >= 0 {
@@ -69,7 +94,18 @@ func WriteEstimate(w io.Writer, e *analysis.DryRun) error {
 			t.field("  notice  ", string(a.Notice.Mode)+": "+a.Notice.Text)
 		}
 	}
-	return t.Flush()
+}
+
+// sentBy is the labels and values of what an arm sends or runs.
+func sentBy(a analysis.DryRunArm, check string) [][2]string {
+	if a.Agent == "" {
+		return [][2]string{{"POST", a.URL}, {"body", string(a.Settings)}}
+	}
+	lines := [][2]string{{"agent", a.Agent}, {"env", strings.Join(a.Env, " ")}, {"check", check}}
+	if a.URL != "" {
+		lines = append(lines, [2]string{"proxy", "passes its requests on with these settings, or the like in its API: " + string(a.Settings)})
+	}
+	return lines
 }
 
 // WriteRequest prints the messages that one task is asked in, with its files and tools.

@@ -26,6 +26,9 @@ func (r Report) Message(w analysis.Warning) string {
 		return fmt.Sprintf("arm %s has thinking on, yet no reply shows reasoning and it did not clearly write more than %s "+
 			"(%s tokens an attempt against %s); check that the model can think, and that --provider names this server%s",
 			w.Arm.Name, w.Other.Name, plain.Round(*w.Arm.MeanOutput), plain.Round(*w.Other.MeanOutput), override)
+	case "agent_bypassed":
+		return fmt.Sprintf("in %s of arm %s the agent never asked %s through the proxy, so the arm's settings did not reach it and its cost is unknown; "+
+			"have it read OPENAI_BASE_URL or ANTHROPIC_BASE_URL, or pass it {base_url}, and pass it {model}", countOf(w.Count, w.Total, "attempt"), w.Arm.Name, w.Arm.Model)
 	case "many_errors":
 		return fmt.Sprintf("arm %s had %s and %s in %s, which count as failures; --resume tries the errors again, "+
 			"and a fresh run with a longer --timeout avoids the timeouts", w.Arm.Name, plain.Count(w.Arm.PlumbingErrors(), "error"),
@@ -98,6 +101,10 @@ func (r Report) Message(w analysis.Warning) string {
 		}
 		if w.Cause == analysis.ServiceTier {
 			return noTierRate(w)
+		}
+		if w.Cause == analysis.NotPrinted {
+			return fmt.Sprintf(`the agent printed no cost in %s of arm %s; have it print {"reply": ..., "cost_usd": ...}, or meter it by naming its --model`,
+				countOf(w.Count, w.Total, "attempt"), w.Arm.Name)
 		}
 		return noRate(w)
 	case "repeats_identical":

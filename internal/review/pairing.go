@@ -21,7 +21,7 @@ func pairByColumns(run, earlier *Records) error {
 		for i, name := range all {
 			values[i], _ = t.Column(name)
 		}
-		return analysis.FingerprintOf(tasks.Task{Question: fmt.Sprintf("%q", values), Answer: t.Answer, Files: t.Files, Tools: t.Tools})
+		return analysis.FingerprintOf(tasks.Task{Question: fmt.Sprintf("%q", values), Answer: t.Answer, Files: t.Files, Dir: t.Dir, Tools: t.Tools})
 	}
 	matched := map[*analysis.Task]bool{}
 	for today, old := range analysis.MatchTasks(&run.Run, &earlier.Run) {

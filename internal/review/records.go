@@ -149,11 +149,11 @@ func (r *Records) reprice(record ledger.Record) {
 	}
 	switch {
 	case record.Settings != nil && record.Settings.Pilot != nil:
-		for i, q := range record.Settings.Pilot.Requests {
-			record.Settings.Pilot.Requests[i].Reprice(r.rates, cmp.Or(q.Asked, record.Settings.Arms[0].Model))
+		for i := range record.Settings.Pilot.Requests {
+			record.Settings.Pilot.Requests[i].Reprice(r.rates, record.Settings.Arms[0].Model)
 		}
 	case record.Request != nil:
-		record.Request.Reprice(r.rates, cmp.Or(record.Request.Asked, model(record.Request.Arm)))
+		record.Request.Reprice(r.rates, model(record.Request.Arm))
 	case record.Attempt != nil:
 		for i := range record.Attempt.Requests {
 			record.Attempt.Requests[i].Reprice(r.rates, model(record.Attempt.Arm))

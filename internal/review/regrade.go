@@ -169,7 +169,7 @@ func (o Options) applyFixes(r *Records, notify func(string)) error {
 			continue
 		}
 		fixed := same[0]
-		fixed.ID = old.ID
+		fixed.ID, fixed.Dir = old.ID, old.Dir
 		r.correct(stored, fixed)
 	}
 	if len(unmatched) > 0 {

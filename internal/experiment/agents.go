@@ -1,0 +1,181 @@
+package experiment
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"worthit/internal/agent"
+	"worthit/internal/proc"
+	"worthit/internal/secret"
+	"worthit/runner"
+	"worthit/tasks"
+)
+
+// alone reports whether the arm is an agent with no model, and so with no proxy.
+func (a *ArmSpec) alone() bool {
+	return a.Agent != "" && a.Model == "" && a.Provider == "" && a.BaseURL == ""
+}
+
+func hasAgent(a runner.Arm) bool { return a.Agent != "" }
+
+// setAgents checks each arm's agent, and gives the plan the folders and the check.
+func (e *Experiment) setAgents() error {
+	if !slices.ContainsFunc(e.plan.Arms, hasAgent) {
+		switch {
+		case e.spec.Check != "":
+			return errors.New("--check grades the folder that an agent leaves, and there is no agent\nhint: add --agent COMMAND, or grade replies with --grader-cmd")
+		case slices.ContainsFunc(e.plan.Arms, func(a runner.Arm) bool { return a.Env != nil }):
+			return errors.New("--env sets an agent's variables, and there is no agent\nhint: add --agent COMMAND")
+		}
+		return nil
+	}
+	var err error
+	if e.plan.Here, err = filepath.Abs(e.spec.Here); err != nil {
+		return err
+	}
+	if i := slices.IndexFunc(e.plan.Tasks, gradesCalls); i >= 0 {
+		return fmt.Errorf("task %q is graded by a model's tool calls, and an agent's reply is what it prints\nhint: grade it with --check", e.plan.Tasks[i].ID)
+	}
+	tests, err := e.setCheck()
+	if err != nil {
+		return err
+	}
+	first, err := e.setFolders(tests)
+	for i := 0; err == nil && i < len(e.plan.Arms); i++ {
+		if arm := e.plan.Arms[i]; hasAgent(arm) {
+			if e.Settings.Arms[i].AgentDigest, err = e.checkAgent(arm, first); err != nil && len(e.spec.Arms) > 0 {
+				err = fmt.Errorf("arm %s: %w", arm.Name, err)
+			}
+		}
+	}
+	return err
+}
+
+// checkAgent refuses an agent that could not work as the arm has it, and returns a digest of its scripts.
+// folder is what it starts with at the first task.
+func (e *Experiment) checkAgent(arm runner.Arm, folder *agent.Source) (digest string, err error) {
+	program, err := agent.Parse(arm.Agent, arm.Env, e.plan.Here)
+	if err != nil {
+		return "", err
+	}
+	names := tasks.Prompt{{Content: arm.Agent}}.Variables()
+	switch i := slices.IndexFunc(names, func(name string) bool { _, ok := e.plan.Tasks[0].Column(name); return ok }); {
+	case i >= 0:
+		return "", fmt.Errorf("--agent does not fill in {{%s}}\nhint: put it in a --prompt file; the agent reads that on standard input, or gets it as {prompt}", names[i])
+	case secret.LacksKey(arm.Agent + " " + strings.Join(arm.Env, " ")):
+		return "", keyLeftOut("--agent or --env")
+	case arm.Schema != nil:
+		return "", errors.New("an agent writes its own requests, so --schema cannot be sent\nhint: drop --schema; --reply-field grades a field of what it prints")
+	case arm.Model == "":
+		err = e.checkAlone(arm, program)
+	default:
+		err = checkProxied(arm)
+	}
+	if err != nil {
+		return "", err
+	}
+	words := e.withHere(program.Argv)
+	if err := e.checkPaths("--agent", words, folder); err != nil {
+		return "", err
+	}
+	return proc.Digest(slices.DeleteFunc(words, func(word string) bool { return !filepath.IsAbs(word) }), filepath.IsAbs(words[0])), nil
+}
+
+func (e *Experiment) withHere(words []string) (filled []string) {
+	for _, word := range words {
+		filled = append(filled, strings.ReplaceAll(word, "{here}", e.plan.Here))
+	}
+	return filled
+}
+
+// checkAlone refuses the settings that only the proxy could apply.
+func (e *Experiment) checkAlone(arm runner.Arm, program agent.Program) error {
+	for _, setting := range []struct {
+		name  string
+		given bool
+	}{
+		{"an effort", arm.Effort != ""}, {"a notice", arm.Notice.Mode != ""}, {"--ceiling", e.spec.Plan.Ceiling != 0},
+		{"--max-turns", e.spec.Plan.MaxTurns > 0 && !slices.ContainsFunc(e.plan.Arms, func(a runner.Arm) bool { return a.TakesTurns() })},
+		{"--temperature", arm.Temperature != nil}, {"--extra", arm.Extra != nil}, {"--header", arm.Header != nil},
+		{"{model}", program.Uses("{model}")}, {"{base_url}", program.Uses("{base_url}")},
+	} {
+		if setting.given {
+			return fmt.Errorf("%s needs the proxy, and an agent is behind that only with a model\nhint: add --model NAME, or drop it", setting.name)
+		}
+	}
+	return nil
+}
+
+// checkProxied refuses what would take an agent past the proxy, or hand it the real key.
+func checkProxied(arm runner.Arm) error {
+	given := arm.Agent
+	for _, entry := range arm.Env {
+		name, value, set := strings.Cut(entry, "=")
+		if slices.Contains(agent.ProxyVariables, strings.ToUpper(name)) {
+			return fmt.Errorf("--env sets %s, which leads the agent to the proxy\nhint: name the real endpoint with --base-url, and its key with --api-key-env", name)
+		}
+		if !set {
+			value = os.Getenv(name)
+		}
+		given += "\n" + value
+	}
+	if (secret.Set{}).With(arm.APIKey).HasKey(given) {
+		return errors.New("--agent or --env would give the agent the real key\nhint: have it use the token in OPENAI_API_KEY or ANTHROPIC_API_KEY")
+	}
+	return nil
+}
+
+// checkPaths refuses a command whose program or script will not be found from a copy of folder.
+func (e *Experiment) checkPaths(flag string, words []string, folder *agent.Source) error {
+	for i, word := range words {
+		_, missing := os.Stat(word)
+		beside, _ := os.Stat(filepath.Join(e.plan.Here, word))
+		switch byPath := filepath.Base(word) != word; {
+		case i == 0 && (!byPath || filepath.IsAbs(word)):
+			if _, err := proc.Find(word, ""); err != nil && beside != nil && !byPath {
+				return fmt.Errorf("%s: program %q is not in PATH\nhint: write {here}/%[2]s", flag, word)
+			} else if err != nil {
+				return fmt.Errorf("%s: %w", flag, err)
+			}
+		case i > 0 && (!proc.NamesScript(word) || strings.ContainsAny(word, " =") && missing != nil):
+		case strings.HasPrefix(word, e.plan.Here) && missing != nil:
+			return fmt.Errorf("%s: there is no file %s", flag, word)
+		case !filepath.IsAbs(word) && beside != nil && !folder.Has(word):
+			return fmt.Errorf("%s runs in a fresh folder, which has no %s\nhint: write {here}/%s", flag, word, filepath.ToSlash(filepath.Clean(word)))
+		}
+	}
+	return nil
+}
+
+// maxAgentFailures is how many attempts of an arm in a row may fail with no reply from a model.
+const maxAgentFailures = 3
+
+// checkAgentRuns stops a run whose agent fails at once, or goes past the proxy, attempt after attempt.
+func (s *session) checkAgentRuns(a *runner.Attempt, arm runner.Arm) error {
+	if !hasAgent(arm) {
+		return nil
+	}
+	answered := slices.ContainsFunc(a.Requests, func(r runner.Request) bool { return r.Status == runner.Answered })
+	switch {
+	case !a.Bypassed && (answered || !strings.HasPrefix(a.Reason, runner.ErrAgentFailed.Error())):
+		delete(s.agentFailures, a.Arm)
+		return nil
+	case s.failedBefore(a.Key) && s.past.Answered(s.Settings.ArmIndex(a.Arm)): // a resume begins with the tasks that it fails on
+		return nil
+	}
+	if s.agentFailures[a.Arm]++; s.agentFailures[a.Arm] < maxAgentFailures {
+		return nil
+	}
+	cause := fmt.Sprintf("%d attempts in a row of arm %s ended so: %s", maxAgentFailures, a.Arm, a.Reason)
+	if a.Bypassed {
+		return &setupError{"agent_bypassed: " + cause, bypassCure}
+	}
+	return fmt.Errorf("%s\nhint: put that right and resume; if the command or its script has to change, start a new ledger", cause)
+}
+
+// bypassCure says how to lead an agent through the proxy.
+const bypassCure = "have the agent read OPENAI_BASE_URL or ANTHROPIC_BASE_URL, or pass it {base_url}, and pass it {model}; see docs/agents.md"

@@ -1,0 +1,146 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"worthit/internal/agent"
+	"worthit/internal/meter"
+	"worthit/internal/model"
+	"worthit/internal/plain"
+	"worthit/internal/provider/wire"
+)
+
+// keptResult is how much of a tool's arguments or result, or of a reply on the way, is stored.
+const keptResult = 16 << 10
+
+// A proxied is the state of an attempt whose agent is behind the proxy.
+type proxied struct {
+	*attempt
+	shared  *agentArm
+	door    *agent.Door
+	watch   *agent.Clock
+	flying  context.Context         // ends the requests at the server
+	running context.Context         // ends the agent, and the requests that are still waiting
+	end     context.CancelCauseFunc // of running, with how the attempt ends
+
+	mu       sync.Mutex // guards the record, and all below
+	freed    *sync.Cond // of reserved
+	reserved int        // tokens of the ceiling that requests in flight may use
+	talks    agent.Conversations
+	turns    int          // answered in the main conversation
+	last     *model.Reply // of the main conversation, until its round is stored
+	asked    []string     // the models that requests have named
+	reached  bool         // one of them was the arm's
+	fault    *model.Error // of the last request to the arm's model, if it failed
+	refusal  string       // why we did not pass the last request on
+}
+
+var errExited = errors.New("the agent has ended")
+
+// runProxied runs an agent, and serves its requests until it ends or must be ended.
+func (a *attempt) runProxied(ctx context.Context, arm *agentArm, start agent.Start) error {
+	p := &proxied{attempt: a, shared: arm, talks: agent.Conversations{Prompt: start.Prompt, UsesTools: &arm.usesTools}}
+	p.freed = sync.NewCond(&p.mu)
+	var drop context.CancelFunc
+	p.flying, drop = context.WithCancel(ctx)
+	defer drop()
+	p.running, p.end = context.WithCancelCause(ctx)
+	p.watch = agent.StartClock(a.plan.Timeout, func() { p.end(meter.Timeout(a.plan.Timeout)) })
+	p.door = a.proxy.Open(p.serve)
+	start.Door = p.door
+
+	exit, err := arm.program.Run(p.running, start)
+	couldNotStart := err != nil && p.running.Err() == nil
+	a.clock.Used = p.watch.Stop(exit.At)
+	p.end(errExited)
+	// Replies on their way are paid for, and their usage comes last.
+	defer time.AfterFunc(faultGrace, drop).Stop()
+	p.refusal = cmp.Or(p.door.Close(), p.refusal)
+	if couldNotStart {
+		return a.cannotStart(ctx, err)
+	}
+	if p.last != nil && (len(p.last.ToolCalls) > 0 || err != nil) {
+		p.storeRound(nil, "")
+	}
+	a.record.Reply = agent.ReadOutput(exit.Stdout).Reply
+	return p.outcome(ctx, exit)
+}
+
+// outcome is nil if the agent came to an end of its own that can be graded.
+func (p *proxied) outcome(ctx context.Context, exit agent.Exit) error {
+	cause := context.Cause(p.running)
+	_, timedOut := errors.AsType[meter.Timeout](cause)
+	if timedOut {
+		p.clock.Used = p.plan.Timeout
+	}
+	exited := errors.Is(cause, errExited)
+	switch {
+	case ctx.Err() != nil:
+		return meter.ErrAbandoned
+	case !p.reached && (timedOut || exited && exit.Status.OK()):
+		p.record.Bypassed = true
+		return &ending{Error, p.bypass() + p.lastWords(exit)}
+	case !exited:
+		return cause
+	case p.record.AtLimit: // by a reply that the agent did not wait for
+		return p.cutOff()
+	case p.fault != nil && p.fault.Kind == model.Filtered:
+		return &ending{Refused, p.fault.Error()}
+	case p.fault != nil: // some agents exit with 0 after a failed request
+		p.record.ModelFault = p.fault.Kind == model.Garbled || p.fault.Kind == model.Overflow && p.turns > 0
+		return &ending{Error, fmt.Sprintf("%v after its request did: %v", ErrAgentFailed, p.fault)}
+	case !exit.Status.OK():
+		p.record.ModelFault = p.reached
+		return &ending{Error, p.failure(exit) + p.refused()}
+	}
+	return nil
+}
+
+// bypass says what came through the proxy, in place of a request to the arm's model.
+func (p *proxied) bypass() string {
+	if len(p.asked) > 0 {
+		return fmt.Sprintf("the agent asked for %s, and never for %s", plain.Clip(plain.Line(plain.List(p.asked)), 200), p.arm.Model) + p.refused()
+	}
+	return "no request of the agent's came through the proxy" + p.refused()
+}
+
+func (p *proxied) refused() string {
+	if p.refusal == "" {
+		return ""
+	}
+	return "; the proxy refused a request: " + plain.Line(p.refusal)
+}
+
+// storeRound enters the last reply in the record, with what the agent sent back. p.mu is held, or the door closed.
+func (p *proxied) storeRound(results []wire.Entry, notice string) {
+	round := ToolRound{Text: p.keep(p.last.Text), Notice: notice}
+	results = slices.Clone(results)
+	for _, call := range p.last.ToolCalls {
+		stored := ToolCall{Name: p.keep(call.Name), Arguments: p.keep(call.Arguments)}
+		if i := slices.IndexFunc(results, func(e wire.Entry) bool { return e.Role == wire.Tool && e.CallID == call.ID }); i >= 0 {
+			stored.Result = p.keep(results[i].Text())
+			results = slices.Delete(results, i, i+1)
+		}
+		round.Calls = append(round.Calls, stored)
+	}
+	for _, entry := range results {
+		round.Calls = append(round.Calls, ToolCall{Name: AgentMessage, Result: p.keep(entry.Text())})
+	}
+	p.record.Rounds, p.last = append(p.record.Rounds, round), nil
+}
+
+// keep is a text as it is stored. Shortening comes second, since it could cut a key in two.
+func (p *proxied) keep(text string) string {
+	head, middle, tail := plain.CutMiddle(p.secrets.RedactKeys(p.door.Redact(text)), keptResult)
+	if middle == "" {
+		return strings.Clone(head + tail) // or it would hold on to the whole request
+	}
+	return fmt.Sprintf("%s\n[%d bytes clipped]\n%s", head, len(middle), tail)
+}

@@ -1,0 +1,237 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"time"
+
+	"worthit/internal/agent"
+	"worthit/internal/meter"
+	"worthit/internal/model"
+	"worthit/internal/provider/wire"
+	"worthit/prices"
+)
+
+// A passage is one request of an agent's on its way through the proxy.
+type passage struct {
+	request  model.Request
+	turn     agent.Turn // has no conversation for another model than the arm's
+	asked    string     // that other model
+	reserved int        // tokens of the ceiling
+	carried  int        // tokens of the conversation that the server keeps, and the request does not repeat
+	clamped  bool       // its cap is all that was left of the ceiling
+	refused  bool       // by Hooks.Hold, as under a spend cap
+}
+
+// main reports whether it is of the main conversation, by all that is known now. p.mu is held.
+func (g *passage) main() bool { return g.turn.Main && !g.turn.Ousted }
+
+// serve gets one request of the agent's answered.
+func (p *proxied) serve(r *agent.Request) {
+	relay := &model.Relay{Body: r.Body, Header: r.Header, Query: r.Query, Free: r.Free, To: r.To, Redact: p.secrets.RedactOutput, Sending: func() {}}
+	route, err := p.shared.route(r.API, cmp.Or(r.Model, p.arm.Model))
+	switch {
+	case err != nil:
+		p.mu.Lock()
+		p.refusal = err.Error()
+		p.mu.Unlock()
+		agent.Refuse(r.To, http.StatusNotFound, err.Error())
+		return
+	case r.Free != "":
+		_, err = route.model.Complete(p.running, model.Request{Relay: relay})
+	default:
+		err = p.pass(r, route, relay)
+	}
+	switch {
+	case p.running.Err() != nil && !relay.Held.Started:
+		agent.Refuse(r.To, http.StatusBadRequest, "the attempt is over: "+context.Cause(p.running).Error())
+	case p.running.Err() != nil:
+	case relay.Held.Status != 0:
+		relay.Finish()
+	case err != nil:
+		agent.Refuse(r.To, http.StatusBadGateway, p.secrets.RedactError(err.Error()))
+	}
+}
+
+// pass makes the metered call, and ends the attempt if its result must.
+func (p *proxied) pass(r *agent.Request, route *route, relay *model.Relay) error {
+	waiting, cancel := context.WithCancel(p.running)
+	defer cancel()
+	defer context.AfterFunc(r.Gone, cancel)()
+	used := p.watch.Change(1, 0, 0)
+	defer p.watch.Change(-1, 0, 0)
+	g, err := p.admit(waiting, r, route, relay)
+	if err != nil {
+		return err
+	}
+	relay.Sending = func() { p.watch.Change(0, 1, 0) }
+	call := meter.Call{
+		Request: g.request, Carried: g.carried, Clock: &meter.Clock{Limit: p.plan.Timeout, Used: used}, FailedBefore: p.failedBefore,
+		Hold: func(ctx context.Context, most prices.Usage) (func(), error) {
+			release, err := p.hold(ctx, most)
+			g.refused = err != nil && ctx.Err() == nil
+			return release, err
+		},
+		Report: func(try meter.Try) { p.note(g, try) },
+	}
+	reply, err := route.client.Call(p.flying, model.WithAsked(waiting, g.asked), call)
+	p.settle(g, &reply, err)
+	return err
+}
+
+// admit waits until the ceiling has room for the request, and gives it its cap and its notices.
+func (p *proxied) admit(ctx context.Context, r *agent.Request, route *route, relay *model.Relay) (*passage, error) {
+	defer context.AfterFunc(ctx, func() {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.freed.Broadcast()
+	})()
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	g := &passage{request: model.Request{Relay: relay, MaxTokens: r.Cap, Task: p.task.ID, Repeat: p.record.Repeat}}
+	if !p.shared.isOwn(r.Model) {
+		g.asked = p.secrets.RedactKeys(r.Model)
+	} else {
+		p.reached, g.request.MaxTokens = true, cmp.Or(route.room(r.Cap), p.arm.MaxTokens)
+	}
+	if len(p.asked) < 5 && !slices.Contains(p.asked, r.Model) {
+		p.asked = append(p.asked, r.Model)
+	}
+	relay.OwnCap = g.asked != "" || p.plan.Ceiling == 0 && g.request.MaxTokens == r.Cap
+	if err := p.reserve(ctx, g); err != nil {
+		return nil, err
+	}
+	if g.asked == "" {
+		if err := p.notify(g, r); err != nil {
+			p.reserved -= g.reserved
+			return nil, err
+		}
+	}
+	g.request.Turn = p.turns + 1
+	return g, nil
+}
+
+// reserve lowers the request's cap to what is left of the ceiling. It waits while
+// others in flight may need that, so that no reply is cut short for their sake. p.mu is held.
+func (p *proxied) reserve(ctx context.Context, g *passage) error {
+	for p.plan.Ceiling > 0 && ctx.Err() == nil {
+		left := p.plan.Ceiling - p.record.Spent
+		if left <= 0 {
+			p.end(p.cutOff())
+			break
+		}
+		if g.asked != "" {
+			break
+		}
+		if want := min(cmp.Or(g.request.MaxTokens, left), left); want <= left-p.reserved {
+			g.request.MaxTokens, g.reserved, g.clamped, p.reserved = want, want, want == left, p.reserved+want
+			return nil
+		}
+		p.freed.Wait()
+	}
+	return ctx.Err()
+}
+
+// notify places the request in its conversation, stores the round that it ends, and adds the notices. p.mu is held.
+func (p *proxied) notify(g *passage, r *agent.Request) error {
+	if g.turn = p.talks.Place(&r.Foreign); r.Previous != "" {
+		g.carried = g.turn.Tokens
+	}
+	if g.turn.Ousts {
+		p.turns, p.last, p.record.Rounds = 0, nil, nil
+		for i := range p.record.Requests {
+			p.record.Requests[i].Side, p.record.Requests[i].Turn = true, 1
+		}
+	}
+	var system, notice string
+	if mode := p.arm.Notice.Mode; mode == Upfront || mode == Placebo {
+		system = p.secrets.RedactKeys(p.plan.noticeText(p.arm.Notice, 0))
+	}
+	if g.turn.Main && p.last != nil {
+		if p.plan.MaxTurns > 0 && p.turns >= p.plan.MaxTurns {
+			p.end(&ending{TurnLimit, fmt.Sprintf("still asking the model after turn %d", p.turns)})
+			return context.Cause(p.running)
+		}
+		if g.turn.TakesNotice() {
+			notice = p.secrets.RedactKeys(p.notice())
+		}
+		p.storeRound(g.turn.Results, notice)
+	}
+	g.request.Relay.Body = wire.Add(r.Body, g.turn.Additions(system, notice))
+	return nil
+}
+
+// note records a try that has ended.
+func (p *proxied) note(g *passage, try meter.Try) {
+	var lost time.Duration
+	if fault, ok := errors.AsType[*model.Error](try.Err); ok && fault.Kind.Retryable() {
+		lost = try.Took
+	}
+	p.watch.Change(0, -1, lost)
+	request := newRequest(g.request.Turn, try)
+	request.Asked, request.Error, request.OverCap = g.asked, p.door.Redact(request.Error), request.OverCap && g.reserved > 0
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	request.Side = !g.main()
+	p.addRequest(request)
+}
+
+// settle counts a call's result, before the agent gets the end of it.
+func (p *proxied) settle(g *passage, reply *model.Reply, err error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	defer p.freed.Broadcast()
+	p.reserved -= g.reserved
+	fault, failed := errors.AsType[*model.Error](err)
+	switch fatal, stops := errors.AsType[*meter.Fatal](err); {
+	case stops:
+		p.stop(fatal)
+		p.end(err)
+		return
+	case failed && fault.Kind == model.CutOff:
+		reply.Finish = model.Length
+	case failed:
+		if g.main() || g.asked == "" && p.turns == 0 {
+			p.fault = fault
+		}
+		return
+	case errors.Is(err, meter.ErrAbandoned) && !g.refused:
+		return // the agent has hung up, or is being ended
+	case err != nil:
+		p.end(err)
+		return
+	}
+	p.count(reply.Usage)
+	if g.asked == "" {
+		g.turn.Answer(reply)
+		p.record.Thought = p.record.Thought || reply.Thought
+	}
+	if g.main() || g.asked == "" && p.turns == 0 {
+		p.fault = nil
+	}
+	if g.main() {
+		if p.last != nil { // two were in flight at once
+			p.storeRound(nil, "")
+		}
+		p.turns, p.last = p.turns+1, reply
+	}
+	p.checkCeiling(g, reply)
+}
+
+// checkCeiling ends the attempt as the turn loop would. A reply that the agent's own cap cut short is the agent's to handle.
+func (p *proxied) checkCeiling(g *passage, reply *model.Reply) {
+	capped := *reply
+	if !g.clamped {
+		capped.Finish = model.Stop
+	}
+	switch {
+	case p.atCeiling(capped, len(reply.ToolCalls) == 0):
+		p.end(p.cutOff())
+	case p.plan.Ceiling > 0 && reply.Usage == nil:
+		p.end(&ending{Error, noUsage})
+	}
+}
