@@ -14,6 +14,8 @@ type Baseline struct {
 	Ledger  string `json:"ledger"`
 	Matched int    `json:"matched_tasks"`
 	Tasks   int    `json:"tasks"` // of this run, with a complete block
+
+	Whole []*Arm `json:"-"` // this run's arms on all those tasks, as the rules on a single arm measure them
 }
 
 // matchArms pairs each arm with its index among the earlier ones, or -1. Arms
@@ -77,7 +79,7 @@ func Against(run, earlier *Run, o Options) (*Summary, error) {
 	}
 	whole := run.alone(o)
 	s := m.counted(whole).measure(m.pairs).choose(o.Question)
-	s.Baseline = &Baseline{Ledger: earlier.Parts[0].Path, Matched: s.Run.Tasks, Tasks: whole.Run.Tasks}
+	s.Baseline = &Baseline{Ledger: earlier.Parts[0].Path, Matched: s.Run.Tasks, Tasks: whole.Run.Tasks, Whole: whole.Arms}
 	s.Simulated, s.Complete, s.Trusted = whole.Simulated || before.Simulated, whole.Complete, whole.Trusted
 	s.Run.Planned, s.Run.LeftOut, s.Run.Shard = whole.Run.Planned, whole.Run.LeftOut, whole.Run.Shard
 	s.settings.Extended = s.settings.Extended || before.settings.Extended

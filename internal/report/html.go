@@ -25,7 +25,10 @@ const pageLimit = 9_900_000
 var pageFiles embed.FS
 
 var pageTemplate = sync.OnceValue(func() *template.Template {
-	style, script := pageFile("page.css"), pageFile("page.js")
+	style, script := pageFile("page.css")+pageFile("tasks.css"), ""
+	for _, name := range []string{"data.js", "grid.js", "task.js", "address.js", "start.js"} {
+		script += pageFile(name)
+	}
 	policy := fmt.Sprintf("default-src 'none'; style-src %s; script-src %s; img-src data:; "+
 		"base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'", policyHash(style), policyHash(script))
 	return template.Must(template.New("page").Funcs(template.FuncMap{
@@ -33,6 +36,12 @@ var pageTemplate = sync.OnceValue(func() *template.Template {
 		"name":       pageName,
 		"colour":     armColour,
 		"about":      about,
+		"settings":   armSettings,
+		"whole":      wholeRunWords,
+		"coverage":   coverage,
+		"links":      gateLinks,
+		"count":      plain.Count,
+		"frontier":   newFrontier,
 		"figures":    figures,
 		"matrix":     newMatrix,
 		"mean":       meanWords,
@@ -114,7 +123,7 @@ func newPage(r Report) *page {
 	return p
 }
 
-// promptsSection shows the prompts and schemas that the user wrote, each once, with the arms that send it.
+// promptsSection shows the prompts, schemas and notices, each once, with the arms that send it.
 func promptsSection(s *analysis.Summary) section {
 	type sent struct{ what, text string }
 	var all []sent
@@ -124,14 +133,17 @@ func promptsSection(s *analysis.Summary) section {
 		for _, m := range a.Settings.Template {
 			messages = append(messages, m.Role+": "+m.Content)
 		}
-		for _, one := range []sent{{"prompt", strings.Join(messages, "\n\n")}, {"schema", string(a.Settings.Schema)}} {
+		for _, one := range []sent{
+			{"system prompt", a.Settings.System}, {"prompt", strings.Join(messages, "\n\n")},
+			{"schema", string(a.Settings.Schema)}, {"notice", a.Notice.Text},
+		} {
 			if one.text != "" && arms[one] == nil {
 				all = append(all, one)
 			}
 			arms[one] = append(arms[one], name(a.Name))
 		}
 	}
-	sec := section{Title: "Prompts and schemas"}
+	sec := section{Title: "What the arms were told"}
 	for _, one := range all[:min(len(all), listed)] {
 		sec.Parts = append(sec.Parts, paragraph("The "+one.what+" of "+plain.List(arms[one])+":", neutral), part{Command: withoutMiddle(one.text, leastShare)})
 	}
@@ -151,5 +163,5 @@ func armColour(arm int) string {
 	if arm == 0 {
 		return "arm0"
 	}
-	return fmt.Sprintf("arm%d", 1+(arm-1)%5)
+	return fmt.Sprintf("arm%d", 1+(arm-1)%8)
 }

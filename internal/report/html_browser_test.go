@@ -165,7 +165,9 @@ func TestPageInChromium(t *testing.T) {
 		{"filters", browseFilters}, {"task", browseTask}, {"keyboard", browseByKeyboard}, {"repeats", browseRepeats},
 		{"phone", browseOnPhone}, {"colours", browseColours}, {"no script", browseWithoutScript},
 		{"hostile text", browseHostileText}, {"policy", browsePolicy}, {"large", browseLarge},
-		{"judged", browseJudged}, {"matrix", browseMatrix},
+		{"history", browseHistory}, {"links", browseLinks}, {"one arm", browseOneArm}, {"new tasks", browseNewTasks},
+		{"alike", browseAlikeTasks}, {"turns", browseTurns}, {"long reply", browseLongReply}, {"print", browsePrint},
+		{"frontier", browseFrontier}, {"judged", browseJudged}, {"matrix", browseMatrix},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			test.run(browser{t, b.ctx, b.seen})
@@ -221,13 +223,13 @@ func browseTask(b browser) {
 	b.open(browsedRun())
 	b.click(gridIDs)
 	b.wantTexts("dialog[open] h2", "task_0")
-	b.wantTexts("#task-body > .card dd", "What is twice 0?", "0 ", "even", "none 0/2, high 2/2 helped")
+	b.wantTexts("#task-body > .card dd", "What is twice 0?", "0 ", "even", "none 0/2; high 2/2 helped")
 	b.wantTexts("#repeat-1 header > *", "none", "✕ wrong", "high", "✓ correct")
 	b.wantTexts("#repeat-1 dd", "guess0 ", "0 ", "by the script", "guess1 ", "by the script")
 	b.wantTexts(".reply", "reply 0.", "reply 1.", "reply 2.", "reply 3.")
 	b.want("(([a, b]) => a.top === b.top && a.right < b.left)(all('#repeat-1 article').map((e) => e.getBoundingClientRect()))", "true")
 	b.click("summary")
-	b.wantTexts("details[open] > *", "1 tool turn", "1. read {}", "A Needle", "Wrap up.")
+	b.wantTexts("details[open] :is(summary, b, .call, pre)", "1 turn", "Turn 1", "read {}", "A Needle", "Wrap up.")
 	b.click("#task-on")
 	b.want("location.hash", "#task=task_1")
 	b.followOwnLink()
@@ -249,7 +251,7 @@ func browseByKeyboard(b browser) {
 	b.press(kb.ArrowRight + kb.ArrowLeft)
 	b.wantTexts("dialog[open] h2", "task_0")
 	b.press(kb.Tab + kb.Enter)
-	b.wantTexts("details[open] summary", "1 tool turn")
+	b.wantTexts("details[open] summary", "1 turn")
 	b.press(kb.Escape)
 	b.want(focused, "task_0")
 }
@@ -272,6 +274,8 @@ func browseOnPhone(b browser) {
 		const r = e.getBoundingClientRect();
 		return r.left < 0 || r.right > document.documentElement.clientWidth;
 	}).map((e) => e.outerHTML.slice(0, 80)).concat(all('html, #task-body').filter((e) => e.scrollWidth > e.clientWidth))`
+	const small = `all('button, select, input, summary, a').filter((e) => e.checkVisibility())
+		.filter((e) => Math.min(e.offsetWidth, e.offsetHeight) < 44).map((e) => e.outerHTML.slice(0, 80))`
 	b.do(chromedp.EmulateViewport(360, 740))
 	defer b.do(chromedp.EmulateViewport(1280, 800))
 	for shape, run := range pageShapes() {
@@ -279,6 +283,7 @@ func browseOnPhone(b browser) {
 		b.want("'"+shape+": ' + "+overflowing, shape+": ")
 		b.want("(all('"+gridIDs+"')[0].click(), all('dialog[open] article').length > 0)", "true")
 		b.want("'"+shape+", open: ' + "+overflowing, shape+", open: ")
+		b.want("'"+shape+", small: ' + "+small, shape+", small: ")
 	}
 }
 
@@ -294,7 +299,7 @@ func browseColours(b browser) {
 		return (Math.max(a, b) + 0.05) / (Math.min(a, b) + 0.05) < 4.5;
 	}).map((e) => e.outerHTML.slice(0, 80))`
 	defer b.emulate("", "light")
-	run := pageShapes()["five"]
+	run := pageShapes()["nine"]
 	run.rules = pageShapes()["plain"].rules
 	b.open(run)
 	b.click(gridIDs)
@@ -326,7 +331,7 @@ func browseWithoutScript(b browser) {
 			b.t.Errorf("the page does not show %q", want)
 		}
 	}
-	if strings.Contains(text, "Never passed") {
+	if strings.Contains(text, "Never correct") {
 		b.t.Error("the page shows filters that cannot work")
 	}
 }
@@ -339,11 +344,11 @@ func browseHostileText(b browser) {
 	b.click(gridIDs)
 	b.wantTexts("#task-id", x)
 	b.wantTexts("#repeat-1 article:first-child :is(dd, pre, .call)",
-		x+" ", x+" "+x+" ", x, x, "1. "+x+" "+x, x, x, x, x+"\n\t"+`\x1b[2J\u202e\x00`+"\ufffd")
+		x+" ", x+" "+x+" ", x, x, x+" "+x, x, x, x, x+"\n\t"+`\x1b[2J\u202e\x00`+"\ufffd")
 	b.press(kb.ArrowRight + kb.ArrowRight)
 	b.followOwnLink()
 	b.wantTexts("dialog[open] h2", "a&task=b#c %")
-	b.want("[typeof ran, all('img, main b, dialog b').length, document.scripts.length]", "undefined,0,2")
+	b.want("[typeof ran, all('img, main b:not(.number), dialog b:not(.turn b)').length, document.scripts.length]", "undefined,0,2")
 }
 
 // browsePolicy puts markup into a page on purpose. The policy must stop it, and
@@ -374,7 +379,7 @@ func browseLarge(b browser) {
 	b.press(kb.Enter)
 	b.want("all('dialog[open] .reply').length", "2")
 	b.press(kb.Escape)
-	b.want("location.hash", "")
+	b.want("location.hash", "#page=2")
 	b.press(toSearch + "task_49999")
 	b.wantTexts(gridIDs, "task_49999")
 	b.click(gridIDs)

@@ -1,26 +1,23 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
 	"worthit/internal/analysis"
 	"worthit/internal/analysis/stat"
 	"worthit/internal/plain"
+	"worthit/runner"
 )
 
-// A figure is one picture: strips along a shared axis, or a plot. The words of
+// A figure is one picture: strips along a shared axis. The words of
 // its strips give every number that it draws.
 type figure struct {
 	ID, Title, Caption string
 	Strips             []strip
 	Ticks              []tick
 	Marks              []mark
-	Points             []point // of a plot: one for each arm that can be placed
-	Levels             []tick  // up the side of a plot
 	Key                []swatch
 }
 
@@ -50,27 +47,10 @@ type mark struct {
 	At place
 }
 
-type point struct {
-	X, Y, LabelY place
-	Interval     extent
-	Name, Colour string
-	Leftward     bool // the label
-}
-
-// Drop is how many pixels the label stands below its point. Labels are spaced
-// for the lowest plot that the style allows, and so stay close in a taller one.
-func (p point) Drop() int {
-	const lowestPlot, toBaseline = 192, 4
-	return toBaseline + int(math.Round(float64(p.LabelY-p.Y)*lowestPlot/100))
-}
-
 func figures(s *analysis.Summary) []figure {
 	var all []figure
 	if len(s.Comparisons) > 0 && (!byScore(s) || s.EarlyStop == nil) { // else the score has no interval
 		all = append(all, differenceFigure(s))
-	}
-	if trade := tradeFigure(s); len(trade.Points) > 0 {
-		all = append(all, trade)
 	}
 	all = append(all, outcomesFigure(s))
 	if s.Run.Ceiling != nil {
@@ -136,87 +116,6 @@ func qualityOf(s *analysis.Summary) quality {
 	}, axis.percent}
 }
 
-// tradeFigure plots quality against cost, or against latency where cost is
-// unknown or nothing, as with a model on one's own machine.
-func tradeFigure(s *analysis.Summary) figure {
-	q := qualityOf(s)
-	f := figure{ID: "trade", Title: q.name + " against cost", Caption: "Cost of one pass through the tasks."}
-	price, words, label, finest := func(a *analysis.Arm) *float64 { return a.PassCost }, passCost, axis.usd, 1e-9
-	unknown := slices.ContainsFunc(s.Arms, func(a *analysis.Arm) bool { return a.PassCost == nil })
-	if unknown || !slices.ContainsFunc(s.Arms, func(a *analysis.Arm) bool { return *a.PassCost > 0 }) {
-		f.Title, f.Caption = q.name+" against latency", "Median latency, since nothing was charged."
-		if unknown {
-			f.Caption = "Median latency, since a cost is unknown."
-		}
-		price, words, label, finest = medianLatency, medianWords, axis.millis, 1
-	}
-	f.Caption += fmt.Sprintf(" Up and left is better; lines are %ss%s.", level(s), onThese)
-
-	costliest, low, high := 0.0, 1.0, 0.0
-	for _, a := range s.Arms {
-		value, interval, _ := q.of(a)
-		low, high = min(low, interval[0], value), max(high, interval[1], value)
-		costliest = max(costliest, *cmp.Or(price(a), new(0.0)))
-	}
-	x, y := newAxis(0, 1.05*costliest, finest), newAxis(low, high, 0.001)
-	down := func(share float64) place { return 100 - y.at(share) }
-	f.Ticks, f.Levels = x.ticks(label), y.ticks(q.label)
-	for i := range f.Levels {
-		f.Levels[i].At = 100 - f.Levels[i].At
-	}
-	for i, a := range s.Arms {
-		value, interval, figures := q.of(a)
-		f.Strips = append(f.Strips, armStrip(s, i, figures+" at "+words(a)))
-		if at := price(a); at != nil {
-			f.Points = append(f.Points, point{
-				X: x.at(*at), Y: down(value), Interval: extent{down(interval[1]), down(interval[0])},
-				Name: plain.Abridge(pageName(a.Name), 16), Colour: armColour(i), Leftward: x.at(*at) > 50,
-			})
-		}
-	}
-	spaceLabels(f.Points)
-	return f
-}
-
-// spaceLabels moves labels down, and then back inside the plot, until no two
-// that could meet share a line.
-func spaceLabels(points []point) {
-	slices.SortStableFunc(points, func(a, b point) int { return cmp.Compare(a.Y, b.Y) })
-	line := min(8, 100/place(len(points)))
-	for i := range points {
-		this := &points[i]
-		this.LabelY = this.Y
-		for _, above := range points[:i] {
-			if this.meets(above) {
-				this.LabelY = max(this.LabelY, above.LabelY+line)
-			}
-		}
-	}
-	for i := range slices.Backward(points) {
-		this := &points[i]
-		this.LabelY = min(this.LabelY, 100-line/2)
-		for _, below := range points[i+1:] {
-			if this.meets(below) {
-				this.LabelY = min(this.LabelY, below.LabelY-line)
-			}
-		}
-	}
-}
-
-// meets reports whether two labels would overlap on one line of a phone's plot.
-func (p point) meets(q point) bool {
-	a, b := p.labelExtent(), q.labelExtent()
-	return a.From < b.To && b.From < a.To
-}
-
-func (p point) labelExtent() extent {
-	width := place(5 + 3*plain.Width(p.Name))
-	if p.Leftward {
-		return extent{p.X - width, p.X}
-	}
-	return extent{p.X, p.X + width}
-}
-
 func outcomesFigure(s *analysis.Summary) figure {
 	f := figure{
 		ID: "outcomes", Title: "Outcomes", Caption: "Non-submitters count as failures.",
@@ -246,7 +145,7 @@ func spendFigure(s *analysis.Summary) figure {
 	add := func(class string, tokens int) {
 		f.Marks = append(f.Marks, mark{swatch{class, class + " at " + plain.Int(tokens)}, x.at(float64(tokens))})
 	}
-	if s.Run.Reserve != nil {
+	if s.Run.Reserve != nil && slices.ContainsFunc(s.Arms, func(a *analysis.Arm) bool { return a.Notice.Mode == runner.Nudge }) {
 		add("nudge", s.Run.NudgeAt)
 	}
 	add("ceiling", ceiling)

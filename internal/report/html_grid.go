@@ -35,19 +35,30 @@ type gridData struct {
 }
 
 type gridArm struct {
-	Name   string `json:"name"`
-	Colour string `json:"colour"`
+	Name     string `json:"name"`
+	Key      string `json:"key"` // its name in an address, which is not shortened to look like another's
+	Colour   string `json:"colour"`
+	Compared bool   `json:"compared,omitzero"` // with a baseline, so that it can help or hurt
+	Mode     string `json:"mode,omitempty"`    // of its notice
+	Notice   string `json:"notice,omitempty"`  // that ends its system message
 }
 
 // A gridRow is all that the grid shows of a task but its id.
 type gridRow struct {
-	Tags      []string `json:"tags,omitempty"`
-	Cells     [][]int  `json:"cells"`               // arm by arm, repeat by repeat, into Outcomes
-	Uncounted []int    `json:"uncounted,omitempty"` // the repeats among those that the figures leave out
-	Attempts  int      `json:"attempts"`            // that ran
-	Passes    []string `json:"passes"`
-	Flags     []string `json:"flags"`             // arm by arm, like Passes: helped, hurt or nothing
-	Filters   []string `json:"filters,omitempty"` // that let it through
+	Tags     []string   `json:"tags,omitempty"`
+	Arms     []gridCell `json:"arms"`
+	Attempts int        `json:"attempts"`          // that ran
+	Filters  []string   `json:"filters,omitempty"` // that let it through when no arm is chosen
+}
+
+// A gridCell is one arm's attempts at a task.
+type gridCell struct {
+	Outcomes  []int    `json:"outcomes,omitempty"`  // repeat by repeat, into gridData.Outcomes
+	Uncounted []int    `json:"uncounted,omitempty"` // the repeats among those that ran, but are not compared
+	Correct   string   `json:"correct,omitempty"`   // of the attempts that are compared
+	Others    string   `json:"others,omitempty"`    // the same of the other attempts that have a result
+	Flag      string   `json:"flag,omitempty"`      // helped or hurt
+	Filters   []string `json:"filters,omitempty"`   // that let the task through when this arm is chosen
 }
 
 var gridOutcomes = slices.Concat(analysis.Outcomes, []runner.Outcome{runner.Ungraded, ""})
@@ -77,13 +88,20 @@ func newGrid(r Report, room int) (*grid, error) {
 	g.data.Rubric = plain.Text(withoutMiddle(r.Summary.Run.Rubric, leastShare))
 	g.room -= len(scriptJSON(g.data.Rubric))
 	for i, a := range r.Summary.Arms {
-		g.data.Arms = append(g.data.Arms, gridArm{pageName(a.Name), armColour(i)})
+		g.data.Arms = append(g.data.Arms, gridArm{
+			Name: pageName(a.Name), Key: armKey(a.Name), Colour: armColour(i), Mode: plain.Line(string(a.Notice.Mode)),
+			Notice:   plain.Text(withoutMiddle(openingNotice(a), leastShare)),
+			Compared: slices.ContainsFunc(r.Summary.Comparisons, func(c *analysis.Comparison) bool { return c.ArmIndex == i }),
+		})
 	}
+	g.room -= len(scriptJSON(gridData{Arms: g.data.Arms}))
 	for _, outcome := range gridOutcomes {
 		g.data.Outcomes = append(g.data.Outcomes, cmp.Or(outcomeWords(outcome), "not run"))
 	}
 	return g, g.quote(g.list(byInterest(r.Summary)))
 }
+
+func armKey(name string) string { return plain.Line(withoutMiddle(name, gridName)) }
 
 // byInterest orders the indexes of the tasks. Those that were hurt, helped and
 // missed alike take turns, so that many of one kind cannot crowd out another;
@@ -152,45 +170,84 @@ func (g *grid) list(order []int) []listing {
 	return listed
 }
 
+// A resultCount is of the attempts that have a result.
+type resultCount struct{ all, correct, unsubmitted int }
+
+func (t *resultCount) add(row *analysis.Row) {
+	t.all++
+	if row.Correct() {
+		t.correct++
+	} else if !row.Submitted() {
+		t.unsubmitted++
+	}
+}
+
+func (t resultCount) words() string {
+	if t.all == 0 {
+		return ""
+	}
+	return outOf(t.correct, t.all)
+}
+
+// filters names those that keep a task with these attempts.
+func (t resultCount) filters(helped, hurt bool) (names []string) {
+	keep := func(name string, applies bool) {
+		if applies {
+			names = append(names, name)
+		}
+	}
+	keep("helped", helped)
+	keep("hurt", hurt)
+	keep("unsubmitted", t.unsubmitted > 0)
+	keep("missed", t.correct < t.all)
+	keep("never", t.all > 0 && t.correct == 0)
+	return names
+}
+
+// newGridRow lets the filters see every attempt that has a result, compared or not, since a gate on one arm
+// counts the tasks that a baseline lacks. An attempt that never ran, or was not graded, is no miss.
 func newGridRow(s *analysis.Summary, t *analysis.Task) gridRow {
-	row := gridRow{Cells: make([][]int, len(s.Arms)), Attempts: analysis.Count(t.Rows, (*analysis.Row).Ran)}
+	row := gridRow{Arms: make([]gridCell, len(s.Arms)), Attempts: analysis.Count(t.Rows, (*analysis.Row).Ran)}
 	for _, tag := range t.Tags[:min(len(t.Tags), gridTags)] {
 		row.Tags = append(row.Tags, plain.Line(withoutMiddle(tag, gridName)))
 	}
-	passes, unsubmitted := 0, false
-	for repeat, block := range t.Blocks() {
-		for arm := range block {
-			unsubmitted = unsubmitted || block[arm].Counted && !block[arm].Submitted()
+	var inAnyArm resultCount
+	for arm := range row.Arms {
+		cell := &row.Arms[arm]
+		var all, compared, others resultCount
+		for repeat, block := range t.Blocks() {
+			attempt := &block[arm]
 			if repeat <= gridRepeats {
-				row.Cells[arm] = append(row.Cells[arm], slices.Index(gridOutcomes, block[arm].Outcome()))
+				cell.Outcomes = append(cell.Outcomes, slices.Index(gridOutcomes, attempt.Outcome()))
+				if attempt.Ran() && !attempt.Counted {
+					cell.Uncounted = append(cell.Uncounted, repeat)
+				}
+			}
+			if !attempt.Ran() || attempt.Outcome() == runner.Ungraded {
+				continue
+			}
+			all.add(attempt)
+			inAnyArm.add(attempt)
+			if attempt.Counted {
+				compared.add(attempt)
+			} else {
+				others.add(attempt)
 			}
 		}
-		if repeat <= gridRepeats && !block[0].Counted {
-			row.Uncounted = append(row.Uncounted, repeat)
+		cell.Correct, cell.Others = compared.words(), others.words()
+		if mean := t.MeanScore(arm); s.Run.Scored && compared.all > 0 && mean != nil {
+			cell.Correct += " · " + twoPlaces(*mean)
 		}
-	}
-	for arm := range s.Arms {
-		passes += t.Correct(arm)
-		row.Passes = append(row.Passes, outOf(t.Correct(arm), t.Repeats))
-		if mean := t.MeanScore(arm); s.Run.Scored && mean != nil {
-			row.Passes[arm] += " · " + twoPlaces(*mean)
+		gain := 0
+		for _, c := range s.Comparisons {
+			if c.ArmIndex == arm {
+				cell.Flag, gain = taskFlag(t, c), t.Gain(c)
+			}
 		}
-	}
-	row.Flags = make([]string, len(s.Arms))
-	for _, c := range s.Comparisons {
-		row.Flags[c.ArmIndex] = taskFlag(t, c)
+		cell.Filters = all.filters(gain > 0, gain < 0)
 	}
 	gain, loss := t.Extremes()
-	filter := func(name string, applies bool) {
-		if applies {
-			row.Filters = append(row.Filters, name)
-		}
-	}
-	filter("helped", gain > 0)
-	filter("hurt", loss > 0)
-	filter("unsubmitted", unsubmitted)
-	filter("missed", passes < t.Repeats*len(s.Arms))
-	filter("never", t.Repeats > 0 && passes == 0)
+	row.Filters = inAnyArm.filters(gain > 0, loss > 0)
 	return row
 }
 

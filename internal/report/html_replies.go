@@ -22,6 +22,7 @@ const (
 // taskText is a task as it was put, with its truth.
 type taskText struct {
 	Task     int             `json:"task"`
+	ID       string          `json:"id,omitempty"` // where gridData.IDs has it without its middle
 	History  []tasks.Message `json:"history,omitempty"`
 	Question string          `json:"question"`
 	Truth    []string        `json:"truth"`
@@ -35,20 +36,20 @@ type taskText struct {
 type blockText struct {
 	Task     int           `json:"task"`
 	Repeat   int           `json:"repeat"`
-	Counted  bool          `json:"counted"`
 	Attempts []attemptText `json:"attempts"`
 }
 
 type attemptText struct {
-	Outcome   int                `json:"outcome"` // into gridData.Outcomes
-	Facts     string             `json:"facts,omitempty"`
-	Extracted string             `json:"extracted,omitempty"`
-	Reason    string             `json:"reason,omitempty"`
-	Rounds    []runner.ToolRound `json:"rounds,omitempty"`
-	Calls     []string           `json:"calls,omitempty"` // that ended the attempt, and never ran
-	Wrong     string             `json:"wrong,omitempty"` // the fields that are
-	Reasoning string             `json:"reasoning,omitempty"`
-	Reply     string             `json:"reply,omitempty"`
+	Outcome   int        `json:"outcome"` // into gridData.Outcomes
+	Uncounted bool       `json:"uncounted,omitzero"`
+	Facts     string     `json:"facts,omitempty"` // of every attempt that ran
+	Extracted string     `json:"extracted,omitempty"`
+	Reason    string     `json:"reason,omitempty"`
+	Turns     []turnText `json:"turns,omitempty"`
+	Calls     []string   `json:"calls,omitempty"` // that ended the attempt, and never ran
+	Wrong     string     `json:"wrong,omitempty"` // the fields that are
+	Reasoning string     `json:"reasoning,omitempty"`
+	Reply     string     `json:"reply,omitempty"`
 }
 
 // A candidate is a block that might be quoted. The lowest come first.
@@ -60,7 +61,7 @@ type candidate struct {
 }
 
 // candidates orders blocks so that every task gets its most informative one before
-// any gets a second, and every miss comes before the blocks that all passed.
+// any gets a second, and every miss comes before the blocks that are all correct.
 func (g *grid) candidates(listed []listing) []candidate {
 	all := make([]candidate, 0, min(g.attempts, len(listed)*g.Summary.Run.Repeats))
 	for rank, t := range listed {
@@ -141,7 +142,7 @@ func (q *quoter) excerpt(t listing, repeat int, rows []analysis.Row, isNew bool)
 	for i := 0; i < len(rows) && err == nil; i++ {
 		attempts[i], err = q.attempt(&rows[i])
 	}
-	more.Blocks = []blockText{{Task: t.index, Repeat: repeat, Counted: rows[0].Counted, Attempts: attempts}}
+	more.Blocks = []blockText{{Task: t.index, Repeat: repeat, Attempts: attempts}}
 	if isNew && err == nil {
 		more.Tasks = make([]taskText, 1)
 		more.Tasks[0], err = q.task(t)
@@ -164,6 +165,9 @@ func (q *quoter) task(listed listing) (taskText, error) {
 	}
 	text.Rubric, text.Tools, text.Files, q.files = t.Rubric, strings.Join(tools, ", "), make([]fileText, len(t.Files)), t.Files
 	texts := []*string{&text.Question, &text.Grading, &text.Rubric, &text.Tools}
+	if len(t.ID) > gridName {
+		text.ID, texts = t.ID, append(texts, &text.ID)
+	}
 	for i, f := range t.Files {
 		text.Files[i], texts = fileText{f.Name, imageKey(f)}, append(texts, &text.Files[i].Name)
 	}
@@ -178,7 +182,7 @@ func (q *quoter) task(listed listing) (taskText, error) {
 }
 
 func (q *quoter) attempt(row *analysis.Row) (attemptText, error) {
-	text := attemptText{Outcome: slices.Index(gridOutcomes, row.Outcome())}
+	text := attemptText{Outcome: slices.Index(gridOutcomes, row.Outcome()), Uncounted: row.Ran() && !row.Counted}
 	if !row.Ran() {
 		return text, nil
 	}
@@ -187,23 +191,19 @@ func (q *quoter) attempt(row *analysis.Row) (attemptText, error) {
 		return attemptText{}, err
 	}
 	text.Facts, text.Extracted, text.Reason = attemptFacts(q.Summary, row), a.Extracted, a.Reason
-	text.Rounds, text.Reasoning, text.Reply = slices.Clone(a.Rounds), a.Reasoning, a.Reply
+	text.Turns, text.Reasoning, text.Reply = turnsOf(a), a.Reasoning, a.Reply
 	if row.Submitted() {
 		text.Wrong = wrongFields(a)
 	}
 	texts := []*string{&text.Extracted, &text.Reason, &text.Reasoning, &text.Reply, &text.Wrong}
 	if calls := analysis.FinalCalls(a); calls != nil {
-		text.Reply, text.Rounds, text.Calls = cmp.Or(a.Reply, a.Rounds[0].Text), nil, make([]string, len(calls))
+		text.Reply, text.Turns, text.Calls = cmp.Or(a.Reply, a.Rounds[0].Text), nil, make([]string, len(calls))
 		for i, call := range calls {
 			text.Calls[i], texts = call.Name+" "+call.Arguments, append(texts, &text.Calls[i])
 		}
 	}
-	for i := range text.Rounds {
-		round := &text.Rounds[i]
-		round.Calls, texts = slices.Clone(round.Calls), append(texts, &round.Text, &round.Notice)
-		for j := range round.Calls {
-			texts = append(texts, &round.Calls[j].Name, &round.Calls[j].Arguments, &round.Calls[j].Result)
-		}
+	for i := range text.Turns {
+		texts = append(texts, text.Turns[i].texts()...)
 	}
 	q.fit(texts)
 	return text, nil
@@ -220,6 +220,9 @@ func attemptFacts(s *analysis.Summary, row *analysis.Row) string {
 	}
 	if s.Scored(row) {
 		facts = slices.Insert(facts, 0, "score "+twoPlaces(row.Score()))
+	}
+	if row.Spent > 0 && s.Run.Ceiling != nil && row.Spent != row.Output {
+		facts = append(facts, plain.Int(int(row.Spent))+" counted against the ceiling")
 	}
 	if row.Nudged {
 		facts = append(facts, "nudged")

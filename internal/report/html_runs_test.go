@@ -27,7 +27,9 @@ type pageRun struct {
 	editAttempt    func(arm int, a *runner.Attempt)
 	rules          []string
 	metric         analysis.Metric
+	question       analysis.Question
 	baseline       bool // compare it with itself, as an earlier run
+	newTasks       int  // which that run lacks
 }
 
 // pageLuck passes more often in each later arm.
@@ -126,7 +128,7 @@ func (p pageRun) collect(t testing.TB) *analysis.Run {
 
 func (p pageRun) report(t testing.TB) Report {
 	t.Helper()
-	options := analysis.Options{Metric: p.metric}
+	options := analysis.Options{Metric: p.metric, Question: p.question}
 	for _, text := range p.rules {
 		rule, err := analysis.ParseRule(text)
 		if err != nil {
@@ -137,7 +139,9 @@ func (p pageRun) report(t testing.TB) Report {
 	if !p.baseline {
 		return Report{Summary: analysis.Summarise(p.collect(t), options), Source: p, SwitchCure: func(_, _ string) string { return "the cure" }}
 	}
-	s, err := analysis.Against(p.collect(t), p.collect(t), options)
+	earlier := p
+	earlier.tasks -= p.newTasks
+	s, err := analysis.Against(p.collect(t), earlier.collect(t), options)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -193,6 +197,58 @@ func hostilePageRun() pageRun {
 	return p
 }
 
+func thinkingPageRun() pageRun {
+	p := pageScored("ww cc", "cc cc")
+	p.editSettings = func(s *ledger.Settings) { s.Arms[0].Effort, s.Arms[1].Effort = "none", "high" }
+	return p
+}
+
+// noticedPageRun gives its second arm a notice. That arm's attempt at the first task is cut off in its second turn.
+func noticedPageRun(mode runner.NoticeMode) pageRun {
+	p := pageScored("c x", "c c")
+	p.editSettings = func(s *ledger.Settings) {
+		s.Ceiling, s.Reserve = 400, 100
+		s.Arms[1].Notice, s.Arms[1].Tools = runner.Notice{Mode: mode, Text: "You have {ceiling} tokens."}, []runner.Tool{{Name: "read"}}
+		s.Arms[1].Prompt = "Answer the question.\n\nYou have 400 tokens."
+	}
+	p.editAttempt = func(_ int, a *runner.Attempt) {
+		if a.Outcome != runner.CutOff {
+			return
+		}
+		a.Reply, a.Rounds = "", []runner.ToolRound{{Calls: []runner.ToolCall{{Name: "read", Arguments: "{}", Result: "text"}}}}
+		if mode == runner.Nudge {
+			a.Nudged, a.Rounds[0].Notice = true, "Wrap up."
+		}
+		a.Requests = []runner.Request{
+			{Turn: 1, Status: runner.Answered, MaxTokens: 400, LatencyMS: 30, Usage: &prices.Usage{Input: 50, Output: 320}},
+			{Turn: 2, Status: runner.Answered, MaxTokens: 80, LatencyMS: 10, Usage: &prices.Usage{Input: 390, Output: 80, Reasoning: new(80)}},
+		}
+	}
+	return p
+}
+
+// pricedPageRun has 100 tasks. Each arm answers so many of them correctly, and a request costs its price, if that is not negative.
+func pricedPageRun(names []string, correct []int, price []float64) pageRun {
+	return pageRun{
+		arms: names, tasks: 100, repeats: 2,
+		outcome: func(task, _, arm int) runner.Outcome {
+			return map[bool]runner.Outcome{true: runner.Correct, false: runner.Wrong}[task < correct[arm]]
+		},
+		editAttempt: func(arm int, a *runner.Attempt) {
+			if a.Requests[0].CostUSD = &price[arm]; price[arm] < 0 {
+				a.Requests[0].CostUSD = nil
+			}
+		},
+	}
+}
+
+// ninePageRun has four arms near the top, and costs that span three powers of ten.
+func ninePageRun() pageRun {
+	return pricedPageRun(
+		strings.Fields("nano/none nano/low nano/high mini/none mini/low mini/high large/none large/low large/high"),
+		[]int{48, 66, 74, 62, 86, 91, 72, 90, 92}, []float64{2e-5, 1e-4, 4e-4, 1.2e-4, 6e-4, 2.2e-3, 7e-4, 3e-3, 1.4e-2})
+}
+
 // pageShapes are the runs that a layout is most likely to get wrong.
 func pageShapes() map[string]pageRun {
 	two := []string{"none", "high"}
@@ -202,6 +258,7 @@ func pageShapes() map[string]pageRun {
 		"one_arm":  {arms: two[:1], tasks: 4, repeats: 1},
 		"five":     {arms: []string{"none", "minimal", "low", "medium", "high"}, tasks: 12, repeats: 5},
 		"baseline": {arms: two, tasks: 6, repeats: 2, baseline: true},
+		"nine":     ninePageRun(),
 		"repeats":  {arms: two, tasks: 2, repeats: 60},
 		"perfect":  pageScored("cc cc", "cc cc"),
 		"no_block": pageScored("c- -w", "-- --"),

@@ -15,7 +15,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/google/go-cmp/cmp"
-	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"worthit/internal/analysis"
 	"worthit/internal/plain"
@@ -114,12 +113,12 @@ func TestPagePicturesAreToScale(t *testing.T) {
 	check("its low end", f.Ticks, f.Strips[0].Range.From, 100*c.Interval[0])
 	check("its high end", f.Ticks, f.Strips[0].Range.To, 100*c.Interval[1])
 
-	f = pageFigure(t, s, "trade")
-	for _, p := range f.Points {
+	plot := newFrontier(s)
+	for _, p := range plot.Points {
 		a := s.Arms[slices.IndexFunc(s.Arms, func(a *analysis.Arm) bool { return a.Name == p.Name })]
-		check("the cost", f.Ticks, p.X, *a.PassCost)
-		check("the accuracy", f.Levels, p.Y, 100**a.Accuracy)
-		check("its top", f.Levels, p.Interval.From, 100*a.AccuracyInterval[1])
+		check("the cost", plot.Ticks, p.X, *a.PassCost)
+		check("the accuracy", plot.Levels, p.Y, 100**a.Accuracy)
+		check("its top", plot.Levels, p.Interval.From, 100*a.AccuracyInterval[1])
 	}
 
 	f = pageFigure(t, s, "spend")
@@ -140,7 +139,7 @@ func TestPagePicturesAreToScale(t *testing.T) {
 func TestPageNeverDrawsUnknownAsZero(t *testing.T) {
 	shapes := pageShapes()
 	for _, shape := range []string{"no_price", "no_usage", "free"} {
-		if f := pageFigure(t, shapes[shape].report(t).Summary, "trade"); f.Title != "Accuracy against latency" {
+		if f := newFrontier(shapes[shape].report(t).Summary); f.Title != "Accuracy against latency" {
 			t.Errorf("%s has the picture %q", shape, f.Title)
 		}
 	}
@@ -152,7 +151,7 @@ func TestPageNeverDrawsUnknownAsZero(t *testing.T) {
 	if facts := data.Blocks[0].Attempts[1].Facts; !strings.Contains(facts, "tokens unknown · cost unknown") {
 		t.Errorf("an attempt without usage says %q", facts)
 	}
-	if slices.ContainsFunc(figures(shapes["errors"].report(t).Summary), func(f figure) bool { return f.Levels != nil }) {
+	if newFrontier(shapes["errors"].report(t).Summary) != nil {
 		t.Error("arms that never answered are plotted")
 	}
 }
@@ -183,35 +182,88 @@ func TestPageAxis(t *testing.T) {
 	}
 }
 
-func TestPageLabelsOfEqualPointsStayApart(t *testing.T) {
-	for _, y := range []place{0, 50, 100} {
-		points := slices.Repeat([]point{{X: 20, Y: y, Name: "arm"}}, 5)
-		spaceLabels(points)
-		for i, this := range points {
-			if this.LabelY < 0 || this.LabelY > 100 || i > 0 && this.LabelY-points[i-1].LabelY < 8 {
-				t.Errorf("points at %v have the labels %+v", y, points)
-			}
+// rowWords is a row of the grid in short: each arm's counts, flag and filters, and then the filters of the whole row.
+func rowWords(row gridRow) string {
+	var arms []string
+	for _, cell := range row.Arms {
+		words := cell.Correct
+		if cell.Others != "" {
+			words += " +" + cell.Others
+		}
+		arms = append(arms, strings.Join(strings.Fields(fmt.Sprint(words, " ", cell.Flag, " ", cell.Filters)), " "))
+	}
+	return fmt.Sprint(strings.Join(arms, ", "), "; ", row.Filters)
+}
+
+func TestPageRows(t *testing.T) {
+	_, data := splitPage(t, renderPage(t, pageScored("ww cc", "cc cx", "ww wx", "cc cc", "c? cw", "c- cc", "-- --").report(t)))
+	want := []string{
+		"0/2 [missed never], 2/2 helped [helped]; [helped missed]",
+		"2/2 [], 1/2 hurt [hurt unsubmitted missed]; [hurt unsubmitted missed]",
+		"0/2 [missed never], 0/2 [unsubmitted missed never]; [unsubmitted missed never]",
+		"2/2 [], 2/2 []; []",
+		"1/1 [], 1/1 +0/1 [missed]; [missed]",
+		"1/1 [], 1/1 +1/1 []; []", // what never ran is no miss
+		"[], []; []",
+	}
+	var got []string
+	for _, row := range data.RowOf {
+		got = append(got, rowWords(data.Rows[row]))
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestPageDrawsTheNudgeOnlyWhereOneIsGiven(t *testing.T) {
+	for mode, want := range map[runner.NoticeMode]bool{runner.Nudge: true, runner.Countdown: false, runner.Upfront: false} {
+		if got := strings.Contains(renderPage(t, noticedPageRun(mode).report(t)), `class="mark nudge"`); got != want {
+			t.Errorf("with the notice %s, the nudge is drawn: %v", mode, got)
 		}
 	}
 }
 
-func TestPageRows(t *testing.T) {
-	_, data := splitPage(t, renderPage(t, pageScored("ww cc", "cc cx", "ww wx", "cc cc", "c? cw", "-- --").report(t)))
-	same := []string{"", ""}
-	want := []gridRow{
-		{Attempts: 4, Passes: []string{"0/2", "2/2"}, Flags: []string{"", "helped"}, Filters: []string{"helped", "missed"}},
-		{Attempts: 4, Passes: []string{"2/2", "1/2"}, Flags: []string{"", "hurt"}, Filters: []string{"hurt", "unsubmitted", "missed"}},
-		{Attempts: 4, Passes: []string{"0/2", "0/2"}, Flags: same, Filters: []string{"unsubmitted", "missed", "never"}},
-		{Attempts: 4, Passes: []string{"2/2", "2/2"}, Flags: same},
-		{Attempts: 4, Passes: []string{"1/1", "1/1"}, Flags: same, Uncounted: []int{2}},
-		{Passes: []string{"0/0", "0/0"}, Flags: same},
+func TestPageSaysWhatTheArmsAre(t *testing.T) {
+	body, _ := splitPage(t, renderPage(t, thinkingPageRun().report(t)))
+	for _, want := range []string{"model · thinking off", "model · thinking on, at effort high"} {
+		if !strings.Contains(body, want) {
+			t.Errorf("the page lacks %q", want)
+		}
 	}
-	var got []gridRow
-	for _, row := range data.RowOf {
-		got = append(got, data.Rows[row])
+}
+
+func TestPageSaysAtItsTopThatItWasGradedAgain(t *testing.T) {
+	r := pageScored("c w").report(t)
+	r.Summary.Regrade = &analysis.Regrade{Changes: []analysis.Change{{Task: "task_0", Arm: "none", From: runner.Wrong, To: runner.Correct}}}
+	if top, _, _ := strings.Cut(renderPage(t, r), "<h1>"); !strings.Contains(top, "Graded again: 1 outcome changed") {
+		t.Error("nothing above the headline says so")
 	}
-	if diff := cmp.Diff(want, got, cmpopts.IgnoreFields(gridRow{}, "Tags", "Cells")); diff != "" {
-		t.Error(diff)
+}
+
+func TestPageTurns(t *testing.T) {
+	answered := func(turn int, model string) runner.Request {
+		return runner.Request{Turn: turn, Status: runner.Answered, Model: model}
+	}
+	const facts = "tokens unknown · 0.0 ms"
+	read := runner.ToolRound{Calls: []runner.ToolCall{{Name: "read"}}}
+	for what, c := range map[string]struct {
+		attempt runner.Attempt
+		want    []turnText
+	}{
+		"one request": {runner.Attempt{Requests: []runner.Request{answered(1, "a")}}, nil},
+		"two models and no tools": {
+			runner.Attempt{Requests: []runner.Request{answered(1, "a"), answered(2, "b")}},
+			[]turnText{{Number: 1, Facts: "a · " + facts}, {Number: 2, Facts: "b · " + facts, Last: true}},
+		},
+		"a turn that was never answered": {
+			runner.Attempt{Rounds: []runner.ToolRound{read}, Requests: []runner.Request{answered(1, "a"), {Turn: 2, Status: runner.Lost, Error: "reset"}}},
+			[]turnText{{ToolRound: read, Number: 1, Facts: facts}, {Number: 2, Failed: []string{"reset"}}},
+		},
+		"tools and no requests": {runner.Attempt{Rounds: []runner.ToolRound{read}}, []turnText{{ToolRound: read, Number: 1}}},
+	} {
+		if diff := cmp.Diff(c.want, turnsOf(&c.attempt)); diff != "" {
+			t.Errorf("%s: %s", what, diff)
+		}
 	}
 }
 
@@ -290,7 +342,7 @@ func TestPageStaysUnderItsLimit(t *testing.T) {
 
 func TestPageHoldsNoMarkupOfTheRun(t *testing.T) {
 	page := renderPage(t, hostilePageRun().report(t))
-	for markup, want := range map[string]int{"<script": 2, "</script": 2, "</title": 1, "</noscript": 1, "<img": 0, "<!--": 0, "\x1b": 0, "\u202e": 0, "\x00": 0} {
+	for markup, want := range map[string]int{"<script": 2, "</script": 2, "</title": 3, "</noscript": 1, "<img": 0, "<!--": 0, "\x1b": 0, "\u202e": 0, "\x00": 0} {
 		if got := strings.Count(page, markup); got != want {
 			t.Errorf("the page has %q %d times, want %d", markup, got, want)
 		}
