@@ -126,8 +126,8 @@ func (a *app) present(result *review.Result, o *output) error {
 // carryFlags makes the commands that a report suggests ask what this report was asked, and not only what the run was.
 func (o *output) carryFlags(s *analysis.Summary) {
 	flags := cmdline.Flags(s.Run.Flags)
-	if o.review.Margin == 0 && s.Pick != nil && s.Pick.Plan != nil { // the plan is for the default margin
-		flags = flags.Without("--margin")
+	if o.review.Margin == 0 && s.Pick != nil && s.Pick.Plan != nil && flags.Has("--margin") { // the plan may be for another than the run's
+		flags = flags.With("--margin", fmt.Sprintf("%.10g", 100*s.Pick.Margin))
 	}
 	for _, g := range o.typed {
 		switch g.name {

@@ -205,6 +205,45 @@ func TestAStoppedRunClaimsOnlyWhatHoldsAtAnyStop(t *testing.T) {
 		comparisons.0.payoff.reason "stopped_early"`)
 }
 
+func TestAnyRunGivesAChoiceThatAgreesWithItself(t *testing.T) {
+	r := rand.New(rand.NewPCG(13, 14))
+	var named, priced int
+	for range 300 {
+		arms, repeats, letters := 1+r.IntN(4), 1+r.IntN(3), strings.Repeat("+", r.IntN(80))+strings.Repeat("-", r.IntN(40))+"net."[:1+r.IntN(4)]
+		results := make([]string, 1+r.IntN(30))
+		for task := range results {
+			for i := range arms * repeats {
+				results[task] += string(letters[r.IntN(len(letters))]) + strings.Repeat(" ", (i%repeats+1)/repeats)
+			}
+		}
+		run := fakerun.Of(results...).Ask(analysis.Question{Margin: 0.01 + 0.4*r.Float64(), Volume: 1000, Value: 0.001 + r.Float64()})
+		s := run.Each("", func(a *runner.Attempt) { costs(float64(r.IntN(3)) / 100)(a) }).Summary(t)
+		encode(t, s) // fails on a figure that is no number
+		p := s.Pick
+		first := slices.IndexFunc(p.Standings, func(arm analysis.Standing) bool { return arm.Status == analysis.WithinMargin })
+		if (p.Arm == nil) == (p.Reason == "") || p.Arm != nil && (!s.Trusted || p.Standings[first].Arm != *p.Arm) {
+			t.Fatalf("%q: %+v", results, p)
+		}
+		if p.Arm != nil {
+			named++
+		}
+		for _, c := range s.Comparisons {
+			if c.Payoff.Reason != "" {
+				continue
+			}
+			priced++
+			b, want := c.Payoff.BreakEven, 1000*run.Question.Value**c.Difference-*s.Arms[c.ArmIndex].MonthlyCost+*s.Arms[c.BaselineIndex].MonthlyCost
+			if !s.Run.FirstOnly && math.Abs(c.MonthlyNet.Value-want) > 1e-6 ||
+				b.Value != nil && (b.AtLeast == nil || *b.AtLeast > *b.Value || b.AtMost != nil && *b.AtMost < *b.Value) {
+				t.Fatalf("%q: %+v, want %v; %+v", results, c.MonthlyNet, want, b)
+			}
+		}
+	}
+	if named < 30 || priced < 30 {
+		t.Errorf("only %d picks and %d payoffs were checked", named, priced)
+	}
+}
+
 func TestAgainstIsTheRunWithThatArmFirst(t *testing.T) {
 	r := rand.New(rand.NewPCG(5, 6))
 	chances := mixed(r, 30)
