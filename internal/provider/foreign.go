@@ -59,6 +59,7 @@ func ReadForeign(api, body string) (f Foreign, err error) {
 		err = cmp.Or(err, errors.New("the body names no model"))
 	}
 	f.Transcript = wireOf(api).Transcript(parsed)
+	f.Tools = f.Tools || f.AddsTools
 	return f, err
 }
 
@@ -108,6 +109,9 @@ func (c *Client) rewrite(r model.Request) (body string, askedUsage bool, err err
 	var large []string
 	small := "{"
 	for name, value := range gjson.Parse(r.Relay.Body).ForEach {
+		if name.Str == c.facts.Messages && c.setup.Effort != "" {
+			value.Raw = withoutTurnEfforts(c.api.name, value)
+		}
 		if member := name.Raw + ":" + value.Raw; name.Str == c.facts.Messages || name.Str == "tools" || name.Str == c.facts.System {
 			large = append(large, member)
 		} else {
@@ -130,6 +134,11 @@ func (c *Client) rewrite(r model.Request) (body string, askedUsage bool, err err
 	}
 	for _, f := range fields {
 		if small, err = overlay(small, f); err != nil {
+			return "", false, err
+		}
+	}
+	if c.setup.Effort != "" {
+		if small, err = withoutThinkingEdits(small); err != nil {
 			return "", false, err
 		}
 	}

@@ -28,6 +28,8 @@ func (api) Transcript(body gjson.Result) (t wire.Transcript) {
 	}
 	wire.EachElement(input, func(item gjson.Result) {
 		switch role, kind := item.Get("role").Str, item.Get("type").Str; {
+		case kind == "additional_tools": // it has a role, and yet is no message
+			t.AddsTools = t.AddsTools || item.Get("tools.0").Exists()
 		case wire.IsSystem(role):
 			if t.Entries == nil && instructions.Str == "" {
 				t.System, t.SystemStays = wire.EndOf(item, item.Get("content"), "content", "input_text"), true

@@ -17,6 +17,8 @@ type Transcript struct {
 	// it is among the turns, so a request with a Previous has it already.
 	System      Place
 	SystemStays bool
+
+	AddsTools bool // some are offered among the turns
 }
 
 // The roles of an [Entry].

@@ -96,6 +96,8 @@ func (c Claude) checkThinking(r *Request) (fault string) {
 		return "thinking.enabled.budget_tokens: Input should be greater than or equal to 1024"
 	case kind == "enabled" && budget >= r.MaxTokens:
 		return "`max_tokens` must be greater than `thinking.budget_tokens`"
+	case kind != "enabled" && kind != "adaptive" && r.Get(`context_management.edits.#(type%"clear_thinking*")`).Exists():
+		return "`clear_thinking_20251015` strategy requires `thinking` to be enabled or adaptive"
 	case effort != "" && !slices.Contains([]string{"low", "medium", "high", "xhigh", "max"}, effort):
 		return "output_config.effort: Input should be 'low', 'medium', 'high', 'xhigh' or 'max'"
 	}
@@ -163,7 +165,7 @@ func (r Reply) claudeMessage(to *Request) object {
 		content = append(content, object{"type": "tool_use", "id": fmt.Sprintf("toolu_%d_%d", to.Turn, i+1), "name": c.Name, "input": gjson.Parse(c.Arguments).Value()})
 	}
 	return object{
-		"type": "message", "role": "assistant", "model": cmp.Or(r.Model, to.Model), "content": content, "stop_reason": cmp.Or(r.Finish, reason),
+		"id": fmt.Sprint("msg_", to.N), "type": "message", "role": "assistant", "model": cmp.Or(r.Model, to.Model), "content": content, "stop_reason": cmp.Or(r.Finish, reason),
 		"usage": object{
 			"input_tokens": r.Input - r.Cached, "cache_read_input_tokens": r.Cached, "cache_creation_input_tokens": 0,
 			"output_tokens": r.Output, "output_tokens_details": object{"thinking_tokens": r.Reasoned}, "service_tier": "standard",
@@ -176,7 +178,9 @@ func messageEvents(message gjson.Result) []object {
 	usage, _ := message.Get("usage").Value().(object)
 	final := object{"output_tokens": usage["output_tokens"], "output_tokens_details": usage["output_tokens_details"]}
 	usage["output_tokens"], usage["output_tokens_details"] = 1, nil
-	events := []object{{"type": "message_start", "message": object{"model": message.Get("model").Str, "content": []object{}, "usage": usage}}, {"type": "ping"}}
+	events := []object{{"type": "message_start", "message": object{
+		"id": message.Get("id").Str, "type": "message", "role": "assistant", "model": message.Get("model").Str, "content": []object{}, "usage": usage,
+	}}, {"type": "ping"}}
 	for i, block := range message.Get("content").Array() {
 		start, _ := block.Value().(object)
 		var deltas []object
