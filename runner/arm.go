@@ -85,11 +85,11 @@ type Notice struct {
 type NoticeMode string
 
 // The first two end the system message. The others are appended, after a blank
-// line, to the last result of a tool round, before that is first sent.
+// line, to the last result of a tool turn, before that is first sent.
 const (
 	Upfront   NoticeMode = "upfront"   // states the ceiling
 	Placebo   NoticeMode = "placebo"   // asks for brevity, with no number
-	Countdown NoticeMode = "countdown" // after every tool round
+	Countdown NoticeMode = "countdown" // after every tool turn
 	Nudge     NoticeMode = "nudge"     // once, when no more than Plan.Reserve is left
 )
 

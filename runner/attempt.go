@@ -28,7 +28,7 @@ type attempt struct {
 	clock   meter.Clock     // counts answered requests and tools
 	output  int             // tokens so far, which later requests carry as input
 
-	malformed bool // the last tool round has a call whose arguments are not JSON
+	malformed bool // the last tool turn has a call whose arguments are not JSON
 }
 
 // An ending is an error that settles the attempt's outcome.
@@ -200,7 +200,7 @@ func isMalformed(call model.ToolCall) bool {
 		!jsontext.Value(call.Arguments).IsValid(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 }
 
-// notice is what the model is told after a tool round. Every arm records where
+// notice is what the model is told after a tool turn. Every arm records where
 // it crossed the nudge's threshold, told or not, so that they can be compared.
 func (a *attempt) notice() string {
 	spent := a.record.Spent

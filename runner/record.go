@@ -70,7 +70,7 @@ type Attempt struct {
 	Spent   int  `json:"spent,omitzero"`    // tokens, as the ceiling counts them
 	AtLimit bool `json:"at_limit,omitzero"` // cut off by the ceiling, and not by the provider
 
-	// CrossedAt is Spent at the first tool round that left no more than
+	// CrossedAt is Spent at the first tool turn that left no more than
 	// Plan.Reserve, in any arm, or 0. Nudged says whether the model was told.
 	CrossedAt int  `json:"crossed_at,omitzero"`
 	Nudged    bool `json:"nudged,omitzero"`

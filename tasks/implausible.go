@@ -217,11 +217,11 @@ func (r *reader) truthWarnings() (warnings []string) {
 	case most(c.ownPoints):
 		add(c.ownPoints, "truths such as %s become the letters of their options, so the prompt must ask for the letter or the option's text")
 	case most(c.stops):
-		add(c.stops, "truths such as %s end in a stop mark for fine-tuning, which a right reply will not have; remove the marks")
+		add(c.stops, "truths such as %s end in a stop mark for fine-tuning, which a correct reply will not have; remove the marks")
 	case 4*c.joined.rows > c.all:
 		add(c.joined, `truths such as %s look like several answers, but are read as one; write them as a list: ["first", "second"]`)
 	case c.essay || 4*c.prose.rows > c.all:
-		add(c.prose, "truths such as %s are prose, which a right reply will not match word for word; grade them with --judge MODEL, or give short answers")
+		add(c.prose, "truths such as %s are prose, which a correct reply will not match word for word; grade them with --judge MODEL, or give short answers")
 	}
 	if most(c.bare) && warnings == nil && !r.Instructed {
 		add(c.bare, "the rows do not say what to do, so a model is unlikely to reply %s; say it with --system, or with --prompt, in a file that also holds: "+strings.ReplaceAll(r.template(), "%", "%%"))

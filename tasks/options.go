@@ -76,7 +76,7 @@ func (r *reader) maskedOptions(row *table.Row, s *shape) {
 		marked = append(marked, scored{options[i].text, float64(at % 2)})
 	}
 	if !r.markOptions(row, s, marked) {
-		row.Failf("%s gives every option the same mark\nhint: give the letters of the right options", table.Quote(marks.Name))
+		row.Failf("%s gives every option the same mark\nhint: give the letters of the correct options", table.Quote(marks.Name))
 	}
 }
 
@@ -138,7 +138,7 @@ func (r *reader) markOptions(row *table.Row, s *shape, options []scored) bool {
 	return true
 }
 
-// wrongOptions makes options of the right answer and the wrong ones that stand beside it.
+// wrongOptions makes options of the correct answer and the wrong ones that stand beside it.
 func (r *reader) wrongOptions(row *table.Row, s *shape) {
 	if s.truth.Blank() || !scalar(s.truth.Unpack()) || isOneOf(s.truth.Name, "best_answer") || !row.Get("grader").Blank() {
 		return
@@ -156,7 +156,7 @@ func (r *reader) wrongOptions(row *table.Row, s *shape) {
 		}
 	}
 	if r.markOptions(row, s, options) {
-		row.Remark("the right answer and the wrong ones are sent as the question's options")
+		row.Remark("the correct answer and the wrong ones are sent as the question's options")
 	}
 }
 
@@ -167,7 +167,7 @@ func (r *reader) answersAsOptions(row *table.Row, s *shape) bool {
 	}
 	for i := range s.parts {
 		if p := &s.parts[i]; !p.used && p.truth != noTruth && p.truth < likelyTruth && isPointer(p.Text()) {
-			row.Remark("%s is sent as the question's options, and %s picks the right one", table.Quote(s.truth.Name), table.Quote(p.Name))
+			row.Remark("%s is sent as the question's options, and %s picks the correct one", table.Quote(s.truth.Name), table.Quote(p.Name))
 			s.choices, s.truth, s.truthRole, p.used = s.truth, p.Value, p.role, true
 			return true
 		}
@@ -301,7 +301,7 @@ type markedTask struct {
 // markRead adds options that came with their marks, whose truths are letters already.
 func (r *reader) markRead(row *table.Row, s *shape, t *Task) {
 	if !slices.Contains([]string{"", "exact", "set"}, t.Grader) || t.Tolerance != "" || !slices.Equal(t.Answer, s.truths) {
-		row.Failf("the row marks its right options, so it takes no other truth, grader or tolerance\nhint: remove that, or the marks")
+		row.Failf("the row marks its correct options, so it takes no other truth, grader or tolerance\nhint: remove that, or the marks")
 		return
 	}
 	stem := t.Question

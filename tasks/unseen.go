@@ -254,7 +254,7 @@ func (r *reader) report() {
 		return
 	}
 	if r.severalAt > 0 {
-		r.Notify(fmt.Sprintf("%s:%d: several options are right, so a reply must give them all; to accept any one, set the grader to \"exact\"", r.file, r.severalAt))
+		r.Notify(fmt.Sprintf("%s:%d: several options are correct, so a reply must give them all; to accept any one, set the grader to \"exact\"", r.file, r.severalAt))
 	}
 	for i, f := range r.filled {
 		if f.empty > 0 {

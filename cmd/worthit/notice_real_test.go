@@ -49,7 +49,7 @@ tools:
 			has("arms.#.[outcomes,output_tokens]", fmt.Sprintf(`[[{"cut_off":1},%d],[{"cut_off":1},%[1]d]]`, c.ceiling)).
 			has("arms.#.budget.[cut_by_ceiling,nudged]", fmt.Sprintf("[[1,0],[1,%d]]", c.rounds))
 		for _, a := range rig.lines(where+".jsonl", "attempt") {
-			wantSame(t, "tool rounds after a cut in the "+where, a.Get("rounds.#").Int(), c.rounds)
+			wantSame(t, "tool turns after a cut in the "+where, a.Get("rounds.#").Int(), c.rounds)
 		}
 	}
 }

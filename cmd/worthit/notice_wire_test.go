@@ -202,7 +202,7 @@ func TestCeilingAccounting(t *testing.T) {
 		script fakeapi.Script
 		flags  string
 		caps   []int
-		record string // outcome, spent, whether the ceiling cut it, and tool rounds run
+		record string // outcome, spent, whether the ceiling cut it, and tool turns run
 	}{
 		"an answer may use the last token": {spending(200, 400), "", []int{600, 400}, "correct 600 false 1"},
 		"an answer past it is cut off":     {spending(200, 401), "", []int{600, 400}, "cut_off 601 true 1"},

@@ -53,7 +53,7 @@ func (o *output) addFlags(fs *flagSet) {
 	fs.add("margin", "POINTS", "the smallest difference that matters: name the cheapest arm within it of the best "+
 		"(default 5, with three arms or more)", parsePoints(&o.review.Margin))
 	fs.add("volume", "N", "requests a month, such as 500k or 2M, for each arm's monthly cost", parseVolume(&o.review.Volume))
-	fs.add("value", "USD", "what a right answer is worth over a wrong one, for the net gain", parseDollars(&o.review.Value))
+	fs.add("value", "USD", "what a correct answer is worth over a wrong one, for the net gain", parseDollars(&o.review.Value))
 	fs.add("prices", "FILE", "your own rates, as CSV or LiteLLM's JSON", parseNonEmpty(&o.pricesPath)).path = true
 }
 
@@ -95,7 +95,7 @@ func (o *output) check(inputs ...string) (err error) {
 func (a *app) present(result *review.Result, o *output) error {
 	s := result.Summary
 	o.carryFlags(s)
-	r := report.Report{Summary: s, Source: result, SwitchCure: experiment.SwitchCure, Misses: o.misses, Details: o.details}
+	r := report.Report{Summary: s, Source: result, SwitchCure: experiment.SwitchCure, Prices: o.pricesPath, Misses: o.misses, Details: o.details}
 	var errs []error
 	for _, path := range o.saves {
 		format := report.Formats[formatFor(path)]

@@ -47,7 +47,7 @@ func newRunOptions() *runOptions {
 		"(default ./tasks.jsonl if there is one, else starter)", parseNonEmpty(&s.Tasks)).path = true
 	prompt := o.add("prompt", "FILE", "your own prompt, sent as it is, with {{column}} filled in from each task; several make arms", o.parsePrompt)
 	prompt.many, prompt.path = true, true
-	o.add("repeats", "N", "times to ask each task in each arm (default 3)", parseCount(&s.Plan.Repeats, 1, 1_000_000))
+	o.add("repeats", "N", "the rounds to run: a round asks every task once in each arm (default 3)", parseCount(&s.Plan.Repeats, 1, 1_000_000))
 	o.add("efforts", "LIST", "reasoning efforts to compare, the baseline first; a number is a thinking budget in tokens, and unset sends no effort at all "+
 		"(default none,high, or the lowest effort where a model cannot stop thinking; unset with several models or prompts)",
 		parseList(appendTo(&s.Efforts))).many = true
@@ -89,7 +89,7 @@ func newRunOptions() *runOptions {
 	o.add("dry-run", "", "call nothing; show the requests and their likely cost", parseSwitch(&s.DryRun))
 	o.add("concurrency", "N", "attempts in flight (default 8, or 1 on llama.cpp and Ollama)", parseCount(&s.Plan.Concurrency, 1, 10_000))
 	o.add("rpm", "N", "at most N requests a minute", parsePositive(&s.Plan.RPM))
-	o.add("retries", "N", "further tries after a fault that can pass (default 5)", parseCount(&s.Plan.Retries, 0, 1000))
+	o.add("retries", "N", "further tries after a fault that may be brief (default 5)", parseCount(&s.Plan.Retries, 0, 1000))
 	o.add("stop-early", "", "stop once the result is clear; with --margin, also once any gain is shown to be under it, "+
 		"and stop calling arms that are out of the race", parseSwitch(&s.StopEarly))
 	o.add("timeout", "DURATION", "for one attempt's answered requests and tools, or its agent (default 10m)", o.parseTimeout)

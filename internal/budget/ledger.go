@@ -23,7 +23,7 @@ type origin struct {
 	started    time.Time
 	simulated  bool
 	unfinished bool
-	noTools    bool   // so there is no tool round for a nudge to follow
+	noTools    bool   // so there is no tool turn for a nudge to follow
 	workload   string // equal where two windows' token counts can be compared
 	notice     runner.NoticeMode
 	lastTurns  []int // the tokens of each closer's last turn, where it took several

@@ -41,7 +41,7 @@ func (r *Report) prescribe() {
 	mark, caveat := "The nudge is", ""
 	if w.noTools {
 		p.Flags = fmt.Sprintf("--ceiling %d", p.Ceiling)
-		mark, caveat = "A nudge would be", " This work has no tools, and so no tool round for a nudge to follow."
+		mark, caveat = "A nudge would be", " This work has no tools, and so no tool turn for a nudge to follow."
 	}
 	if w.Meter == "total" {
 		p.Flags += " --meter total"

@@ -284,7 +284,7 @@ func (e *Experiment) checkArms(specs []ArmSpec, routes []provider.Route, begun l
 			return errors.New("the demo model is simulated, and cannot be compared with a real one\nhint: use it in every arm, or in none")
 		}
 		if mode := arm.Notice.Mode; (mode == runner.Countdown || mode == runner.Nudge) && !arm.RunsTools() && !hasAgent(arm) {
-			return fmt.Errorf("a %s notice follows a tool round, and arm %s has no tools\n"+
+			return fmt.Errorf("a %s notice follows a tool turn, and arm %s has no tools\n"+
 				"hint: add --workspace DIR, try --tasks trail, or use --notice upfront", mode, arm.Name)
 		}
 		// Credentials that all arms inherit were meant for one place.

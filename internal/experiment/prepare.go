@@ -158,7 +158,7 @@ func (e *Experiment) checkPolicies() error {
 	case sharded && spec.StopEarly:
 		return errors.New("--stop-early needs the whole run, and a shard sees only its own tasks\nhint: drop --stop-early or --shard")
 	case spec.StopEarly && spec.Review.Metric == analysis.Score:
-		return errors.New("--stop-early decides by right and wrong, and has no test for scores\nhint: drop --stop-early or --metric score")
+		return errors.New("--stop-early decides by accuracy, and has no test for scores\nhint: drop --stop-early or --metric score")
 	case sharded && spec.Plan.Ceiling == Auto:
 		return errors.New("with --ceiling auto each shard would measure a ceiling of its own\nhint: give every shard the same --ceiling N")
 	case spec.StopEarly && len(plan.Arms) < 2 && spec.Review.Baseline == "":
@@ -177,7 +177,7 @@ func (e *Experiment) checkPolicies() error {
 	e.storePlan(plan.Tasks[0])
 	nudges := slices.ContainsFunc(plan.Arms, func(a runner.Arm) bool { return a.Notice.Mode == runner.Nudge })
 	if nudges && plan.Ceiling > 0 && plan.Reserve >= plan.Ceiling {
-		spec.Notify(fmt.Sprintf("the reserve of %d tokens is the whole ceiling, so the nudge follows the first tool round; --reserve sets it", plan.Reserve))
+		spec.Notify(fmt.Sprintf("the reserve of %d tokens is the whole ceiling, so the nudge follows the first tool turn; --reserve sets it", plan.Reserve))
 	}
 	if sharded {
 		var own []tasks.Task
@@ -196,5 +196,5 @@ func (e *Experiment) Outline() string {
 		verb = "resuming"
 	}
 	return fmt.Sprintf("%s %s from %s in %s, %s; the ledger is %s", verb, plain.Count(len(e.plan.Tasks), "task"),
-		e.spec.Tasks, plain.List(e.Settings.ArmNames()), plain.Count(e.plan.Repeats, "repeat"), e.Out)
+		e.spec.Tasks, plain.List(e.Settings.ArmNames()), plain.Count(e.plan.Repeats, "round"), e.Out)
 }

@@ -130,7 +130,7 @@ func (c *Client) most(call *Call) prices.Usage {
 }
 
 // confirmed reports whether the server has answered a request of this arm like
-// the one for turn: an opening one, or one that carries a tool round.
+// the one for turn: an opening one, or one that carries a tool turn.
 func (c *Client) confirmed(turn int) bool {
 	return c.setup.Accepted || c.answeredTurn.Load() >= int64(min(turn, 2))
 }

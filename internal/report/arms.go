@@ -39,23 +39,31 @@ func (t *armTable) rowIf(applies func(*analysis.Arm) bool, label string, cell fu
 	}
 }
 
-func armsSection(s *analysis.Summary) section {
+// resultsTable has what each arm got correct, and the attempts that gave no answer.
+func resultsTable(s *analysis.Summary, long bool) *armTable {
 	t := newArmTable(s)
 	if slices.ContainsFunc(s.Arms, func(a *analysis.Arm) bool { return a.Model != s.Arms[0].Model }) {
 		t.rowIf(func(a *analysis.Arm) bool { return a.Model != a.Name }, "model", func(a *analysis.Arm) string { return name(a.Model) })
 	}
 	t.row("accuracy", func(a *analysis.Arm) string { return counted(*a.Accuracy, a.Correct, a.Attempts) })
-	t.row(level(s)+", these tasks", func(a *analysis.Arm) string { return shares(*a.AccuracyInterval) })
+	if long {
+		t.row(level(s)+", these tasks", func(a *analysis.Arm) string { return shares(*a.AccuracyInterval) })
+	}
 	if s.Run.Scored {
 		t.row("mean score", func(a *analysis.Arm) string { return meanWords(*a.MeanScore) })
 	}
 	if blocks := s.Run.ByRepeat; len(blocks) > 1 {
-		t.row("correct in each repeat", func(a *analysis.Arm) string { return counts(a.ByRepeat) })
-		if slices.Min(blocks) < slices.Max(blocks) {
-			t.row("- out of", func(*analysis.Arm) string { return counts(blocks) })
+		t.row("correct in each round", func(a *analysis.Arm) string { return counts(a.ByRepeat) })
+		if slices.Min(blocks) < slices.Max(blocks) || droppedWords(s) != "" {
+			t.row("- out of", func(a *analysis.Arm) string {
+				if a.Dropped != nil {
+					return counts(a.Dropped.ByRepeat)
+				}
+				return counts(blocks)
+			})
 		}
 	}
-	if s.Run.Notices {
+	if s.Run.Notices && long {
 		t.row("submitted", func(a *analysis.Arm) string { return counted(a.SubmittedShare, a.Submitted, a.Attempts) })
 	}
 	t.row("non-submitters", func(a *analysis.Arm) string { return plain.Int(a.NonSubmitters) })
@@ -63,6 +71,11 @@ func armsSection(s *analysis.Summary) section {
 		t.rowIf(func(a *analysis.Arm) bool { return a.Outcomes[outcome] > 0 },
 			"- "+outcomeWords(outcome), func(a *analysis.Arm) string { return plain.Int(a.Outcomes[outcome]) })
 	}
+	return t
+}
+
+func armsSection(s *analysis.Summary) section {
+	t := resultsTable(s, true)
 	t.rowIf(func(a *analysis.Arm) bool { return s.Run.Prefix || a.PrefixMissing > 0 },
 		"prefix missing", func(a *analysis.Arm) string { return plain.Int(a.PrefixMissing) })
 	t.row("latency, median / p95", func(a *analysis.Arm) string { return percentiles(a.Latency) })
@@ -70,20 +83,22 @@ func armsSection(s *analysis.Summary) section {
 		"first token, median / p95", func(a *analysis.Arm) string { return percentiles(a.FirstToken) })
 	t.row("output tokens, mean", func(a *analysis.Arm) string { return plain.Maybe(a.MeanOutput, plain.Round) })
 	t.row("- reasoning", func(a *analysis.Arm) string { return plain.Maybe(a.MeanReasoned, plain.Round) })
-	t.row("cost per pass", passCost)
+	t.row("cost per round", passCost)
 	t.rowIf(func(a *analysis.Arm) bool { return a.UncachedPass != nil }, "- with no prompt cache", func(a *analysis.Arm) string {
 		return dollars(cmp.Or(a.UncachedPass, a.PassCost), a.CostAtLeast)
 	})
+	t.row("cost per 1,000 "+unit(s)+"s", thousandCost)
+	t.monthly(s)
 	t.row("cost per correct answer", func(a *analysis.Arm) string {
 		if a.Correct == 0 {
 			return "none correct"
 		}
 		return dollars(a.CostPerCorrect, a.CostAtLeast)
 	})
-	sec := section{Title: "Arms", Parts: []part{t.part}}
+	sec := section{Title: armsTitle(s), Parts: []part{t.part}}
 	for _, a := range s.Arms {
 		if a.DominatedBy != "" {
-			sec.Parts = append(sec.Parts, paragraph(fmt.Sprintf("In this run %s was dearer than %s, and no better%s.", name(a.Name), name(a.DominatedBy), basis(s)), neutral))
+			sec.Parts = append(sec.Parts, paragraph(fmt.Sprintf("In this run %s was dearer than %s, and no better in %s%s.", name(a.Name), name(a.DominatedBy), measure(s), basis(s)), neutral))
 		}
 	}
 	return sec
@@ -91,11 +106,42 @@ func armsSection(s *analysis.Summary) section {
 
 func passCost(a *analysis.Arm) string { return dollars(a.PassCost, a.CostAtLeast) }
 
+func thousandCost(a *analysis.Arm) string { return costOf(a, a.CostPerThousand()) }
+
+func monthlyCost(a *analysis.Arm) string { return costOf(a, a.MonthlyCost) }
+
+func (t *armTable) monthly(s *analysis.Summary) {
+	if s.Run.Volume != nil {
+		t.row("cost a month, for "+plain.Int(*s.Run.Volume), monthlyCost)
+		t.rowIf(func(a *analysis.Arm) bool { return a.UncachedMonthly != nil }, "- with no prompt cache", func(a *analysis.Arm) string {
+			return costOf(a, cmp.Or(a.UncachedMonthly, a.MonthlyCost))
+		})
+	}
+}
+
+// armsTitle says which of two arms is which, where the opening calls them by other words than their names.
+func armsTitle(s *analysis.Summary) string {
+	if len(s.Arms) != 2 || s.Baseline != nil {
+		return "Arms"
+	}
+	var glosses []string
+	all := phrases(s.Arms)
+	for _, a := range s.Arms {
+		if !strings.Contains(all[a], name(a.Name)) {
+			glosses = append(glosses, name(a.Name)+" = "+all[a])
+		}
+	}
+	if glosses == nil {
+		return "Arms"
+	}
+	return "Arms (" + strings.Join(glosses, ", ") + ")"
+}
+
 func counted(share float64, n, total int) string {
 	return plain.Percent(share) + " (" + outOf(n, total) + ")"
 }
 
-// counts lists a count for each repeat, or gives their range when there are many.
+// counts lists a count for each round, or gives their range when there are many.
 func counts(byRepeat []int) string {
 	if len(byRepeat) <= 8 {
 		return strings.Trim(fmt.Sprint(byRepeat), "[]")

@@ -117,7 +117,7 @@ func TestEveryFormatHasTheScoreAndTheJudge(t *testing.T) {
 			"csv":  {",reply,score,judge\n", ",0.37,big-model\n"},
 		}[format.Name]
 		if want == nil {
-			want = []string{"0.370", "(by score, as judged)", "big-model, cost", "0.0020 of that"}
+			want = []string{"0.370", "mean score", "(as judged)", "big-model, cost", "0.0020 of that"}
 			text = strings.Join(strings.Fields(text), " ")
 		}
 		for _, words := range want {

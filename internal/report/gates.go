@@ -61,9 +61,9 @@ func gateFigure(g analysis.Gate) string {
 		return capped(plain.Times, "%.6gx")
 	case "pass-cost":
 		if arm.CostAtLeast {
-			return "at least " + capped(plain.USD, "$%.6g") + " a pass"
+			return "at least " + capped(plain.USD, "$%.6g") + " a round"
 		}
-		return capped(plain.USD, "$%.6g") + " a pass"
+		return capped(plain.USD, "$%.6g") + " a round"
 	}
 	return capped(plain.Millis, "%.9g ms") // p95
 }
@@ -100,13 +100,13 @@ func gateNote(g analysis.Gate) string {
 	}
 	return map[analysis.Cause]string{
 		analysis.Untrusted:       "a run that is incomplete or not to be trusted never passes",
-		analysis.Extended:        "repeats were added after a look at the result",
+		analysis.Extended:        "rounds were added after a look at the result",
 		analysis.NoScores:        "no grader gave a score",
 		analysis.BadScores:       "the grader gave scores that are not numbers from 0 to 1",
-		analysis.StoppedOnPasses: "the run stopped early on its passes, so scores get no test; start a fresh run without --stop-early",
+		analysis.StoppedOnPasses: "the run stopped early on its accuracy, so scores get no test; start a fresh run without --stop-early",
 		analysis.NoBlock:         "no block is complete",
 		analysis.NoAnswer:        "no attempt was answered",
-		analysis.PastMargin:      "the interval reaches past the margin; add tasks or repeats in a fresh run",
+		analysis.PastMargin:      "the interval reaches past the margin; add tasks or rounds in a fresh run",
 		analysis.Undecided:       "the run stopped early before this was decided; resume it with this rule",
 		analysis.Sampled:         "the run stopped early before it had tried every task; resume it with this rule",
 		analysis.CostUnknown:     "the cost of " + g.Figures.Name + " is unknown",

@@ -25,7 +25,7 @@ func WriteGraderCheck(w io.Writer, c *analysis.GraderCheck) error {
 	}
 	sec := section{Title: "The judge's errors", Parts: []part{
 		{Rows: rows, align: "lr"},
-		paragraph("Out of the truly wrong replies and the truly right ones, with 95% intervals.", neutral),
+		paragraph("Out of the truly wrong replies and the truly correct ones, with 95% intervals.", neutral),
 	}}
 	for _, tilt := range c.Tilts {
 		sec.Parts = append(sec.Parts, paragraph(tiltWords(tilt), neutral))

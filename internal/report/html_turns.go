@@ -32,8 +32,8 @@ func (t *turnText) texts() []*string {
 	return texts
 }
 
-// turnsOf joins the requests of turn n with the nth tool round. Either may be missing: a turn that was cut off has
-// no tool round. An attempt of one request and no tools has no turns to show.
+// turnsOf joins the requests of turn n with the nth tool turn. Either may be missing: a turn that was cut off has
+// no tool turn. An attempt of one request and no tools has no turns to show.
 func turnsOf(a *runner.Attempt) []turnText {
 	if len(a.Requests) < 2 && len(a.Rounds) == 0 {
 		return nil

@@ -97,7 +97,7 @@ func FuzzTextStaysText(f *testing.F) {
 			checkNoFormula(t, outputs["csv"][i])
 		}
 		// Only a command may be too long for the screen, since it must stay whole.
-		before, _, _ := strings.Cut(outputs["text"][1], "Read the misses")
+		before, _, _ := strings.Cut(outputs["text"][1], "Every figure")
 		_, misses, _ := strings.Cut(outputs["text"][0], "\nMisses\n")
 		fits(t, before+misses)
 	})

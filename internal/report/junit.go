@@ -35,6 +35,19 @@ type junitFailure struct {
 	Text    string `xml:",chardata"` // GitLab shows this and not the message
 }
 
+// sectionLines is a section as plain text, with each table whole.
+func sectionLines(sec section) string {
+	text := plain.Line(sec.Title) + "\n"
+	for _, p := range sec.Parts {
+		if p.Rows != nil {
+			text += plain.Table(indent, p.align, p.Rows)
+		} else {
+			text += indent + plain.Line(p.Text) + "\n"
+		}
+	}
+	return text
+}
+
 // writeJUnit has a case for each rule and arm. An inconclusive rule is a
 // failure, since CI systems show a skipped case as harmless.
 func writeJUnit(w *bufio.Writer, r Report) error {
@@ -45,6 +58,9 @@ func writeJUnit(w *bufio.Writer, r Report) error {
 	}
 	for _, f := range Lead(s) {
 		suite.Out += plain.Line(f.Headline+" "+f.Detail) + "\n"
+	}
+	for _, sec := range choiceSections(s) {
+		suite.Out += sectionLines(sec)
 	}
 	for _, a := range s.Arms {
 		if a.MeanScore != nil {

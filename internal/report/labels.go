@@ -69,7 +69,7 @@ func shareSection[T any](s *analysis.Summary, title, noun string, items []T, lab
 }
 
 func fieldsSection(s *analysis.Summary) section {
-	return shareSection(s, "Right by field", "field", s.Fields, func(f *analysis.Field) string { return name(f.Name) }, (*analysis.Field).Share)
+	return shareSection(s, "Correct by field", "field", s.Fields, func(f *analysis.Field) string { return name(f.Name) }, (*analysis.Field).Share)
 }
 
 func recallSection(s *analysis.Summary) section {

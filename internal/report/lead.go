@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -15,26 +14,21 @@ const simulatedLabel = "SIMULATED: the demo model made up every reply, token cou
 
 // A Finding is a headline and the sentences that back it.
 type Finding struct {
-	Headline, Detail string
-	Tone             tone
+	Headline string
+	Detail   string // a line for each sentence
+	Tone     tone
 }
 
-// Lead is the verdict in plain words: whether to believe the run, then each
-// comparison.
+// sentences makes a Detail of those that are not empty.
+func sentences(all ...string) string {
+	return strings.Join(slices.DeleteFunc(all, func(s string) bool { return s == "" }), "\n")
+}
+
+// Lead is the opening of every report: whether to believe the run, what was compared, what to do and how sure that is.
 func Lead(s *analysis.Summary) []Finding {
 	var findings []Finding
 	if !s.Trusted {
-		var codes []string
-		for _, w := range s.Warnings {
-			if w.Fatal && !slices.Contains(codes, w.Code) {
-				codes = append(codes, w.Code)
-			}
-		}
-		headline := "This run is not to be trusted."
-		if slices.Contains(codes, "rests_on_errors") {
-			headline = "This run is not to be trusted: its result rests on errors."
-		}
-		findings = append(findings, Finding{headline, "See the warnings: " + plain.List(codes) + ".", bad})
+		findings = append(findings, distrust(s))
 	}
 	switch {
 	case s.Run.PilotOnly:
@@ -42,101 +36,183 @@ func Lead(s *analysis.Summary) []Finding {
 	case s.Run.Blocks == 0 && s.Baseline != nil:
 		return append(findings, Finding{Headline: "No task has a result in both runs, so there is no comparison."})
 	case s.Run.Blocks == 0:
-		return append(findings, Finding{Headline: "No block is complete, so there is no result."})
+		return append(findings, Finding{Headline: "No task has a result in every arm, so there are no figures."})
+	case len(s.Comparisons) == 0:
+		findings = append(findings, alone(s, s.Arms[0]))
+	case len(s.Comparisons) == 1:
+		findings = append(findings, verdict(s, s.Comparisons[0], advice(s, s.Comparisons[0])))
+	default:
+		findings = append(findings, manyArms(s)...)
 	}
-	for _, c := range s.Comparisons {
-		f := verdict(s, c)
-		if byScore(s) {
-			f.Detail += byPasses(c)
-		}
-		if c.Verdict != nil && c.TimeMisleads() {
-			f.Detail += " A few long attempts decide the time: a typical one takes " + plain.Times(c.LatencyRatio.Value) + " as long."
-		}
-		findings = append(findings, f)
-	}
-	if len(s.Comparisons) == 0 {
-		findings = append(findings, Finding{Headline: alone(s, s.Arms[0]), Detail: "With one arm there is nothing to compare."})
-	}
-	if e := s.EarlyStop; e != nil {
-		findings[len(findings)-1].Detail += " " + saving(e)
+	if s.EarlyStop != nil {
+		last := &findings[len(findings)-1]
+		last.Detail = sentences(last.Detail, stoppedWords(s))
 	}
 	return findings
 }
 
-func alone(s *analysis.Summary, a *analysis.Arm) string {
-	judged := ""
-	if s.Run.Judge != "" {
-		judged = ", as judged"
+// distrustReasons are the fatal warnings that a few words can explain, with the most telling first.
+var distrustReasons = [][2]string{
+	{"rests_on_errors", "its result rests on errors"},
+	{"pilot_only", "it ended during its pilot"},
+	{"many_errors", "too many attempts ended in errors"},
+	{"thinking_not_off", "an arm thought with thinking off"},
+	{"thinking_not_on", "an arm did not think with thinking on"},
+	{"ungraded", "some replies have no grade"},
+	{"shard_missing", "a shard is missing"},
+	{"incomplete", "it is incomplete"},
+}
+
+func distrust(s *analysis.Summary) Finding {
+	var codes []string
+	for _, w := range s.Warnings {
+		if w.Fatal && !slices.Contains(codes, w.Code) {
+			codes = append(codes, w.Code)
+		}
+	}
+	headline := "This run is not to be trusted"
+	if i := slices.IndexFunc(distrustReasons, func(r [2]string) bool { return slices.Contains(codes, r[0]) }); i >= 0 {
+		headline += ": " + distrustReasons[i][1]
+	}
+	return Finding{headline + ".", "Decide nothing from it yet. See the warnings: " + plain.List(codes) + ".", bad}
+}
+
+func alone(s *analysis.Summary, a *analysis.Arm) Finding {
+	subject, interval := name(a.Model), shares(*a.AccuracyInterval)
+	switch {
+	case a.Settings.Agent != "":
+		subject = "Your agent"
+	case a.Name != a.Model && a.Name != a.Effort && a.Name != "unset":
+		subject = "Arm " + name(a.Name)
+	case a.Effort != "":
+		subject = "With " + effortPhrase(a) + ", " + subject
 	}
 	if byScore(s) {
-		return fmt.Sprintf("%s has a mean score of %s on these tasks%s (%s %s).", name(a.Name), meanWords(*a.MeanScore), judged, level(s), scoreRange(a))
+		interval = scoreRange(a)
 	}
-	return fmt.Sprintf("%s solves %s of the attempts on these tasks%s (%s %s).", name(a.Name), plain.Percent(*a.Accuracy), judged, level(s), shares(*a.AccuracyInterval))
+	return Finding{
+		Headline: fmt.Sprintf("%s got %s on these tasks%s, with a %s of %s.", subject, result(s, qualities(s, a)[0]), basis(s), level(s), interval),
+		Detail:   sentences(ownPrice(s, a), "With one arm there is nothing to compare."),
+	}
 }
 
-func saving(e *analysis.EarlyStop) string {
-	share := plain.Percent(e.SavedShare)
-	if e.SavedUSD != nil {
-		share += ", about " + plain.USD(*e.SavedUSD)
-	}
-	return fmt.Sprintf("Stopping early saved %s (%s); a stopped estimate tends to overstate the difference.",
-		plain.Count(e.SavedAttempts, "attempt"), share)
-}
-
-func verdict(s *analysis.Summary, c *analysis.Comparison) Finding {
-	arm, base := name(c.Arm), name(c.Baseline)
-	if c.Verdict == nil {
+// verdict words one comparison. toDo is the advice that goes with it, if any.
+func verdict(s *analysis.Summary, c *analysis.Comparison, toDo string) Finding {
+	p := pairOf(s, c)
+	switch {
+	case c.Verdict == nil:
 		return noVerdict(s, c)
-	}
-	if c.WithoutFaults != nil {
-		faults := "errors and timeouts"
-		if s.CountAttempts((*analysis.Row).Empty) > 0 {
-			faults = "errors, timeouts and empty replies"
+	case c.WithoutFaults != nil:
+		return onErrors(s, c)
+	case c.Is(analysis.NoDifference):
+		sure, more := couldMiss(s, c.Effect.Interval, p.armWords, levelOf(s, c)), ""
+		if c.GainUnder != nil {
+			sure, more = futileWords(c), sure
 		}
-		return Finding{
-			fmt.Sprintf("The verdict on %s against %s rests on errors%s.", arm, base, basis(s)),
-			fmt.Sprintf("With %s counted as failures, %s. Without them, %s. %s", faults, verdictWords(c), verdictWords(c.WithoutFaults), trade(s, c)), bad,
-		}
+		cost := price(s, p, capital(with(s))+p.armWords+", a")
+		return Finding{Headline: noChange(s, p), Detail: sentences(sure, toDo, cost, more, nearMiss(s, c), byAccuracy(s, c))}
 	}
-	f := Finding{Headline: fmt.Sprintf("No difference detected between %s and %s%s.", arm, base, basis(s)), Detail: trade(s, c)}
-	if c.Is(analysis.NoDifference) {
-		f.Detail += nearMiss(s, c) + " That does not show them equal" + couldMiss(s, c) + "."
-		return f
-	}
-	f.Headline, f.Tone = fmt.Sprintf("%s is %s than %s on these tasks", arm, *c.Verdict, base), good
+	f := Finding{change(s, c, p), sentences(price(s, p, "A"), toDo, size(s, c), byAccuracy(s, c)), good}
 	if c.Is(analysis.Worse) {
 		f.Tone = bad
 	}
-	if c.Likely {
-		f.Headline += ", and likely on tasks like these"
-	}
-	f.Headline += basis(s) + "."
-	if c.Borderline {
-		f.Detail += " This is borderline: the test rejects, but the interval still holds zero."
-	}
 	return f
 }
 
-func noVerdict(s *analysis.Summary, c *analysis.Comparison) Finding {
-	f := Finding{fmt.Sprintf("No verdict on %s against %s.", name(c.Arm), name(c.Baseline)), "The two arms evidently did not differ in thinking.", bad}
-	switch a, b := s.Arms[c.BaselineIndex], s.Arms[c.ArmIndex]; {
-	case byScore(s) && s.EarlyStop != nil:
-		f.Headline = strings.TrimSuffix(f.Headline, ".") + basis(s) + "."
-		f.Detail, f.Tone = "The passes decided when the run stopped, and the test on scores needs a run of a fixed size.", caution
-	case a.Model != b.Model || a.Effort == b.Effort:
-		f.Detail = "An arm evidently did not think as its effort says."
+// differing says what two arms differ in, where the words for them do not.
+func differing(s *analysis.Summary, p pair) string {
+	what := differIn([]*analysis.Arm{p.base, p.arm})
+	if what == "" || what == "other settings" || s.Baseline == nil && (p.armWords != name(p.arm.Name) || what == "model") {
+		return ""
 	}
-	return f
+	return " (which differs in " + what + ")"
 }
 
-// nearMiss says why a comparison with no verdict is borderline, if it is.
+// change is the headline of a difference that was detected.
+func change(s *analysis.Summary, c *analysis.Comparison, p pair) string {
+	q, better := qualities(s, p.base, p.arm), c.Is(analysis.Better)
+	either := func(up, down string) string { return map[bool]string{true: up, false: down}[better] }
+	end := basis(s) + ", which is unlikely to be luck."
+	if !s.Trusted {
+		end = basis(s) + "."
+	}
+	subject := "Compared with " + p.baseWords + ", " + p.armWords + differing(s, p)
+	switch {
+	case c.Blocks < s.Run.Blocks || q[0] == q[1] || better != (s.Quality(p.arm) > s.Quality(p.base)): // the test used other attempts than the means did
+		return fmt.Sprintf("%s %s %s by %s%s", subject, either("raised", "lowered"), measure(s), pointsWords(max(c.Effect.Difference, -c.Effect.Difference)), end)
+	case s.Baseline != nil: // time passed too, so nothing is named as the cause
+		return fmt.Sprintf("%s %s from %s in %s to %s in %s%s%s", capital(measure(s)), either("rose", "fell"), q[0], p.baseWords, q[1], p.armWords, differing(s, p), end)
+	case p.armWords == "thinking", lacks(p.baseWords) && p.baseWords != noThinking && strings.HasPrefix(p.armWords, "the "):
+		subject = capital(p.armWords)
+	case p.baseWords == "thinking":
+		subject = "Turning thinking off"
+	case lacks(p.armWords):
+		subject = "Compared with " + p.baseWords + ", using " + p.armWords
+	}
+	return fmt.Sprintf("%s %s %s from %s to %s%s", subject, either("raised", "lowered"), measure(s), q[0], q[1], end)
+}
+
+// with goes before the words for an arm: "with thinking", but "in this run".
+func with(s *analysis.Summary) string {
+	if s.Baseline != nil {
+		return "in "
+	}
+	return "with "
+}
+
+// noChange is the headline of a comparison that detected nothing.
+func noChange(s *analysis.Summary, p pair) string {
+	q, other := qualities(s, p.arm, p.base), with(s)+p.baseWords
+	if lacks(p.baseWords) && len(s.Arms) == 2 && !strings.HasSuffix(p.armWords, "effort") {
+		other = "without"
+	}
+	return fmt.Sprintf("No difference detected%s: %s %s%s%s, %s %s.", basis(s), result(s, q[0]), with(s), p.armWords, differing(s, p), q[1], other)
+}
+
+// size is the interval of a difference that was detected, and whether it carries over to new tasks.
+func size(s *analysis.Summary, c *analysis.Comparison) string {
+	i, noun := c.Effect.Interval, "gain"
+	if c.Is(analysis.Worse) {
+		i, noun = stat.Interval{-i[1], -i[0]}, "loss"
+	}
+	text := fmt.Sprintf("On these tasks the %s is %s to %s (%s)", noun, inPoints(i[0]), pointsWords(i[1]), levelOf(s, c))
+	switch {
+	case c.Borderline:
+		return text + ". This is borderline: the test finds a difference, but the interval still holds zero."
+	case c.Likely && s.Trusted:
+		return text + ", and some " + noun + " is likely on tasks like these."
+	}
+	return text + "; the run does not show that it carries over to other tasks."
+}
+
+// couldMiss is the interval of a difference that was not detected. arm is the words for what would have made it.
+func couldMiss(s *analysis.Summary, i stat.Interval, arm, level string) string {
+	from := " from " + arm
+	if s.Baseline != nil {
+		from = ""
+	}
+	var missed string
+	switch {
+	case i[0] <= -1 && i[1] >= 1:
+		return "The run could have missed a difference of any size."
+	case i[0] >= 0:
+		missed = "a gain of up to " + pointsWords(i[1]) + from
+	case i[1] <= 0:
+		missed = "a loss of up to " + pointsWords(-i[0]) + from
+	default:
+		missed = "a gain of up to " + pointsWords(i[1]) + from + ", or a loss of up to " + inPoints(-i[0])
+	}
+	return "The run could have missed " + missed + " (" + level + onThese + ")."
+}
+
+// nearMiss says why a comparison that detected nothing is borderline, if it is.
 func nearMiss(s *analysis.Summary, c *analysis.Comparison) string {
 	if !c.Borderline {
 		return ""
 	}
-	text := " This is borderline: the interval leaves out zero, but the test does not reject"
+	text := "This is borderline: the interval leaves out zero, but the test finds no difference"
 	if s.TestRejects(c) {
-		text = " This is borderline: the test rejects, but a verdict on scores also needs an interval that leaves out zero"
+		text = "This is borderline: the test finds a difference, but a verdict on scores also needs an interval that leaves out zero"
 	}
 	if c.Adjusted != nil {
 		text += " once it allows for " + plain.Count(len(s.Comparisons), "comparison")
@@ -144,155 +220,26 @@ func nearMiss(s *analysis.Summary, c *analysis.Comparison) string {
 	return text + "."
 }
 
-func couldMiss(s *analysis.Summary, c *analysis.Comparison) string {
-	switch {
-	case byScore(s):
-		return ": the true difference may be anywhere in the interval"
-	case s.EarlyStop != nil:
-		return ": the run stopped as soon as its gates were decided"
-	case *c.Detectable >= 1:
-		return ": a run this small cannot be counted on to detect any difference"
+func onErrors(s *analysis.Summary, c *analysis.Comparison) Finding {
+	faults := "errors and timeouts"
+	if s.CountAttempts((*analysis.Row).Empty) > 0 {
+		faults = "errors, timeouts and empty replies"
 	}
-	return ": this run could miss a difference under " + plain.Points(*c.Detectable)
+	return Finding{
+		fmt.Sprintf("The verdict on %s rests on errors%s.", comparisonTitle(c), basis(s)),
+		fmt.Sprintf("With %s counted as wrong, %s. Without them, %s.", faults, verdictWords(c), verdictWords(c.WithoutFaults)), bad,
+	}
 }
 
-// trade says what a pass through the tasks gains and what it costs.
-func trade(s *analysis.Summary, c *analysis.Comparison) string {
-	if byScore(s) {
-		return scoreTrade(s, c)
+func noVerdict(s *analysis.Summary, c *analysis.Comparison) Finding {
+	f := Finding{"No verdict on " + comparisonTitle(c) + ".", "The two arms evidently did not differ in thinking.", bad}
+	switch a, b := s.Arms[c.BaselineIndex], s.Arms[c.ArmIndex]; {
+	case byScore(s) && c.Stopped:
+		f.Headline = "No verdict on " + comparisonTitle(c) + " by score" + basis(s) + "."
+		f.Detail, f.Tone = "Accuracy decided when the run stopped, and the test on scores needs a run of a fixed size.", caution
+	case a.Model != b.Model || a.Effort == b.Effort:
+		f.Detail = "An arm evidently did not think as its effort says."
 	}
-	tasks := "these " + plain.Count(s.Run.PassTasks, "task")
-	if s.Run.PassTasks == 1 {
-		tasks = "this 1 task"
-	}
-	return fmt.Sprintf("Of %s, %s solves %s per pass (%s %s), for %s.",
-		tasks, name(c.Arm), moreOr(*c.ExtraTasks, "fewer", "as many", plain.Decimal), level(s), span(*c.ExtraTasksInterval, 1), price(s, c))
-}
-
-// price is the time and the money that an arm adds to a pass.
-func price(s *analysis.Summary, c *analysis.Comparison) string {
-	seconds, dollars := "an unknown time", "an unknown cost"
-	if c.ExtraSeconds != nil {
-		seconds = moreOr(*c.ExtraSeconds*1000, "less", "the same time", plain.Millis)
-	}
-	if c.ExtraCost != nil {
-		dollars = moreOr(*c.ExtraCost, "less", "the same cost", plain.USD)
-		if s.Arms[c.ArmIndex].CostAtLeast || s.Arms[c.BaselineIndex].CostAtLeast {
-			dollars = "about " + dollars
-		}
-	}
-	return seconds + " and " + dollars
-}
-
-func moreOr(x float64, less, same string, format func(float64) string) string {
-	switch {
-	case format(math.Abs(x)) == format(0):
-		return same
-	case x < 0:
-		return format(-x) + " " + less
-	}
-	return format(x) + " more"
-}
-
-// about says what was run.
-func about(s *analysis.Summary) string {
-	var models []string
-	for _, a := range s.Arms {
-		if !slices.Contains(models, name(a.Model)) {
-			models = append(models, name(a.Model))
-		}
-	}
-	r := s.Run
-	tasks := plain.Count(r.Planned, "task")
-	if r.Tasks < r.Planned && s.Baseline == nil {
-		tasks = plain.Int(r.Tasks) + " of " + tasks
-	}
-	facts := []string{fmt.Sprintf("%s on %s from %s", plain.Clip(plain.List(models), 200), tasks, plain.Tail(r.Source, 40))}
-	if r.Shard != "" {
-		facts = append(facts, "shard "+r.Shard+" alone")
-	}
-	facts = append(facts, plain.Count(r.Repeats, "repeat"), fmt.Sprintf("concurrency %d", r.Concurrency))
-	if s.EarlyStop != nil {
-		facts = append(facts, "stopped after "+plain.Count(r.Blocks+r.LeftOut, "block"))
-	}
-	if r.LeftOut > 0 {
-		facts = append(facts, plain.Count(r.LeftOut, "incomplete block")+" left out")
-	}
-	text := strings.Join(facts, ", ") + ". Spent: " + dollars(s.SpentUSD, s.SpentAtLeast) + pricing(s) + "." + judging(s)
-	if r.Units < r.Tasks {
-		text += fmt.Sprintf(" For claims about tasks like these, the %s count as %s: equal questions, and tasks of one group, count once.",
-			plain.Count(r.Tasks, "task"), plain.Int(r.Units))
-	}
-	if b := s.Baseline; b != nil {
-		text += fmt.Sprintf(" Compared with %s on %s, in the repeats that both have; the runs were not interleaved.",
-			plain.Tail(b.Ledger, 60), countOf(b.Matched, b.Tasks, "task"))
-	}
-	return text
-}
-
-// judging says what the judge cost, and is empty if the run never had one.
-func judging(s *analysis.Summary) string {
-	judge := "The judge, " + name(s.Run.Judge) + ","
-	switch {
-	case s.Run.Judge == "" && !s.Run.JudgeCalled:
-		return ""
-	case s.Run.Judge == "":
-		judge = "An earlier judge"
-	}
-	if s.JudgeUSD == nil {
-		return " " + judge + " has an unknown cost, which is in no arm's."
-	}
-	return " " + judge + " cost " + dollars(s.JudgeUSD, s.JudgeAtLeast) + " of that, which is in no arm's cost."
-}
-
-// pricing says where the costs came from.
-func pricing(s *analysis.Summary) string {
-	words := map[string]string{"prices_file": "your --prices", "provider": "the provider's own figures", "table": "our price table", "agent": "the agent's own figures"}
-	var sources []string
-	for _, a := range s.Arms {
-		for _, source := range a.PricedBy {
-			if !slices.Contains(sources, words[string(source)]) {
-				sources = append(sources, words[string(source)])
-			}
-		}
-	}
-	if len(sources) == 0 {
-		return ""
-	}
-	return ", by " + plain.List(sources)
-}
-
-// name bounds a name that the user chose.
-func name(s string) string { return plain.Abridge(s, 32) }
-
-// An interval is about the tasks that were run, or about others drawn in the same way.
-const (
-	onThese     = " on these tasks"
-	onLikeThese = " on tasks like these"
-)
-
-func level(s *analysis.Summary) string { return plain.Percent(s.Run.Confidence) + " interval" }
-
-// span is an interval, multiplied by a factor, with signs.
-func span(i stat.Interval, factor float64) string {
-	return plain.Signed(i[0]*factor) + " to " + plain.Signed(i[1]*factor)
-}
-
-func shares(i stat.Interval) string { return fmt.Sprintf("%.1f to %.1f%%", 100*i[0], 100*i[1]) }
-
-func dollars(usd *float64, atLeast bool) string {
-	if usd != nil && atLeast {
-		return "at least " + plain.USD(*usd)
-	}
-	return plain.Maybe(usd, plain.USD)
-}
-
-func outOf(n, total int) string { return plain.Int(n) + "/" + plain.Int(total) }
-
-func countOf(n, total int, noun string) string {
-	return plain.Int(n) + " of " + plain.Count(total, noun)
-}
-
-func points(difference float64, interval string) string {
-	return plain.Signed(difference) + " points (" + interval + ")"
+	f.Detail = sentences(f.Detail, byAccuracy(s, c))
+	return f
 }

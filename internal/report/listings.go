@@ -26,7 +26,7 @@ func WriteEstimate(w io.Writer, e *analysis.DryRun) error {
 		return t.Flush()
 	}
 	about, calls := "about", plain.Count(e.Calls, "call")
-	if e.Tools { // every tool round adds a call
+	if e.Tools { // every tool turn adds a call
 		about, calls = "at least", "at least "+calls
 	}
 	cost := "an unknown cost, since a model or its service tier has no rate"
@@ -34,9 +34,9 @@ func WriteEstimate(w io.Writer, e *analysis.DryRun) error {
 		cost = about + " " + plain.USD(*e.CostUSD)
 	}
 	text := fmt.Sprintf("Dry run: nothing was called. With %s and %s, the run would make %s with %s %s input tokens, for %s.",
-		plain.Count(e.Tasks, "task"), plain.Count(e.Repeats, "repeat"), calls, about, plain.Int(e.Input), cost)
+		plain.Count(e.Tasks, "task"), plain.Count(e.Repeats, "round"), calls, about, plain.Int(e.Input), cost)
 	if e.RepeatsFit != nil {
-		text += fmt.Sprintf(" Under --max-cost %s, %s should fit.", plain.USD(*e.MaxCostUSD), plain.Count(*e.RepeatsFit, "repeat"))
+		text += fmt.Sprintf(" Under --max-cost %s, %s should fit.", plain.USD(*e.MaxCostUSD), plain.Count(*e.RepeatsFit, "round"))
 	}
 	t.paint(plain.Wrap(text, "", ""))
 
@@ -53,7 +53,7 @@ func WriteEstimate(w io.Writer, e *analysis.DryRun) error {
 		}
 	}
 	if e.Tools {
-		note += " Only first turns are counted, and every tool round adds a call."
+		note += " Only first turns are counted, and every tool turn adds a call."
 	}
 	t.section(section{Title: "Estimate", Parts: []part{{Rows: rows, align: "lr"}, paragraph(note, neutral)}})
 
@@ -69,7 +69,7 @@ func (t terminal) agentEstimate(e *analysis.DryRun) {
 	}
 	t.paint(plain.Wrap(fmt.Sprintf("Dry run: nothing was run or called. With %s and %s, the run would make %s. "+
 		"What an agent spends cannot be told from its prompt: measure it with --limit 2 --repeats 1, and cap it with --max-cost.",
-		plain.Count(e.Tasks, "task"), plain.Count(e.Repeats, "repeat"), plain.Count(attempts, "attempt")), "", ""))
+		plain.Count(e.Tasks, "task"), plain.Count(e.Repeats, "round"), plain.Count(attempts, "attempt")), "", ""))
 	t.firstRequests(e)
 }
 

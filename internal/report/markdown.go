@@ -27,13 +27,19 @@ func writeMarkdown(w *bufio.Writer, r Report) error {
 		blocks = append(blocks, strings.TrimSpace("### "+escapeMarkdown(f.Headline)+"\n\n"+escapeMarkdown(f.Detail)))
 	}
 	blocks = append(blocks, escapeMarkdown(about(s)))
-	for _, sec := range sections(r) {
+	// The short report is open, and the long one folded below it.
+	for _, sec := range shortSections(r) {
 		if sec.vital {
 			var cut int
 			sec.Parts, cut = worstFirst(sec.Parts, func(p part) tone { return p.Tone(0) })
 			dropped += cut
 		}
-		blocks = append(blocks, markdownSection(sec))
+		blocks = append(blocks, markdownSection(sec, false))
+	}
+	for _, sec := range sections(r) {
+		if !sec.vital {
+			blocks = append(blocks, markdownSection(sec, true))
+		}
 	}
 	size := 0
 	for _, block := range blocks {
@@ -60,7 +66,7 @@ func worstFirst[T any](items []T, toneOf func(T) tone) ([]T, int) {
 	return items[:listed], len(items) - listed
 }
 
-func markdownSection(sec section) string {
+func markdownSection(sec section, folded bool) string {
 	var parts []string
 	for _, p := range sec.Parts {
 		switch {
@@ -78,6 +84,9 @@ func markdownSection(sec section) string {
 	}
 	if sec.vital {
 		return "**" + escapeMarkdown(sec.Title) + "**\n\n- " + strings.Join(parts, "\n- ")
+	}
+	if !folded {
+		return "**" + escapeMarkdown(sec.Title) + "**\n\n" + strings.Join(parts, "\n\n")
 	}
 	return "<details><summary>" + html.EscapeString(unlink(plain.Line(sec.Title))) + "</summary>\n\n" + strings.Join(parts, "\n\n") + "\n\n</details>"
 }

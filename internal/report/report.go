@@ -1,9 +1,9 @@
 // Package report renders a summary as text, Markdown, HTML, JSON, JUnit XML or
 // CSV. It words and lays out figures and computes none, so the formats cannot disagree.
 //
-// The formats that people read share one wording: [Lead] and [sections] make a
-// document of plain strings, and each format lays it out and escapes it in its
-// own way. Ids, questions and replies may hold anything, and always stay text.
+// The formats that people read share one wording: [Lead], [choiceSections] and
+// [sections] make a document of plain strings, and each format lays it out and
+// escapes it in its own way. Ids, questions and replies may hold anything, and always stay text.
 package report
 
 import (
@@ -27,9 +27,10 @@ type Report struct {
 	Summary    *analysis.Summary
 	Source     Source
 	SwitchCure func(provider, model string) string // what to try when that provider ignores the thinking switch
+	Prices     string                              // the file of rates that the user gave, if any
 	Colour     bool                                // text only
 	Details    bool                                // the long report, where a format has a short one
-	Misses     bool                                // text only: list every attempt that did not pass, in place of the figures
+	Misses     bool                                // text only: list every attempt that was not correct, in place of the figures
 }
 
 // A visitor takes an attempt and its task, as the ledger has them, with its figures and its arm's name.
@@ -86,6 +87,8 @@ type section struct {
 	Title string
 	Parts []part
 	vital bool // part of the decision, so never folded away
+
+	hanging bool // its paragraphs are a list, which a terminal indents after the first line
 }
 
 // A part has one of Text, Command and Rows.
@@ -95,6 +98,8 @@ type part struct {
 	Rows    [][]string // the first is the header, unless it is nil
 	align   string     // of the columns, as for plain.Table
 	tones   []tone     // of the rows, or of the text; may be short
+
+	tallHeader bool // a terminal breaks the header's cells at their newlines
 }
 
 // A tone only ever adds colour to what the words already say.

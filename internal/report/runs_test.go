@@ -29,6 +29,15 @@ func of(t testing.TB, run *fakerun.Run, rules ...string) report.Report {
 	return report.Report{Summary: run.Summary(t, rules...), Source: run, SwitchCure: experiment.SwitchCure}
 }
 
+// long is the text report with --details.
+func long(t testing.TB, r report.Report) string {
+	r.Details = true
+	return render(t, "text", r)
+}
+
+// flat undoes the wrapping of text.
+func flat(text string) string { return strings.Join(strings.Fields(text), " ") }
+
 func times(n int, results ...string) []string { return slices.Repeat(results, n) }
 
 func numbered(prefix string, n int) (names []string) {

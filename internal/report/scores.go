@@ -10,13 +10,11 @@ import (
 
 func byScore(s *analysis.Summary) bool { return s.Run.Metric == analysis.Score }
 
-// basis says what a verdict goes by, unless that is passes as the rules or a command graded them.
+// basis says what a verdict goes by, unless that is what the user asked for, as the rules or a command graded it.
 func basis(s *analysis.Summary) string {
 	var words []string
-	if byScore(s) {
-		words = append(words, "by score")
-	} else if s.Run.Wanted == analysis.Score {
-		words = append(words, "by pass or fail, for lack of scores")
+	if !byScore(s) && s.Run.Wanted == analysis.Score {
+		words = append(words, "by accuracy, for lack of scores")
 	}
 	if s.Run.Judge != "" {
 		words = append(words, "as judged")
@@ -25,6 +23,14 @@ func basis(s *analysis.Summary) string {
 		return ""
 	}
 	return " (" + strings.Join(words, ", ") + ")"
+}
+
+// measure is what decides, for a sentence.
+func measure(s *analysis.Summary) string {
+	if byScore(s) {
+		return "the mean score"
+	}
+	return "accuracy"
 }
 
 // meanWords shows a mean score. Only full marks are 1.000, and only none are 0.000.
@@ -42,21 +48,15 @@ func scoreRange(a *analysis.Arm) string {
 	return fmt.Sprintf("%.3f to %.3f", a.ScoreInterval[0], a.ScoreInterval[1])
 }
 
-// scoreTrade says what an arm gains in score, and what a pass through the tasks costs.
-func scoreTrade(s *analysis.Summary, c *analysis.Comparison) string {
-	return fmt.Sprintf("The mean score of %s is %s against %s, or %s, for %s per pass.", name(c.Arm), meanWords(*s.Arms[c.ArmIndex].MeanScore),
-		meanWords(*s.Arms[c.BaselineIndex].MeanScore), points(100*c.Effect.Difference, level(s)+" "+span(c.Effect.Interval, 100)), price(s, c))
-}
-
-// byPasses is the verdict on accuracy, for a report in which the score decides.
-func byPasses(c *analysis.Comparison) string {
-	if c.AccuracyVerdict == nil {
+// byAccuracy is the verdict on accuracy, for a report in which the score decides.
+func byAccuracy(s *analysis.Summary, c *analysis.Comparison) string {
+	if !byScore(s) || c.AccuracyVerdict == nil {
 		return ""
 	}
-	return " By pass or fail, " + clause(c.Arm, c.AccuracyVerdict) + "."
+	return "By accuracy, " + clause(c.Arm, c.AccuracyVerdict) + "."
 }
 
-// possibleDrop is how far below zero an interval reaches. The plans' formula for what a run could miss is for passes.
+// possibleDrop is how far below zero an interval reaches. The plans' formula for what a run could miss is for accuracy.
 func possibleDrop(c *analysis.Comparison) string {
 	return "the interval allows a drop of up to " + plain.Points(max(0, -c.Effect.GateInterval[0]))
 }
@@ -102,7 +102,7 @@ func taskResult(s *analysis.Summary, t *analysis.Task, arm int) string {
 	if byScore(s) {
 		return ifAny(t.MeanScore(arm), twoPlaces)
 	}
-	return outOf(t.Correct(arm), t.Repeats)
+	return outOf(t.Correct(arm), t.Attempts(arm))
 }
 
 func twoPlaces(score float64) string { return fmt.Sprintf("%.2f", score) }

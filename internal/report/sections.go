@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"worthit/internal/analysis"
 	"worthit/internal/cmdline"
@@ -12,22 +13,39 @@ import (
 // listed is the most rows in a list that grows with the run. JSON has them all.
 const listed = 20
 
-// sections is the body of the report, with only what applies to this run.
+// sections is the body of the long report, less the choice, with only what applies to this run.
 func sections(r Report) []section {
 	s := r.Summary
-	all := []section{gatesSection(s), warningsSection(r), regradeSection(s)}
-	if s.Run.Blocks > 0 && !s.Run.PilotOnly && !r.Misses {
+	all := []section{gatesSection(s), warningsSection(r), regradeSection(s, 5*listed)}
+	if hasFigures(r) {
 		all = append(all, armsSection(s))
 		for _, c := range s.Comparisons {
 			all = append(all, testsSection(s, c))
 		}
-		all = append(all, ceilingSection(s), nextSection(s), fieldsSection(s), recallSection(s), confusionsSection(s))
+		all = append(all, standingsSection(s), ceilingSection(s), nextSection(s, true), fieldsSection(s), recallSection(s), confusionsSection(s))
 		all = append(all, tasksSection(r), tagsSection(s), contextSection(s))
 	}
+	return filled(all)
+}
+
+// longSections is the body of the report with --details.
+func longSections(r Report) []section {
+	all := sections(r)
+	if !hasFigures(r) {
+		return all
+	}
+	return slices.Insert(all, slices.IndexFunc(all, func(sec section) bool { return !sec.vital }), choiceSections(r.Summary)...)
+}
+
+func hasFigures(r Report) bool {
+	return r.Summary.Run.Blocks > 0 && !r.Summary.Run.PilotOnly && !r.Misses
+}
+
+func filled(all []section) []section {
 	return slices.DeleteFunc(all, func(sec section) bool { return len(sec.Parts) == 0 })
 }
 
-func regradeSection(s *analysis.Summary) section {
+func regradeSection(s *analysis.Summary, most int) section {
 	if s.Regrade == nil {
 		return section{}
 	}
@@ -35,8 +53,8 @@ func regradeSection(s *analysis.Summary) section {
 	sec := section{Title: "Graded again", Parts: []part{
 		paragraph(plain.Count(len(changes), "outcome")+" changed. The ledger is as it was.", neutral),
 	}}
-	rows := [][]string{{"task", "arm", "repeat", "was", "is"}}
-	for _, c := range changes[:min(len(changes), 5*listed)] {
+	rows := [][]string{{"task", "arm", "round", "was", "is"}}
+	for _, c := range changes[:min(len(changes), most)] {
 		rows = append(rows, []string{name(c.Task), name(c.Arm), fmt.Sprint(c.Repeat), string(c.From), string(c.To)})
 	}
 	if len(changes) > 0 {
@@ -48,64 +66,9 @@ func regradeSection(s *analysis.Summary) section {
 	return sec
 }
 
-func testsSection(s *analysis.Summary, c *analysis.Comparison) section {
-	rows, scores, label := [][]string{nil}, scoreRows(s, c), "difference"
-	if c.Score != nil {
-		label = "accuracy"
-	}
-	if byScore(s) { // what decides comes first
-		rows, scores = append(rows, scores...), nil
-	}
-	rows = append(rows, []string{label, points(100**c.Difference, level(s)+" "+span(*c.Interval, 100)+onThese)})
-	test := func(label string, p func(analysis.PValues) float64, remark string) {
-		text := plain.PValue(p(c.PValues))
-		if c.Adjusted != nil {
-			text += ", Holm " + plain.P(p(*c.Adjusted))
-		}
-		if s.EarlyStop != nil {
-			remark = "descriptive: stopped early"
-		}
-		rows = append(rows, []string{label, text + " (" + remark + ")"})
-	}
-	test("Fisher, by task", func(p analysis.PValues) float64 { return p.Stratified }, role(s, analysis.Accuracy, c.AccuracyVerdict))
-	test("Fisher, pooled", func(p analysis.PValues) float64 { return p.Fisher }, "non-submitters fail in both")
-	if s.Run.Ceiling != nil || s.Run.Notices {
-		test("Fisher, submitted", func(p analysis.PValues) float64 { return p.Submitted }, "submitted out of all")
-	}
-	if !byScore(s) {
-		test("sign-flip", func(p analysis.PValues) float64 { return p.SignFlip }, "for tasks like these")
-	}
-	detectable := plain.Points(*c.Detectable) + " or more, four times in five"
-	if *c.Detectable >= 1 {
-		detectable = "no difference reliably: the run is too small"
-	}
-	if s.EarlyStop == nil && !byScore(s) {
-		rows = append(rows, []string{"could detect", detectable})
-	}
-	rows = append(rows, scores...)
-	estimate := func(label string, e *analysis.Estimate, format func(float64) string, scope string) {
-		if e == nil {
-			return
-		}
-		text := format(e.Value)
-		if e.Interval != nil {
-			text += fmt.Sprintf(" (95%% interval %s to %s%s)", format(e.Interval[0]), format(e.Interval[1]), scope)
-		}
-		rows = append(rows, []string{label, text})
-	}
-	estimate("cost", c.CostRatio, plain.Times, onLikeThese)
-	estimate("latency", c.LatencyRatio, plain.Times, onLikeThese)
-	if extra := c.CostPerExtra; extra != nil && extra.Value <= 0 {
-		rows = append(rows, []string{"one more solved", "free: better and no dearer"})
-	} else {
-		estimate("one more solved", extra, plain.USD, onThese)
-	}
-	return section{Title: name(c.Arm) + " against " + name(c.Baseline), Parts: []part{{Rows: rows, align: "l"}}}
-}
-
 // nextSection follows the comparison that would take the largest run, since
-// one command runs all the arms.
-func nextSection(s *analysis.Summary) section {
+// one command runs all the arms. Unless it is long, it has the first step alone.
+func nextSection(s *analysis.Summary, long bool) section {
 	var next *analysis.Next
 	detectable := 0.0
 	for _, c := range s.Comparisons {
@@ -113,34 +76,60 @@ func nextSection(s *analysis.Summary) section {
 			next, detectable = c.Next, *c.Detectable
 		}
 	}
-	if next == nil {
-		return section{}
-	}
 	sec := section{Title: "What to run next"}
 	say := func(format string, args ...any) {
 		sec.Parts = append(sec.Parts, paragraph(fmt.Sprintf(format, args...), neutral))
 	}
-	if next.AllPass {
-		say("Both arms solved everything. Harder tasks would say more than repeats.")
-	}
-	if next.NonePass {
-		say("Neither arm solved anything. Read the misses before paying for more: the labels or the format may be at fault.")
-	}
-	for _, p := range next.Plans {
-		time := plain.Maybe(p.Seconds, func(s float64) string { return plain.Millis(1000 * s) })
-		say("To detect %.0f points on these tasks, run %s in a fresh ledger (cost %s, time %s):",
-			100*p.Difference, plain.Count(p.Repeats, "repeat"), plain.Maybe(p.CostUSD, plain.USD), time)
+	more := func() bool { return long || len(sec.Parts) == 0 }
+	plan := func(aim string, p analysis.Plan) {
+		sec.Title = "What to run next, in a fresh ledger"
+		say("%s, run %s%s:", aim, plain.Count(p.Repeats, "round"), planPrice(p))
 		sec.Parts = append(sec.Parts, part{Command: nextCommand(s, p)})
 	}
-	if next.MoreTasks {
+	if p := s.Pick; p != nil && p.Plan != nil {
+		plan("To settle the choice", *p.Plan)
+	}
+	if next == nil || !long && s.Pick != nil && s.Pick.Arm != nil { // the choice is made
+		return sec
+	}
+	if next.AllPass && more() {
+		say("Both arms got everything correct. Harder tasks would say more than rounds.")
+	}
+	if next.NonePass && more() {
+		say("Neither arm got anything correct. Read the misses before paying for more: the labels or the format may be at fault.")
+	}
+	for _, p := range next.Plans {
+		if more() {
+			plan(fmt.Sprintf("To detect %.0f points on these tasks", 100*p.Difference), p)
+		}
+	}
+	if next.MoreTasks && more() {
 		groups := ""
 		if next.UnitsNeeded != nil {
 			groups = ", in " + plain.Count(*next.UnitsNeeded, "group") + " of the present size"
 		}
-		say("To detect 10 points on tasks like these, no number of repeats is enough and more tasks would help: about %s in all%s.",
+		say("To detect 10 points on tasks like these, no number of rounds is enough and more tasks would help: about %s in all%s.",
 			plain.Int(*next.TasksNeeded), groups)
 	}
 	return sec
+}
+
+// planPrice is what a fresh run should take, as far as that is known.
+func planPrice(p analysis.Plan) string {
+	var known []string
+	if p.CostUSD != nil {
+		known = append(known, money(*p.CostUSD))
+	}
+	if p.Seconds != nil {
+		known = append(known, plain.Millis(1000**p.Seconds))
+	}
+	switch {
+	case known == nil:
+		return " (cost unknown)"
+	case p.CostUSD == nil:
+		known = append(known, "cost unknown")
+	}
+	return " (about " + strings.Join(known, ", ") + ")"
 }
 
 // nextCommand is the command that carries out a plan.

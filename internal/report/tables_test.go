@@ -15,7 +15,7 @@ func TestEstimateWithoutARate(t *testing.T) {
 		t.Fatal(err)
 	}
 	fits(t, b.String())
-	const want = "With 1 task and 3 repeats, the run would make at least 6 calls with at least 1,200 input tokens, for an unknown cost"
+	const want = "With 1 task and 3 rounds, the run would make at least 6 calls with at least 1,200 input tokens, for an unknown cost"
 	if got := strings.Join(strings.Fields(b.String()), " "); !strings.Contains(got, want) {
 		t.Error(got)
 	}

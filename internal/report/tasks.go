@@ -70,7 +70,7 @@ func tasksTitle(s *analysis.Summary) string {
 	if byScore(s) {
 		return "Mean score by task"
 	}
-	return "Passes by task"
+	return "Correct by task"
 }
 
 func tasksSection(r Report) section {
@@ -93,13 +93,22 @@ func tasksSection(r Report) section {
 	}
 	sec := section{Title: tasksTitle(s), Parts: []part{table}}
 	if flagged {
-		note := "Helped and hurt are leads to rerun, not proof"
-		if proven {
-			note += ", unless starred: those survive Holm's correction"
-		}
-		sec.Parts = append(sec.Parts, paragraph(note+"."+more, quiet))
+		sec.Parts = append(sec.Parts, paragraph(flagsNote(s, proven)+more, quiet))
 	}
 	return sec
+}
+
+// oneRound reports whether no task has more than one result in an arm, which cannot show that the arm helped or hurt it.
+func oneRound(s *analysis.Summary) bool { return s.Run.Blocks == s.Run.Tasks }
+
+func flagsNote(s *analysis.Summary, proven bool) string {
+	switch {
+	case oneRound(s):
+		return "With one attempt at each task, any of these may be luck."
+	case proven:
+		return "Any of these may be luck, but for the starred ones, which survive Holm's correction."
+	}
+	return "Any one of these may be luck."
 }
 
 // taskFlag says whether c's arm helped or hurt a task, with a star if that is proven.
@@ -119,7 +128,11 @@ func taskFlag(t *analysis.Task, c *analysis.Comparison) (flag string) {
 func flags(s *analysis.Summary, t *analysis.Task) (string, tone) {
 	var words []string
 	for _, c := range s.Comparisons {
-		if flag := taskFlag(t, c); flag != "" && len(s.Comparisons) > 1 {
+		flag := taskFlag(t, c)
+		if t.Repeats == 1 {
+			flag = map[string]string{"helped": "higher", "hurt": "lower"}[flag]
+		}
+		if flag != "" && len(s.Comparisons) > 1 {
 			words = append(words, name(c.Arm)+" "+flag)
 		} else if flag != "" {
 			words = append(words, flag)
@@ -170,7 +183,7 @@ func routing(r *analysis.Routing) string {
 		if cost == nil {
 			return plain.Percent(accuracy)
 		}
-		return plain.Percent(accuracy) + " at " + plain.USD(*cost) + " a pass"
+		return plain.Percent(accuracy) + " at " + plain.USD(*cost) + " a round"
 	}
 	gives := fmt.Sprintf("sending it %s, and the rest to %s, gives %s, against %s for everything", plain.Clip(plain.List(tags), 200),
 		name(r.Cheaper), result(r.Accuracy, r.PassCost), result(*r.DearerArm.Accuracy, r.DearerArm.PassCost))

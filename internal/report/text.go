@@ -4,14 +4,10 @@ import (
 	"bufio"
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
-	"worthit/internal/analysis"
 	"worthit/internal/plain"
-	"worthit/runner"
-	"worthit/tasks"
 )
 
 const indent = "  "
@@ -27,32 +23,28 @@ var toneCodes = map[tone]string{good: "32", bad: "31", caution: "33", quiet: "2"
 func writeText(w *bufio.Writer, r Report) error {
 	t, s := terminal{w, r.Colour}, r.Summary
 	if s.Simulated {
-		t.paint(plain.Wrap(simulatedLabel, "", "")+"\n", toneCodes[caution])
+		t.paint(plain.Wrap(simulatedLabel, "", ""), toneCodes[caution])
 	}
 	for _, f := range Lead(s) {
 		t.paint(plain.Wrap(f.Headline, "", ""), "1", toneCodes[f.Tone])
-		if f.Detail != "" {
-			t.paint(plain.Wrap(f.Detail, "", ""))
+		for sentence := range strings.Lines(f.Detail) {
+			t.paint(plain.Wrap(sentence, "", ""))
 		}
 		fmt.Fprintln(t)
 	}
 	t.paint(plain.Wrap(about(s), "", ""), toneCodes[quiet])
-	for _, sec := range sections(r) {
+	body := shortSections(r)
+	if r.Details {
+		body = longSections(r)
+	}
+	for _, sec := range body {
 		t.section(sec)
 	}
 	if r.Misses {
 		return t.misses(r)
 	}
-	if !s.Run.PilotOnly && slices.ContainsFunc(s.Arms, func(a *analysis.Arm) bool { return a.Correct < a.Attempts }) {
-		command := slices.Concat([]string{"worthit", "report"}, s.Run.Ledgers, []string{"--misses"})
-		if byScore(s) { // or the misses would stand under another verdict
-			command = append(command, "--metric", "score")
-		}
-		how := part{Command: plain.Command(command...)}
-		if s.Regrade != nil { // without this command's flags, they would be the old misses
-			how = paragraph("Add --misses to this command.", neutral)
-		}
-		t.section(section{Title: "Read the misses", Parts: []part{how}})
+	if sec := moreSection(r); len(sec.Parts) > 0 {
+		t.section(sec)
 	}
 	return nil
 }
@@ -76,7 +68,7 @@ func (t terminal) section(sec section) {
 			t.table(p)
 		case p.Command != "":
 			t.paint(plain.WrapCommand(p.Command, indent+indent))
-		case sec.vital: // a list, whose items need to stand apart
+		case sec.vital || sec.hanging: // a list, whose items need to stand apart
 			t.paint(plain.Wrap(p.Text, indent, indent+indent), toneCodes[p.Tone(0)])
 		default:
 			t.paint(plain.Wrap(p.Text, indent, indent), toneCodes[p.Tone(0)])
@@ -84,11 +76,27 @@ func (t terminal) section(sec section) {
 	}
 }
 
+// withHeaderLines gives a header a second row if any of its cells has two lines.
+func (p part) withHeaderLines() part {
+	if !p.tallHeader {
+		return p
+	}
+	top, bottom := make([]string, len(p.Rows[0])), slices.Clone(p.Rows[0])
+	for j, cell := range p.Rows[0] {
+		if first, second, ok := strings.Cut(cell, "\n"); ok {
+			top[j], bottom[j] = first, second
+		}
+	}
+	p.Rows, p.tones = slices.Concat([][]string{top, bottom}, p.Rows[1:]), slices.Concat([]tone{neutral}, p.tones)
+	return p
+}
+
 // table writes the columns that fit beside the first, and the rest below.
 func (t terminal) table(p part) {
 	if p.Rows[0] == nil {
 		p.Rows, p.tones = p.Rows[1:], p.tones[min(1, len(p.tones)):]
 	}
+	p = p.withHeaderLines()
 	widths := make([]int, len(p.Rows[0]))
 	for _, row := range p.Rows {
 		for j, cell := range row {
@@ -116,50 +124,6 @@ func (t terminal) table(p part) {
 		}
 		from = to
 	}
-}
-
-// misses lists every attempt that did not pass, task by task.
-func (t terminal) misses(r Report) error {
-	t.paint("\nMisses\n", "1")
-	if r.Summary.CountAttempts((*analysis.Row).Missed) == 0 {
-		t.paint(indent + "There are none.\n")
-	}
-	var last *string // the id of the task whose misses are being listed
-	return r.eachAttempt((*analysis.Row).Missed, func(task tasks.Task, a *runner.Attempt, row *analysis.Row, arm string) error {
-		if last == nil || *last != task.ID {
-			last = &task.ID
-			t.paint("\n"+plain.Clip(task.ID, plain.Columns)+"\n", "1")
-			t.field("  question     ", plain.Clip(task.Question, 250))
-			t.fieldIf("  files        ", plain.Clip(strings.Join(fileNames(task), ", "), 250))
-			t.fieldIf("  truth        ", plain.Clip(strings.Join(task.Answer, " | "), 250))
-			t.fieldIf("  rubric       ", plain.Clip(cmp.Or(task.Rubric, r.Summary.Run.Rubric), 250))
-		}
-		t.paint(plain.Wrap(fmt.Sprintf("%s, repeat %d: %s (%s)", name(arm), a.Repeat,
-			outcomeWords(a.Outcome), plain.Clip(a.Reason, 300)), indent, indent+indent), toneCodes[bad])
-		if r.Summary.Scored(row) {
-			t.field("    score      ", twoPlaces(row.Score()))
-		}
-		if row.Submitted() {
-			t.fieldIf("    wrong in   ", plain.Clip(wrongFields(a), 250))
-		}
-		if len(task.Answer) > 0 || a.Extracted != "" {
-			t.field("    extracted  ", plain.Clip(a.Extracted, 130))
-		}
-		t.field("    reply ends ", plain.Tail(replyText(a), 130))
-		return nil
-	})
-}
-
-func fileNames(task tasks.Task) (names []string) {
-	for _, f := range task.Files {
-		names = append(names, f.Name)
-	}
-	return names
-}
-
-func wrongFields(a *runner.Attempt) string {
-	names := slices.DeleteFunc(slices.Sorted(maps.Keys(a.Fields)), func(name string) bool { return a.Fields[name] })
-	return strings.Join(names, ", ")
 }
 
 func (t terminal) fieldIf(label, text string) {

@@ -44,22 +44,24 @@ func fits(t *testing.T, text string) {
 }
 
 func TestTextOfEdgeCases(t *testing.T) {
-	var all strings.Builder
+	var short, details strings.Builder
 	for _, e := range examples(t) {
-		all.WriteString("==== " + e.name + "\n" + render(t, "text", e.Report) + "\n")
+		short.WriteString("==== " + e.name + "\n" + render(t, "text", e.Report) + "\n")
+		details.WriteString("==== " + e.name + "\n" + long(t, e.Report) + "\n")
 	}
-	fits(t, all.String())
-	golden(t, "testdata/edges.txt", all.String())
+	fits(t, short.String()+details.String())
+	golden(t, "testdata/edges.txt", short.String())
+	golden(t, "testdata/edges_details.txt", details.String())
 }
 
 func TestOneLongAttemptDoesNotPassForASlowArm(t *testing.T) {
 	run := fakerun.Of(times(30, "+++ +++")...)
-	if text := render(t, "text", of(t, run)); strings.Contains(text, "A few long") {
+	if text := long(t, of(t, run)); strings.Contains(text, "A few long") {
 		t.Error(text)
 	}
 	run.Attempts[0].LatencyMS = 300_000
-	if text := strings.Join(strings.Fields(render(t, "text", of(t, run))), " "); !strings.Contains(text, "s less") ||
-		!strings.Contains(text, "A few long attempts decide the time: a typical one takes 1.88x as long.") {
+	if text := flat(long(t, of(t, run))); !strings.Contains(text, "s less") || !strings.Contains(text, "a typical request takes 1.0 s longer") ||
+		!strings.Contains(text, "A few long attempts decide the time per round: a typical one takes 1.88x as long.") {
 		t.Error(text)
 	}
 }
@@ -76,15 +78,8 @@ func TestColourAddsNothingButColour(t *testing.T) {
 	}
 }
 
-func TestTheFirstScreenHasTheDecision(t *testing.T) {
-	text := render(t, "text", of(t, fakerun.Of(times(100, "+-- +++", "+++ ++-")...)))
-	lines := strings.Split(text, "\n")
-	screen := strings.Join(lines[:24], "\n")
-	for _, want := range []string{"b is better than a", "Spent: ", "accuracy", "cost per correct answer", "Fisher, by task", "Fisher, pooled"} {
-		if !strings.Contains(screen, want) {
-			t.Errorf("the first 24 lines lack %q:\n%s", want, screen)
-		}
-	}
+func TestTheLongReportListsTheLargestChangesEachWay(t *testing.T) {
+	text := long(t, of(t, fakerun.Of(times(100, "+-- +++", "+++ ++-")...)))
 	if helped, hurt := strings.Count(text, "  helped\n"), strings.Count(text, "  hurt\n"); helped != 10 || hurt != 10 {
 		t.Errorf("of 200 tasks, %d helped and %d hurt are listed, want 10 of each", helped, hurt)
 	}
@@ -95,8 +90,9 @@ func TestManyArmsWithLongNamesFit(t *testing.T) {
 	for _, last := range "甲乙丙丁戊己庚" {
 		names = append(names, strings.Repeat("很长的名字", 20)+string(last))
 	}
-	text := render(t, "text", of(t, fakerun.Of(times(8, "-- ++ +- ++ ++ -+ ++")...).Name(names...), "better"))
-	fits(t, text)
+	r := of(t, fakerun.Of(times(8, "-- ++ +- ++ ++ -+ ++")...).Name(names...), "better")
+	text := long(t, r)
+	fits(t, text+render(t, "text", r))
 	if got := strings.Count(text, "100% (16/16)"); got != 4 || !strings.Contains(text, "名字庚") {
 		t.Errorf("some arm is missing or cannot be told apart:\n%s", text)
 	}
@@ -105,8 +101,8 @@ func TestManyArmsWithLongNamesFit(t *testing.T) {
 func TestAGeneratedIDComesWithItsQuestion(t *testing.T) {
 	run := fakerun.Of("+ -").Each("", func(a *runner.Attempt) { a.Task = "t_ab5mmnia" })
 	run.Tasks[0].ID, run.Tasks[0].Question = "t_ab5mmnia", "Which\nday"+strings.Repeat(" is it", 40)
-	text := render(t, "text", of(t, run))
-	if fits(t, text); !regexp.MustCompile(`t_ab5mmnia Which day is it.* 1/1 +0/1 +hurt`).MatchString(text) {
+	text := render(t, "text", of(t, run)) + long(t, of(t, run))
+	if fits(t, text); !regexp.MustCompile(`worse on 1: t_ab5mmnia Which day(?s:.*)t_ab5mmnia Which day is it.* 1/1 +0/1 +lower`).MatchString(text) {
 		t.Error(text)
 	}
 }
@@ -186,7 +182,7 @@ func TestPrefixMissingIsShownOnlyWhereAPrefixWasAskedFor(t *testing.T) {
 		"no answer":               {func(r *fakerun.Run) { r.Tasks[0].Answer = nil }, false},
 		"a rubric":                {func(r *fakerun.Run) { r.Judged("big").Settings.Judge.Rubric = "It is polite." }, false},
 	} {
-		if text := render(t, "text", of(t, edit(fakerun.Of("+-"), c.change))); strings.Contains(text, "prefix missing") != c.shown {
+		if text := long(t, of(t, edit(fakerun.Of("+-"), c.change))); strings.Contains(text, "prefix missing") != c.shown {
 			t.Errorf("with %s:\n%s", what, text)
 		}
 	}

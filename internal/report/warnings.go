@@ -36,7 +36,7 @@ func (r Report) Message(w analysis.Warning) string {
 	case "rests_on_errors":
 		return restsOnErrors(r.Summary, w)
 	case "replies_lost":
-		earned, doubt := "passed", "which may have raised its score"
+		earned, doubt := "was correct in", "which may have raised its score"
 		if byScore(r.Summary) {
 			earned = "scored in"
 		}
@@ -77,7 +77,7 @@ func (r Report) Message(w analysis.Warning) string {
 		} else if w.Arm.Budget.AtCeiling > 0 {
 			cure = "one turn can leap from outside the reserve past the ceiling, so raise --reserve"
 		}
-		return "no attempt of arm " + w.Arm.Name + " ended a tool round within --reserve of the ceiling, so it was told nothing; " + cure
+		return "no attempt of arm " + w.Arm.Name + " ended a tool turn within --reserve of the ceiling, so it was told nothing; " + cure
 	case "ceiling_cut_nobody":
 		cure := "lower --ceiling, or use --ceiling auto"
 		if w.Cause == analysis.MeasuredCeiling {
@@ -91,9 +91,9 @@ func (r Report) Message(w analysis.Warning) string {
 		return countOf(w.Count, w.Total, "request") + " have no reported usage, so the true tokens and cost may be higher"
 	case "extended_after_look":
 		if w.Cause == analysis.InBaseline {
-			return "the baseline had repeats added after it had finished, so statistical gates are inconclusive; record a fresh one"
+			return "the baseline had rounds added after it had finished, so statistical gates are inconclusive; record a fresh one"
 		}
-		return "repeats were added after the run had finished. That is a second look at the data, " +
+		return "rounds were added after the run had finished. That is a second look at the data, " +
 			"so p-values are too small and statistical gates are inconclusive; confirm in a fresh ledger"
 	case "no_price", "baseline_incomplete":
 		if w.Earlier != nil {
@@ -108,20 +108,20 @@ func (r Report) Message(w analysis.Warning) string {
 		}
 		return noRate(w)
 	case "repeats_identical":
-		seen := "many repeats are copies of an earlier reply, as from a response cache or temperature 0"
+		seen := "many replies are copies of an earlier round's, as from a response cache or temperature 0"
 		if w.Cause == analysis.SameAnswers {
-			seen = "nearly every repeat gave the same short answer as the first, as is usual for labels or at temperature 0"
+			seen = "later rounds nearly always gave the same short answer as the first, as is usual for labels or at temperature 0"
 		}
-		return seen + ", so tests and intervals use the first repeat alone; add tasks, not repeats"
+		return seen + ", so tests and intervals use the first round alone; add tasks, not rounds"
 	case "bad_scores":
-		effect := "so no score is shown, and its passes and fails stand"
+		effect := "so no score is shown, and accuracy is not affected"
 		if w.Fatal {
 			effect = "so --metric score has nothing to go by"
 		}
 		return "the grader gave " + attempts + " a score that is not a number from 0 to 1, " + effect + "; have it print a score in that range, " +
 			"then grade the replies again, with no new call, by `worthit report LEDGER --regrade --grader-cmd COMMAND`"
 	case "judge_contradicts":
-		return fmt.Sprintf("the judge gave a score under 0.5 to %d of the %d replies that it passed, so it may not be following the rubric; "+
+		return fmt.Sprintf("the judge gave a score under 0.5 to %d of the %d replies that it called correct, so it may not be following the rubric; "+
 			"check it on replies that you have labelled, with `worthit grade --judge`", w.Count, w.Total)
 	case "one_price":
 		return fmt.Sprintf("arms %s and %s ran at different service tiers, and one row of your price file priced both, so their costs leave out that difference; "+
@@ -146,7 +146,7 @@ func (r Report) Message(w analysis.Warning) string {
 	return map[string]string{
 		"shard_missing": "no ledger was given for shard " + names + "; name every shard's ledger",
 		"incomplete":    "the figures leave out " + countOf(w.Count, w.Total, "block") + whyIncomplete(w),
-		"no_scores":     "no grader gave a score, so pass or fail decides in spite of --metric score; scores come from the json grader, --grader-cmd and a judge",
+		"no_scores":     "no grader gave a score, so accuracy decides in spite of --metric score; scores come from the json grader, --grader-cmd and a judge",
 		"pilot_only":    "this is the pilot round alone; the experiment did not begin",
 		"queued": fmt.Sprintf("%d requests at once shared a local server, so latency and --timeout include their waits for each other; "+
 			"--concurrency 1 times each alone", w.Count),

@@ -111,7 +111,7 @@ func (shards Shards) checkLatest(l *ledger.Outline, ignore ...string) error {
 	}
 	if l.Settings.Repeats != first.Settings.Repeats {
 		return fmt.Errorf("%s has %s and %s has %d\nhint: resume the shorter shard with the same --repeats",
-			first.Path, plain.Count(first.Settings.Repeats, "repeat"), l.Path, l.Settings.Repeats)
+			first.Path, plain.Count(first.Settings.Repeats, "round"), l.Path, l.Settings.Repeats)
 	}
 	return nil
 }

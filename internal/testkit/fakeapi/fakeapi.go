@@ -36,7 +36,7 @@ type Request struct {
 	Model, Effort    string
 	MaxTokens        int
 	System, Question string // the system message, and the user's last
-	Turn             int    // one more than the tool rounds in the history
+	Turn             int    // one more than the tool turns in the history
 	Files            []File // in all the user's messages
 }
 

@@ -1,0 +1,139 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"worthit/internal/analysis"
+	"worthit/internal/plain"
+)
+
+// spelledOut is the most comparisons that get a finding each in the opening. The long report has them all.
+const spelledOut = 3
+
+// manyArms is the opening of a run with several comparisons.
+func manyArms(s *analysis.Summary) (findings []Finding) {
+	doubtful := slices.DeleteFunc(slices.Clone(s.Comparisons), sound)
+	for _, c := range doubtful[:min(len(doubtful), spelledOut)] {
+		findings = append(findings, verdict(s, c, ""))
+	}
+	var pick []Finding
+	tied := !anyDiffer(s) && (s.Pick == nil || !slices.ContainsFunc(s.Pick.Standings, func(a analysis.Standing) bool { return a.Status == analysis.WithinMargin }))
+	if s.Pick != nil && s.Trusted {
+		pick = []Finding{pickFinding(s, !tied)}
+	}
+	switch {
+	case len(doubtful) == len(s.Comparisons):
+		return append(findings, pick...)
+	case s.Baseline != nil:
+		return slices.Concat(findings, againstEarlier(s), pick)
+	case tied:
+		return slices.Concat(findings, []Finding{noneDiffer(s)}, pick)
+	case pick == nil:
+		return append(findings, Finding{Headline: tally(s)})
+	}
+	if len(s.Arms) <= roomyArms || picked(s) == nil {
+		pick[0].Detail = sentences(pick[0].Detail, tally(s))
+	}
+	return append(pick, findings...)
+}
+
+// sound reports whether a comparison has a verdict that rests on no errors.
+func sound(c *analysis.Comparison) bool { return c.Verdict != nil && c.WithoutFaults == nil }
+
+func withVerdict(s *analysis.Summary, v analysis.Verdict) []*analysis.Comparison {
+	return slices.DeleteFunc(slices.Clone(s.Comparisons), func(c *analysis.Comparison) bool { return !sound(c) || !c.Is(v) })
+}
+
+func anyDiffer(s *analysis.Summary) bool {
+	return len(withVerdict(s, analysis.Better))+len(withVerdict(s, analysis.Worse)) > 0
+}
+
+// tally says in one sentence how the arms fared against their baseline.
+func tally(s *analysis.Summary) string {
+	var clauses []string
+	for _, v := range []analysis.Verdict{analysis.Better, analysis.Worse} {
+		var arms []string
+		for _, c := range withVerdict(s, v) {
+			arms = append(arms, pairOf(s, c).armWords)
+		}
+		if len(arms) > 2 {
+			arms = []string{plain.Count(len(arms), "arm")}
+		}
+		if len(arms) > 0 {
+			clauses = append(clauses, plain.List(arms)+" did "+string(v))
+		}
+	}
+	base := pairOf(s, s.Comparisons[0]).baseWords
+	switch {
+	case clauses == nil:
+		return "No difference from " + base + " was detected."
+	case !s.Trusted:
+		return "Against " + base + ", " + strings.Join(clauses, " and ") + basis(s) + "."
+	}
+	return "Against " + base + ", " + strings.Join(clauses, " and ") + ", which is unlikely to be luck."
+}
+
+// missedInAny is what the run could have missed in any of these comparisons.
+func missedInAny(s *analysis.Summary, tied []*analysis.Comparison) string {
+	widest, lowest := tied[0].Effect.Interval, levelOf(s, tied[0])
+	for _, c := range tied {
+		widest = widest.Hull(c.Effect.Interval)
+		if levelOf(s, c) != lowest {
+			lowest = "95% interval"
+		}
+	}
+	return couldMiss(s, widest, "a switch", lowest)
+}
+
+func noneDiffer(s *analysis.Summary) Finding {
+	tied := withVerdict(s, analysis.NoDifference)
+	first := pairOf(s, tied[0])
+	arms, others := []*analysis.Arm{first.base}, []string{}
+	for _, c := range tied {
+		arms = append(arms, s.Arms[c.ArmIndex])
+	}
+	q := qualities(s, arms...)
+	for i, c := range tied {
+		others = append(others, pairOf(s, c).armWords+" ("+q[1+i]+")")
+	}
+	if len(others) > 2 {
+		others = []string{"any of " + plain.Count(len(others), "other arm")}
+	}
+	f := Finding{
+		Headline: fmt.Sprintf("No difference detected%s between %s (%s) and %s.", basis(s), first.baseWords, result(s, q[0]), strings.Join(others, " or ")),
+		Detail:   missedInAny(s, tied),
+	}
+	if !slices.ContainsFunc(tied, func(c *analysis.Comparison) bool { return c.GainUnder == nil }) {
+		f.Detail = "Any gain from a switch is under " + exactPoints(*tied[0].GainUnder) + onThese + "."
+	}
+	if s.Trusted {
+		f.Detail = sentences(f.Detail, use("Keep", first.baseWords)+" for now: nothing here shows that a switch is better.")
+	}
+	return f
+}
+
+// againstEarlier is the opening of several arms that are each compared with an earlier run, with bad news first.
+func againstEarlier(s *analysis.Summary) (findings []Finding) {
+	changed := slices.Concat(withVerdict(s, analysis.Worse), withVerdict(s, analysis.Better))
+	for _, c := range changed[:min(len(changed), spelledOut)] {
+		findings = append(findings, verdict(s, c, advice(s, c)))
+	}
+	if rest := len(changed) - spelledOut; rest > 0 {
+		findings = append(findings, Finding{Headline: plain.Count(rest, "more arm") + " changed too, as the table shows."})
+	}
+	tied := withVerdict(s, analysis.NoDifference)
+	if len(tied) == 0 {
+		return findings
+	}
+	var arms []string
+	for _, c := range tied {
+		arms = append(arms, name(c.Arm))
+	}
+	f := Finding{Headline: "No difference detected" + basis(s) + " between this run and the earlier one for " + few(arms, 3) + ".", Detail: missedInAny(s, tied)}
+	if s.Trusted && len(changed) == 0 {
+		f.Detail = sentences(f.Detail, "Keep the change if you can accept a loss that large.")
+	}
+	return append(findings, f)
+}

@@ -1,0 +1,127 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"worthit/internal/analysis"
+	"worthit/internal/plain"
+	"worthit/runner"
+	"worthit/tasks"
+)
+
+// The most columns that the list of misses shows of a text of the task, of a reply in words, and of JSON.
+const (
+	taskColumns  = 250
+	replyColumns = 130
+	jsonColumns  = 400
+)
+
+// misses lists every attempt that was not correct, task by task.
+func (t terminal) misses(r Report) error {
+	t.paint("\nMisses\n", "1")
+	if r.Summary.CountAttempts((*analysis.Row).Missed) == 0 {
+		t.paint(indent + "There are none.\n")
+	}
+	var last *string // the id of the task whose misses are being listed
+	return r.eachAttempt((*analysis.Row).Missed, func(task tasks.Task, a *runner.Attempt, row *analysis.Row, arm string) error {
+		if last == nil || *last != task.ID {
+			last = &task.ID
+			t.missedTask(task, r.Summary.Run.Rubric)
+		}
+		t.paint(plain.Wrap(fmt.Sprintf("%s, round %d: %s (%s)", name(arm), a.Repeat,
+			outcomeWords(a.Outcome), plain.Clip(a.Reason, 300)), indent, indent+indent), toneCodes[bad])
+		if r.Summary.Scored(row) {
+			t.field("    score      ", twoPlaces(row.Score()))
+		}
+		if row.Submitted() {
+			t.fieldIf("    wrong in   ", plain.Clip(wrongFields(a), taskColumns))
+		}
+		t.missedReply(task, a)
+		return nil
+	})
+}
+
+func (t terminal) missedTask(task tasks.Task, rubric string) {
+	t.paint("\n"+plain.Clip(task.ID, plain.Columns)+"\n", "1")
+	t.field("  question     ", plain.Clip(task.Question, taskColumns))
+	t.fieldIf("  files        ", plain.Clip(strings.Join(fileNames(task), ", "), taskColumns))
+	var truths []string
+	columns := taskColumns
+	for _, answer := range task.Answer {
+		text, isJSON := spacedJSON(answer)
+		if truths = append(truths, text); isJSON {
+			columns = jsonColumns
+		}
+	}
+	t.fieldIf("  truth        ", clipWords(strings.Join(truths, " | "), columns))
+	t.fieldIf("  rubric       ", plain.Clip(cmp.Or(task.Rubric, rubric), taskColumns))
+}
+
+// missedReply shows the answer that was graded, and the end of the reply where that adds something.
+func (t terminal) missedReply(task tasks.Task, a *runner.Attempt) {
+	reply, replyIsJSON := spacedJSON(replyText(a))
+	answer, answerIsJSON := spacedJSON(a.Extracted)
+	switch {
+	case answerIsJSON: // a reply around it would end in the same JSON
+		t.field("    extracted  ", clipWords(answer, jsonColumns))
+		return
+	case replyIsJSON && strings.HasPrefix(strings.TrimSpace(a.Extracted), reply[:1]): // the answer is this JSON, cut short
+	case len(task.Answer) > 0 || a.Extracted != "":
+		t.field("    extracted  ", clipWords(answer, replyColumns))
+	}
+	switch {
+	case replyIsJSON:
+		t.field("    reply      ", clipWords(reply, jsonColumns))
+	case reply == "" || plain.Line(reply) != plain.Line(answer):
+		t.field("    reply ends ", tailWords(reply, replyColumns))
+	}
+}
+
+// spacedJSON puts a space after each comma and colon of a JSON object or list, so that lines can break there.
+// It leaves any other text as it is.
+func spacedJSON(text string) (_ string, isJSON bool) {
+	value := jsontext.Value(text)
+	if kind := value.Kind(); kind != '{' && kind != '[' || value.Compact(jsontext.SpaceAfterComma(true), jsontext.SpaceAfterColon(true)) != nil {
+		return text, false
+	}
+	return string(value), true
+}
+
+// longestWord is the most bytes that a cut gives up in order to fall between two words.
+const longestWord = 30
+
+// clipWords is plain.Clip, ending with a whole word.
+func clipWords(text string, columns int) string {
+	clipped := plain.Clip(text, columns)
+	if i := strings.LastIndexByte(clipped, ' '); i >= 0 && len(clipped)-i <= longestWord && clipped != plain.Line(text) {
+		return clipped[:i] + " …"
+	}
+	return clipped
+}
+
+// tailWords is plain.Tail, starting with a whole word.
+func tailWords(text string, columns int) string {
+	clipped := plain.Tail(text, columns)
+	if i := strings.IndexByte(clipped, ' '); i >= 0 && i <= longestWord && clipped != plain.Line(text) {
+		return "…" + clipped[i:]
+	}
+	return clipped
+}
+
+func fileNames(task tasks.Task) (names []string) {
+	for _, f := range task.Files {
+		names = append(names, f.Name)
+	}
+	return names
+}
+
+func wrongFields(a *runner.Attempt) string {
+	names := slices.DeleteFunc(slices.Sorted(maps.Keys(a.Fields)), func(name string) bool { return a.Fields[name] })
+	return strings.Join(names, ", ")
+}

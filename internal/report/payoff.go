@@ -1,0 +1,178 @@
+package report
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"worthit/internal/analysis"
+	"worthit/internal/plain"
+)
+
+const resembleNote = "These figures hold only if your tasks resemble your traffic."
+
+// worth is whether a comparison's arm pays, or empty if that was not worked out.
+func worth(c *analysis.Comparison) analysis.Worth {
+	if c.Payoff == nil || c.Payoff.Verdict == nil {
+		return ""
+	}
+	return *c.Payoff.Verdict
+}
+
+// valued is the thing that --value gives the worth of.
+func valued(s *analysis.Summary) string {
+	if byScore(s) {
+		return "a full score"
+	}
+	return "a correct answer"
+}
+
+func atValue(s *analysis.Summary) string { return "at " + money(*s.Run.Value) + " " + valued(s) }
+
+// netOf is a comparison's net gain and what it is counted over: a month if the user gave a volume.
+func netOf(s *analysis.Summary, c *analysis.Comparison) (net *analysis.Estimate, per string) {
+	if s.Run.Volume != nil {
+		return c.MonthlyNet, "a month"
+	}
+	return c.Payoff.Net, "per " + unit(s)
+}
+
+func netSize(s *analysis.Summary, c *analysis.Comparison) string {
+	net, per := netOf(s, c)
+	return money(math.Abs(net.Value)) + " " + per
+}
+
+func netRange(net *analysis.Estimate) string {
+	return money(net.Interval[0]) + " to " + money(net.Interval[1])
+}
+
+var refusals = map[analysis.Reason]string{
+	analysis.UnknownCost:  "a cost is unknown; --prices FILE gives the rates",
+	analysis.NotTrusted:   "the run is not to be trusted",
+	analysis.TooFewTasks:  "it takes at least two different tasks",
+	analysis.StoppedEarly: "the run stopped early, which tends to overstate a gain; start a fresh run without --stop-early",
+}
+
+func payoffSection(s *analysis.Summary) section {
+	if s.Run.Volume == nil && s.Run.Value == nil {
+		return section{}
+	}
+	sec := section{Title: "In dollars"}
+	say := func(text string, t tone) {
+		if !slices.ContainsFunc(sec.Parts, func(p part) bool { return p.Text == text }) {
+			sec.Parts = append(sec.Parts, paragraph(text, t))
+		}
+	}
+	worked := slices.DeleteFunc(slices.Clone(s.Comparisons), func(c *analysis.Comparison) bool { return c.Payoff.Reason != "" })
+	switch {
+	case len(worked) == 0:
+	case len(s.Comparisons) == 1:
+		if s.Run.Value != nil {
+			say(netWords(s, worked[0]), neutral)
+		}
+		say(breakEvenWords(s, worked[0]), neutral)
+	case s.Run.Value != nil:
+		against := pairOf(s, worked[0]).baseWords
+		sec.Title, sec.Parts = "In dollars, against "+against+" and "+atValue(s), []part{netTable(s, worked)}
+	}
+	for _, c := range s.Comparisons {
+		if c.Payoff.Reason != "" && s.Run.Value != nil {
+			say("No net gain is given"+map[bool]string{true: " for some arms"}[len(worked) > 0]+", since "+refusals[c.Payoff.Reason]+".", caution)
+		}
+	}
+	if len(s.Comparisons) == 0 && s.Run.Value != nil {
+		say("No net gain is given, since it takes two arms.", caution)
+	}
+	if len(worked) > 0 || s.Run.Volume != nil && slices.ContainsFunc(s.Arms, func(a *analysis.Arm) bool { return a.MonthlyCost != nil }) {
+		if len(sec.Parts) == 0 {
+			say(fmt.Sprintf("A month is %s. With --value, the report also says what each arm gains.", plain.Count(*s.Run.Volume, unit(s))), neutral)
+		}
+		say(familyNote(s, worked)+resembleNote+cacheNote(s), quiet)
+	}
+	return sec
+}
+
+// familyNote explains an arm that is unclear although its own interval leaves out zero, if there is one.
+func familyNote(s *analysis.Summary, worked []*analysis.Comparison) string {
+	if !slices.ContainsFunc(worked, func(c *analysis.Comparison) bool {
+		return worth(c) == analysis.Unclear && (c.Payoff.Net.Interval[0] > 0 || c.Payoff.Net.Interval[1] < 0)
+	}) {
+		return ""
+	}
+	return "With " + plain.Count(len(s.Comparisons), "comparison") + ", an interval that only just leaves out zero is still unclear. "
+}
+
+// cacheNote warns that a run's costs may be low, since each round sends the same prompts again.
+func cacheNote(s *analysis.Summary) string {
+	if !slices.ContainsFunc(s.Arms, func(a *analysis.Arm) bool { return a.UncachedPass != nil }) {
+		return ""
+	}
+	return " They include savings from the prompt cache, which new requests may not get."
+}
+
+// switchWords is the subject of a sentence on a comparison's dollars.
+func switchWords(s *analysis.Summary, c *analysis.Comparison) string {
+	if s.Baseline != nil {
+		return "the change"
+	}
+	return "switching to " + pairOf(s, c).armWords
+}
+
+func netWords(s *analysis.Summary, c *analysis.Comparison) string {
+	net, per := netOf(s, c)
+	end := map[analysis.Worth]string{analysis.Pays: "so it pays", analysis.Loses: "so it loses money", analysis.Unclear: "so it may or may not pay"}[worth(c)]
+	return fmt.Sprintf("%s, the net gain from %s is %s %s%s (95%% interval %s), %s.",
+		capital(atValue(s)), switchWords(s, c), money(net.Value), per, basis(s), netRange(net), end)
+}
+
+func breakEvenWords(s *analysis.Summary, c *analysis.Comparison) string {
+	b, subject := c.Payoff.BreakEven, capital(switchWords(s, c))
+	switch b.Case {
+	case analysis.AlwaysPays:
+		return subject + " looks no worse and no dearer, so it has no break-even value."
+	case analysis.NeverPays:
+		return subject + " looks no better and no cheaper, so it appears never to pay."
+	}
+	interval := ""
+	switch {
+	case b.AtLeast == nil:
+	case b.AtMost != nil:
+		interval = " (95% interval " + money(*b.AtLeast) + " to " + money(*b.AtMost) + ")"
+	case *b.AtLeast > 0:
+		interval = " (95% interval: at least " + money(*b.AtLeast) + ")"
+	default:
+		interval = " (95% interval: any value)"
+	}
+	side := map[analysis.Trade]string{analysis.PaysAbove: "more", analysis.PaysBelow: "less"}[b.Case]
+	return fmt.Sprintf("%s breaks even when %s is worth %s%s, and gains when it is worth %s.", subject, valued(s), money(*b.Value), interval, side)
+}
+
+// netTable has the arms of comparisons that have a net gain, cheapest first.
+func netTable(s *analysis.Summary, worked []*analysis.Comparison) part {
+	of := map[*analysis.Arm]*analysis.Comparison{}
+	var arms []*analysis.Arm
+	for _, c := range worked {
+		of[s.Arms[c.ArmIndex]], arms = c, append(arms, s.Arms[c.ArmIndex])
+	}
+	net := func(a *analysis.Arm) *analysis.Estimate {
+		e, _ := netOf(s, of[a])
+		return e
+	}
+	_, per := netOf(s, worked[0])
+	table := newArmRows(byCost(arms))
+	table.column("net "+per, func(a *analysis.Arm) string { return money(net(a).Value) })
+	table.column("95% interval", func(a *analysis.Arm) string { return netRange(net(a)) })
+	table.wordsColumn("", func(a *analysis.Arm) string { return string(worth(of[a])) })
+	table.wordsColumn("break-even", func(a *analysis.Arm) string {
+		switch b := of[a].Payoff.BreakEven; b.Case {
+		case analysis.PaysAbove:
+			return "over " + money(*b.Value)
+		case analysis.PaysBelow:
+			return "under " + money(*b.Value)
+		case analysis.AlwaysPays:
+			return "any value"
+		}
+		return "never"
+	})
+	return table.part
+}
