@@ -92,7 +92,7 @@ var outputs = []signature{
 	{"<", []string{"<testsuite", `name="worthit`}, nil},
 	{"<", []string{"img-src data:; base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'"}, nil},
 	// The text and Markdown reports, but not a page that quotes one as code
-	{"", []string{"concurrency", "Spent"}, regexp.MustCompile("\\A[^`]*\\stasks?\\s+from\\s[^`]*\\srepeats?,\\s+concurrency\\s+\\d")},
+	{"", []string{"concurrency", "Spent"}, regexp.MustCompile("\\A[^`]*\\stasks?\\s+from\\s[^`]*\\s(round|repeat)s?,\\s+concurrency\\s+\\d")},
 	// A log of a run, which may start with remarks on the tasks or the config
 	{"", []string{"using the demo model:"}, regexp.MustCompile("\\A([^`]*\n)?using the demo model:")},
 	{"", []string{"using ", " through ", " at http"}, regexp.MustCompile("\\A([^`]*\n)?using \\S+ through \\S+ at http\\S+( \\(.*\\))?\r?\n")},
