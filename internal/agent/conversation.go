@@ -19,7 +19,8 @@ const maxConversations = 64
 // subagents, among the requests that name the arm's model.
 //
 // The main one is the first that offers tools. Another with tools takes over once
-// it has come to an answer, as after a compaction. For an agent that never
+// it has come to an answer, as after a compaction, unless it began while the main
+// one was at work: a subagent may go on in the background. For an agent that never
 // offers tools, it is one that opens with the prompt, or goes on for a second turn.
 type Conversations struct {
 	Prompt    string
@@ -35,6 +36,10 @@ type Conversation struct {
 	tools   bool
 	goesOn  bool // it has had a second turn
 	Ousted  bool // it was taken for the main one by mistake
+	helper  bool // it began while the main one was at work
+	works   bool // it has called a tool, and come to no answer since
+
+	ending ending // of its last turn
 
 	// Of the last reply.
 	replyID  string
@@ -88,7 +93,7 @@ func (cs *Conversations) Place(r *provider.Foreign) Turn {
 	}
 	key := maphash.String(seed, opening.String())
 	if t.Conversation = cs.find(r, key, spoken); t.Conversation == nil {
-		t.Conversation = &Conversation{opening: key, tools: r.Tools, systemStays: r.SystemStays}
+		t.Conversation = &Conversation{opening: key, tools: r.Tools, systemStays: r.SystemStays, helper: cs.main != nil && cs.main.works}
 		cs.all = append(cs.all[max(0, len(cs.all)-maxConversations):], t.Conversation)
 		t.Results, t.last = nil, -1 // any earlier turns are examples, or what a compaction kept
 	} else if spoken {
@@ -105,7 +110,34 @@ func (cs *Conversations) Place(r *provider.Foreign) Turn {
 	}
 	// A request that repeats the history without its tools asks for a summary or a title.
 	t.Main = t.Conversation == cs.main && (r.Tools || !t.tools || t.last >= 0 && r.Entries[len(r.Entries)-1].Role == wire.Tool)
+	t.Main = t.Main && !t.goesBack()
 	return t
+}
+
+// goesBack reports whether the turn leaves out the calls of the last reply, and
+// asks something new in their place, as Claude Code does for a summary.
+func (t Turn) goesBack() bool {
+	var now ending
+	if r := t.request; t.last >= 0 && r.Previous == "" {
+		remark := r.Remark
+		if last := r.Entries[len(r.Entries)-1]; last.Role == wire.User {
+			remark = last.Text()
+		}
+		now = ending{strings.Clone(r.Entries[t.last].CallID), t.last, maphash.String(seed, remark), remark != ""}
+	}
+	if was := t.ending; len(t.callIDs) > 0 && now.callID != "" && now.callID == was.callID && now.at == was.at && now.remarks && now.remark != was.remark {
+		return true
+	}
+	t.ending = now
+	return false
+}
+
+// An ending is the last result in a request, and what the agent said after it.
+type ending struct {
+	callID  string
+	at      int // among the entries
+	remark  uint64
+	remarks bool
 }
 
 func (cs *Conversations) find(r *provider.Foreign, opening uint64, spoken bool) *Conversation {
@@ -131,7 +163,7 @@ func (cs *Conversations) find(r *provider.Foreign, opening uint64, spoken bool) 
 func (cs *Conversations) leads(c *Conversation, r *provider.Foreign) bool {
 	switch main := cs.main; {
 	case c.tools:
-		return main == nil || !main.tools || main.answered
+		return main == nil || !main.tools || main.answered && !c.helper
 	case cs.UsesTools.Load(), main != nil && main.goesOn:
 		return false
 	}
@@ -200,6 +232,7 @@ func (t Turn) marks() []mark {
 func (t Turn) Answer(reply *model.Reply) {
 	t.replyID, t.callIDs, t.unanswered = strings.Clone(reply.ID), nil, ""
 	t.answered = len(reply.ToolCalls) == 0 && reply.Finish == model.Stop && !reply.Paused
+	t.works = len(reply.ToolCalls) > 0 || t.works && !t.answered
 	for _, call := range reply.ToolCalls {
 		t.callIDs = append(t.callIDs, strings.Clone(call.ID))
 	}

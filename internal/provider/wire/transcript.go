@@ -18,7 +18,8 @@ type Transcript struct {
 	System      Place
 	SystemStays bool
 
-	AddsTools bool // some are offered among the turns
+	AddsTools bool   // some are offered among the turns
+	Remark    string // a text that follows the results in the last turn, and is no entry
 }
 
 // The roles of an [Entry].
