@@ -50,6 +50,7 @@ func (d dice) spread(sigma float64) float64 { return math.Exp(sigma * d.NormFloa
 // A turn is one request, as the model understands it.
 type turn struct {
 	task   tasks.Task
+	arm    string
 	words  *wording
 	prefix string
 	effort float64
@@ -65,9 +66,14 @@ type turn struct {
 
 	steps []step // the tool calls so far
 
+	forAgent bool   // the request is from the user's own agent
+	checked  bool   // its folder is graded, and not its reply
+	stuck    string // why the model cannot do the agent's work
+
 	// What the latest notice in the request said.
 	noticeMode   runner.NoticeMode // "" if there is none
 	noticeTokens int               // what is left, else the ceiling; 0 if it gave no number
+	urgentFrom   int               // the steps that it had made when it first heard that tokens are running out
 }
 
 // A step is a tool call with its result.
@@ -86,10 +92,14 @@ func (t *turn) recall(messages []message, n notice) {
 		for _, call := range m.ToolCalls {
 			calls[call.ID] = call.Function
 		}
+		calm := t.urgency() == 0
 		content := t.takeNotice(n, m)
 		if m.Role == "tool" {
 			call := calls[m.ToolCallID]
 			t.steps = append(t.steps, step{call.Name, call.Arguments, content})
+		}
+		if calm {
+			t.urgentFrom = len(t.steps)
 		}
 	}
 }
@@ -106,22 +116,30 @@ func (t *turn) queueTime(uncached int) time.Duration {
 // play returns the reply that the model would give if it had no cap.
 func (t *turn) play() reply {
 	gradesCalls := t.task.Grader == "call"
+	work := t.useTools
+	if t.forAgent {
+		work = t.workForAgent
+	}
 	if !gradesCalls {
-		if r, ok := t.useTools(); ok {
+		if r, ok := work(); ok {
 			return r
 		}
 	}
-	d := t.difficulty()
-	wanted := d.tokens * t.effort * t.roll("length").spread(0.3)
-	share := t.restraint(wanted)
-	r := t.think(wanted*share, t.words.thoughts)
-	right := t.roll("outcome").chance(d.unaided + (d.best-d.unaided)*depth(t.effort*share))
+	r, right := t.reason()
 	if !gradesCalls {
 		r.body = t.answer(right, t.words.leads(t.effort > 0))
 	} else if r.calls = t.chooseCalls(right); len(r.calls) == 0 {
 		r.body = t.words.noCall
 	}
 	return r
+}
+
+// reason thinks the task through, and draws whether that comes out right.
+func (t *turn) reason() (r reply, right bool) {
+	d := t.difficulty()
+	wanted := d.tokens * t.effort * t.roll("length").spread(0.3)
+	share := t.restraint(wanted)
+	return t.think(wanted*share, t.words.thoughts), t.roll("outcome").chance(d.unaided + (d.best-d.unaided)*depth(t.effort*share))
 }
 
 // think starts a reply with about so many tokens of reasoning. Any effort but

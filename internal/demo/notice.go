@@ -24,9 +24,9 @@ func newNotice(n runner.Notice) notice {
 }
 
 // takeNotice returns a message's content without the notice that ends it, and
-// records what that said.
+// records what that said. An agent may send a tool's result as a user's message.
 func (t *turn) takeNotice(n notice, m message) string {
-	if n.pattern == nil || m.Role == "user" || m.Role == "assistant" {
+	if n.pattern == nil || m.Role == "user" && !t.forAgent || m.Role == "assistant" {
 		return m.Content.text
 	}
 	match := n.pattern.FindStringSubmatch(m.Content.text)

@@ -1,12 +1,13 @@
 // Package demo is the simulated model: a chat completions server on loopback
 // that is built from the tasks, so that a run can be tried with no key.
 //
-// It keeps no state. Every choice is drawn from the seed and from what names
+// No reply depends on an earlier one. Every choice is drawn from the seed and from what names
 // the request (task, repeat, arm, effort and turn), so neither order,
 // concurrency nor sharding changes a reply. On a plain question it knows the
 // truth and draws whether to give it. When the question names a file or a
 // command, it knows only what the tools return. It reads no prompt and no image:
-// those decide only the form of its reply, and what it is billed.
+// those decide only the form of its reply, and what it is billed. For the user's
+// own agent it makes only calls that look, and those that the task holds for it.
 //
 // Started as a judge, it grades replies by the words that they share with the rubric.
 package demo
@@ -22,9 +23,11 @@ import (
 	"net/url"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/sashabaranov/go-openai"
 
 	"worthit/internal/model"
@@ -60,6 +63,9 @@ type Server struct {
 	arms    map[string]runner.Arm
 	notices map[string]notice // by arm
 	http    *http.Server
+
+	mu    sync.Mutex
+	stuck map[[2]string]string // by task and arm: why the model cannot do an agent's work, or ""
 }
 
 // Start serves the model on a free loopback port until Close.
@@ -71,6 +77,7 @@ func Start(c Config) (*Server, error) {
 	s := &Server{
 		url: "http://" + listener.Addr().String() + "/v1", pool: provider.NewPool(c.Concurrency), config: c,
 		tasks: make(map[string]*tasks.Task, len(c.Plan.Tasks)), arms: map[string]runner.Arm{}, notices: map[string]notice{},
+		stuck: map[[2]string]string{},
 	}
 	for i, task := range c.Plan.Tasks {
 		s.tasks[task.ID] = &c.Plan.Tasks[i]
@@ -111,6 +118,10 @@ func (c client) Complete(ctx context.Context, r model.Request) (model.Reply, err
 }
 
 func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
+	if r.Method == http.MethodGet && r.URL.Path == "/v1/models" { // some agents ask before they start
+		respond(w, http.StatusOK, jsontext.Value(`{"object":"list","data":[{"id":"`+modelName+`","object":"model","created":0,"owned_by":"worthit"}]}`))
+		return
+	}
 	start := time.Now()
 	var req request
 	t, refusal := s.newTurn(r, &req)
@@ -124,6 +135,9 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 		reply.body = judge(req.Messages)
 	} else {
 		reply = t.play()
+	}
+	if t.forAgent {
+		s.noteWork(t)
 	}
 	reply.turn = t.number
 	reply.bill(&req)
@@ -176,15 +190,19 @@ func (s *Server) newTurn(r *http.Request, req *request) (*turn, *openai.APIError
 		grading: plan.Case(s.arms[key.Get("arm")], *task), schema: req.ResponseFormat.schema(),
 		seed: fmt.Sprint(plan.Seed), taskKey: fmt.Sprintf("%d\x00%s", plan.Seed, task.ID),
 	}
+	t.arm = key.Get("arm")
+	if t.forAgent, t.checked = s.arms[t.arm].Agent != "", plan.Check != nil; t.forAgent && textOf(req.ToolChoice) == "none" {
+		t.tools = nil
+	}
 	if t.prose = len(task.Answer) == 0 || plan.Prose != nil && plan.Prose(*task); t.prose {
 		t.rubric = tasks.Prompt{{Content: s.config.Rubric}}.Fill(*task)[0].Content + "\n" + task.Rubric
 	}
-	t.attempt = strings.Join([]string{t.taskKey, key.Get("repeat"), key.Get("arm"), name}, "\x00")
+	t.attempt = strings.Join([]string{t.taskKey, key.Get("repeat"), t.arm, name}, "\x00")
 	if task.Chinese() {
 		t.words = chinese
 	}
 	t.prefix = cmp.Or(plan.Prefix, t.words.prefix)
 	t.grading.Prefix, t.grading.StrictPrefix = t.prefix, false // it may forget the prefix, whatever that costs
-	t.recall(req.Messages, s.notices[key.Get("arm")])
+	t.recall(req.Messages, s.notices[t.arm])
 	return t, nil
 }

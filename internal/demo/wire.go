@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"sort"
 	"strings"
+	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -34,6 +35,7 @@ var jsonOptions = jsonv1.DefaultOptionsV1()
 type request struct {
 	Messages            []message            `json:"messages"`
 	Tools               []tool               `json:"tools"`
+	ToolChoice          jsontext.Value       `json:"tool_choice"`
 	Effort              string               `json:"reasoning_effort"`
 	MaxCompletionTokens int                  `json:"max_completion_tokens"`
 	MaxTokens           int                  `json:"max_tokens"`
@@ -92,6 +94,9 @@ func (c *content) UnmarshalJSON(data []byte) error {
 		return err
 	}
 	for _, part := range parts {
+		if c.text != "" && part.Text != "" {
+			c.text += "\n\n"
+		}
 		c.text += part.Text
 		if head, encoded, ok := strings.Cut(cmp.Or(part.Image.URL, part.File.Data), ";base64,"); ok {
 			file, err := base64.StdEncoding.DecodeString(encoded)
@@ -190,6 +195,8 @@ func (r *reply) finish() openai.FinishReason {
 	return openai.FinishReasonStop
 }
 
+func (r *reply) id() string { return "chatcmpl-demo-" + r.turn }
+
 func (r *reply) usage() openai.Usage {
 	return openai.Usage{
 		PromptTokens: r.input, CompletionTokens: r.output, TotalTokens: r.input + r.output,
@@ -214,7 +221,9 @@ func (r *reply) message() openai.ChatCompletionMessage {
 
 func (r *reply) send(w http.ResponseWriter) {
 	choice := openai.ChatCompletionChoice{Message: r.message(), FinishReason: r.finish()}
-	respond(w, http.StatusOK, openai.ChatCompletionResponse{Model: modelName, Usage: r.usage(), Choices: []openai.ChatCompletionChoice{choice}})
+	respond(w, http.StatusOK, openai.ChatCompletionResponse{
+		ID: r.id(), Object: "chat.completion", Created: time.Now().Unix(), Model: modelName, Usage: r.usage(), Choices: []openai.ChatCompletionChoice{choice},
+	})
 }
 
 // stream sends two server-sent events, at the two times that a client measures:
@@ -226,7 +235,7 @@ func (r *reply) stream(w http.ResponseWriter, withUsage bool, wait func(tokens i
 		first = r.output
 	}
 	w.Header().Set("Content-Type", "text/event-stream")
-	event := openai.ChatCompletionStreamResponse{Model: modelName}
+	event := openai.ChatCompletionStreamResponse{ID: r.id(), Object: "chat.completion.chunk", Created: time.Now().Unix(), Model: modelName}
 	send := func(made int, choice openai.ChatCompletionStreamChoice) {
 		wait(made)
 		event.Choices = []openai.ChatCompletionStreamChoice{choice}

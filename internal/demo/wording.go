@@ -12,6 +12,8 @@ type wording struct {
 	givingUp, notFound, unknown, noCall string
 
 	essay string // opens a reply in prose
+
+	workDone, workLeft string // end the work for an agent
 }
 
 func (w *wording) leads(thought bool) []string {
@@ -65,6 +67,8 @@ var english = &wording{
 	unknown:  "none of these",
 	noCall:   "I can reply to this without a tool.",
 	essay:    "This is a simulated reply.",
+	workDone: "I made the change. This is a simulated reply.",
+	workLeft: "I could not finish the work. This is a simulated reply.",
 }
 
 var chinese = &wording{
@@ -95,4 +99,6 @@ var chinese = &wording{
 	unknown:  "以上都不是",
 	noCall:   "这个问题不需要调用工具。",
 	essay:    "这是模拟的回复。",
+	workDone: "修改已完成。这是模拟的回复。",
+	workLeft: "我没能完成这项工作。这是模拟的回复。",
 }

@@ -189,7 +189,11 @@ func (s *session) run(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		defer server.Close()
+		defer func() {
+			if server.Close(); server.Remark() != "" && !s.progress.Pilot {
+				s.control.Notify("warning: " + server.Remark())
+			}
+		}()
 		ctx = model.WithSource(ctx, server)
 	}
 	if s.judging != nil {

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"time"
 
+	"worthit/internal/demo"
 	"worthit/internal/ledger"
 	"worthit/internal/plain"
 	"worthit/runner"
@@ -24,7 +25,7 @@ func (e *Experiment) loadTasks() error {
 	if err != nil {
 		return err
 	}
-	spec.TaskOptions.GraderColumns = tasks.Prompt{{Content: rubric}, {Content: spec.Check}}.Variables()
+	spec.TaskOptions.GraderColumns = append(tasks.Prompt{{Content: rubric}, {Content: spec.Check}}.Variables(), demo.CallsColumn)
 	spec.TaskOptions.Instructed = !slices.ContainsFunc(spec.givenArms(), func(a ArmSpec) bool { return a.System == "" && a.SchemaFile == "" && a.Agent == "" })
 	all, err := e.readTasks()
 	if err != nil {
