@@ -27,7 +27,7 @@ func readRepo(t *testing.T, name string) string {
 // manual names every page, from the root of the repository.
 func manual(t *testing.T) []string {
 	t.Helper()
-	pages := []string{"README.md", "examples/README.md", "sample_output/README.md"}
+	pages := []string{"README.md", "examples/README.md", "examples/agent/README.md", "sample_output/README.md"}
 	entries, err := os.ReadDir(filepath.Join(repoRoot, "docs"))
 	if err != nil {
 		t.Fatal(err)
