@@ -383,7 +383,7 @@ func TestNoticeFigures(t *testing.T) {
 	for path, want := range map[string]float64{"fisher_p": 4872.0 / 8008, "submitted_fisher_p": 1698.0 / 12870} {
 		wantSame(t, path, fmt.Sprintf("%.6f", report.json("comparisons.0."+path).Float()), fmt.Sprintf("%.6f", want))
 	}
-	text := strings.Join(strings.Fields(rig.worthit("report", "run.jsonl").exits(0).stdout), " ")
+	text := strings.Join(strings.Fields(rig.worthit("report", "run.jsonl", "--details").exits(0).stdout), " ")
 	for _, want := range []string{
 		"submitted 25% (2/8) 75% (6/8)", "nudges sent 0 5", "nudges honoured 0 4", "never nudged 6 1", "Description only",
 		"Wrap up now and give your best final answer.",

@@ -141,17 +141,12 @@ func (o *output) carryFlags(s *analysis.Summary) {
 	s.Run.Flags = flags
 }
 
-// recap follows a text report, whose top has scrolled away, with what explains
+// recap follows a text report, whose top may have scrolled away, with what explains
 // the exit status, and for a person at a terminal with the verdict.
 func recap(w io.Writer, s *analysis.Summary, terminal bool) {
 	var lines strings.Builder
 	if terminal {
-		for _, f := range report.Lead(s) {
-			if s.Simulated {
-				f.Headline = "Simulated: " + f.Headline
-			}
-			lines.WriteString(plain.Wrap(f.Headline, "", ""))
-		}
+		lines.WriteString(report.Recap(s))
 	}
 	for _, g := range s.Gates {
 		if g.Result != analysis.Pass {

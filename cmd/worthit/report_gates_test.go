@@ -113,7 +113,7 @@ func TestThePastedCommandStartsAFreshLedger(t *testing.T) {
 	ledger := box.read("first.jsonl")
 
 	_, command, _ := strings.Cut(text, "\n    worthit run")
-	command, _, _ = strings.Cut(command, "\n  To detect")
+	command, _, _ = strings.Cut(command, "\n\nEvery figure")
 	box.start("sh", "-c", "worthit run"+command+" --format json").wait().exits(0).
 		has("run.repeats", "9").has("spent_usd", "6.48").has("warnings", "[]").has("comparisons.0.next.plans.#.difference", "[0.05]")
 	if !strings.Contains(text, "$6.48") || !strings.Contains(command, "--max-cost 9.72") {

@@ -119,7 +119,7 @@ func TestSecondDrawsAfterLostRepliesMakeNoArmBetter(t *testing.T) {
 		return newRunRig(t, 60, losing(script, late(status), hardInHigh))
 	}
 	const flags = "--repeats 1 --resume --require better "
-	start(missing(hard), 504).run(flags).exits(3).has(warningAt("replies_lost"), "true").says("arm high passed 12 of 60 attempts only when asked again")
+	start(missing(hard), 504).run(flags).exits(3).has(warningAt("replies_lost"), "true").says("arm high was correct in 12 of 60 attempts only when asked again")
 
 	resumed := start(missing(hard), 504)
 	resumed.run(flags + "--retries 0").exits(3)

@@ -16,6 +16,8 @@ var sampleRuns = []struct{ ledger, flags string }{
 	{"demo.jsonl", "--model demo"},
 	{"notice.jsonl", "--model demo --tasks trail --notice nudge"},
 	{"digest.jsonl", "--config examples/digest/config.yaml"},
+	{"choice.jsonl", "--model demo --tasks examples/triage/tickets.xlsx --efforts none,low,high " +
+		"--prompt examples/triage/triage.txt --prompt examples/triage/short.txt --prompt examples/triage/rules.txt"},
 }
 
 // The reports there, with the command that makes each.
@@ -27,6 +29,8 @@ var sampleReports = []struct{ file, command string }{
 	{"upfront.txt", "report sample_output/upfront.jsonl"},
 	{"upfront.html", "report sample_output/upfront.jsonl --format html"},
 	{"demo.txt", "report sample_output/demo.jsonl --require better"},
+	{"demo.details.txt", "report sample_output/demo.jsonl --require better --details"},
+	{"choice.txt", "report sample_output/choice.jsonl --margin 10 --volume 2M --value 0.50"},
 	{"demo.html", "report sample_output/demo.jsonl --format html"},
 	{"notice.txt", "report sample_output/notice.jsonl"},
 	{"digest.txt", "report sample_output/digest.jsonl"},

@@ -59,43 +59,48 @@ func pickClaim(s *analysis.Summary) string {
 
 // pickFinding names the arm to choose, or says why none can be named. The run must be trusted.
 // Unless it is to advise, it states what was shown and leaves the advice to another finding.
-func pickFinding(s *analysis.Summary, advise bool) Finding {
+func pickFinding(s *analysis.Summary, advise bool) (f Finding) {
 	p, arms := s.Pick, ownArms(s)
-	words, among := phrases(arms), "Of "+field(arms)+", "
-	if arm := picked(s); arm != nil && !advise {
-		return Finding{among + words[arm] + " is " + pickClaim(s) + ".", undecidedWords(s, words), neutral}
-	} else if arm != nil {
-		take := use("Use", words[arm])
-		return Finding{
-			among + strings.ToLower(take[:1]) + take[1:] + ": it is " + pickClaim(s) + ".",
-			sentences(pickFigures(s, arm, words), undecidedWords(s, words), richestWords(s, arm, words)), good,
-		}
-	}
+	words, arm := phrases(arms), picked(s)
 	var within []string
-	for _, arm := range p.Standings {
-		if arm.Status == analysis.WithinMargin {
-			within = append(within, words[arm.Figures])
+	for _, standing := range p.Standings {
+		if standing.Status == analysis.WithinMargin {
+			within = append(within, words[standing.Figures])
 		}
 	}
 	switch {
+	case arm != nil && advise:
+		take := use("Use", words[arm])
+		f.Headline, f.Tone = strings.ToLower(take[:1])+take[1:]+": it is "+pickClaim(s), good
+		f.Detail = sentences(pickFigures(s, arm, words), undecidedWords(s, words), richestWords(s, arm, words))
+	case arm != nil:
+		f.Headline, f.Detail = words[arm]+" is "+pickClaim(s), undecidedWords(s, words)
 	case p.Reason == analysis.RestsOnErrors:
-		return Finding{among + "none is named, since the choice rests on errors.",
-			"It changes without the attempts that ended in an error or a timeout, and --resume tries the errors again.", caution}
+		f.Headline, f.Tone = "none is named, since the choice rests on errors", caution
+		f.Detail = "It changes without the attempts that ended in an error or a timeout. --resume tries the errors again."
 	case p.Reason == analysis.StoppedEarly:
-		return Finding{among + "none is named, since the run stopped early on accuracy.", "To choose by score, start a fresh run without --stop-early.", caution}
+		f.Headline, f.Tone = "none is named, since the run stopped early on accuracy", caution
+		f.Detail = "To choose by score, start a fresh run without --stop-early."
 	case len(within) > 0:
 		verb := map[bool]string{true: " is ", false: " are "}[len(within) == 1]
-		return Finding{among + few(within, 3) + verb + withinWords(s) + onThese + basis(s) + ", with 95% confidence.",
-			"None can be named the cheapest, since a cost is unknown: give --prices FILE, or choose by latency.", neutral}
+		f.Headline = few(within, 3) + verb + withinWords(s) + onThese + basis(s) + ", with 95% confidence"
+		f.Detail = "None can be named the cheapest, since a cost is unknown: give --prices FILE, or choose by latency."
+	default:
+		nearest := nearestWords(s, words, advise)
+		f.Headline, f.Detail = "none is yet "+withinWords(s)+onThese+basis(s), sentences(nearest, settleWords(p))
+		if advise {
+			f.advice = nearest
+		}
 	}
-	return Finding{among + "none is yet " + withinWords(s) + onThese + basis(s) + ".", sentences(nearestWords(s, words, advise), settleWords(p)), neutral}
+	f.Headline = "Of " + field(arms) + ", " + f.Headline + "."
+	return f
 }
 
 // pickFigures sets the pick beside the arm that did best.
 func pickFigures(s *analysis.Summary, arm *analysis.Arm, words map[*analysis.Arm]string) string {
 	leader := s.Leader()
 	if s.Quality(leader) <= s.Quality(arm) {
-		return sentences("It got "+result(s, qualities(s, arm)[0])+", and no arm did better.", ownPrice(s, arm))
+		return sentences("It got "+result(s, qualities(s, arm)[0])+", and no arm did better in this run.", ownPrice(s, arm))
 	}
 	q := qualities(s, arm, leader)
 	return sentences(fmt.Sprintf("It got %s, against %s for %s, which did best.", result(s, q[0]), q[1], words[leader]), price(s, pair{arm: arm, base: leader}, "Its"))

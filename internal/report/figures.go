@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"math"
+	"strconv"
 	"strings"
 
 	"worthit/internal/analysis"
@@ -71,6 +72,20 @@ func money(usd float64) string {
 		return "$" + plain.Round(usd)
 	}
 	return plain.USD(usd)
+}
+
+// roughMoney is money, with three digits from $10,000 up: $52.8k, $4.27M.
+func roughMoney(usd float64) string {
+	size, suffix := math.Abs(usd), ""
+	if size < 9999.5 {
+		return money(usd)
+	}
+	for _, next := range []string{"k", "M", "B"} {
+		if size >= 999.5 {
+			size, suffix = size/1000, next
+		}
+	}
+	return map[bool]string{true: "-"}[usd < 0] + "$" + strconv.FormatFloat(size, 'g', 3, 64) + suffix
 }
 
 // costOf shows a cost that was worked out from an arm's.

@@ -17,6 +17,8 @@ type Finding struct {
 	Headline string
 	Detail   string // a line for each sentence
 	Tone     tone
+
+	advice string // the sentence of Detail that says what to do, if there is one
 }
 
 // sentences makes a Detail of those that are not empty.
@@ -51,10 +53,24 @@ func Lead(s *analysis.Summary) []Finding {
 	return findings
 }
 
+// Recap is the opening cut down to its headlines and what to do, for the foot of a terminal.
+func Recap(s *analysis.Summary) (text string) {
+	for _, f := range Lead(s) {
+		if s.Simulated {
+			f.Headline = "Simulated: " + f.Headline
+		}
+		if text += plain.Wrap(f.Headline, "", ""); f.advice != "" {
+			text += plain.Wrap(f.advice, "", "")
+		}
+	}
+	return text
+}
+
 // distrustReasons are the fatal warnings that a few words can explain, with the most telling first.
 var distrustReasons = [][2]string{
 	{"rests_on_errors", "its result rests on errors"},
 	{"pilot_only", "it ended during its pilot"},
+	{"agent_bypassed", "the agent did not use the proxy"},
 	{"many_errors", "too many attempts ended in errors"},
 	{"thinking_not_off", "an arm thought with thinking off"},
 	{"thinking_not_on", "an arm did not think with thinking on"},
@@ -74,7 +90,7 @@ func distrust(s *analysis.Summary) Finding {
 	if i := slices.IndexFunc(distrustReasons, func(r [2]string) bool { return slices.Contains(codes, r[0]) }); i >= 0 {
 		headline += ": " + distrustReasons[i][1]
 	}
-	return Finding{headline + ".", "Decide nothing from it yet. See the warnings: " + plain.List(codes) + ".", bad}
+	return Finding{headline + ".", "Decide nothing from it yet. See the warnings: " + plain.List(codes) + ".", bad, ""}
 }
 
 func alone(s *analysis.Summary, a *analysis.Arm) Finding {
@@ -110,9 +126,9 @@ func verdict(s *analysis.Summary, c *analysis.Comparison, toDo string) Finding {
 			sure, more = futileWords(c), sure
 		}
 		cost := price(s, p, capital(with(s))+p.armWords+", a")
-		return Finding{Headline: noChange(s, p), Detail: sentences(sure, toDo, cost, more, nearMiss(s, c), byAccuracy(s, c))}
+		return Finding{Headline: noChange(s, p), Detail: sentences(sure, toDo, cost, more, nearMiss(s, c), byAccuracy(s, c)), advice: toDo}
 	}
-	f := Finding{change(s, c, p), sentences(price(s, p, "A"), toDo, size(s, c), byAccuracy(s, c)), good}
+	f := Finding{change(s, c, p), sentences(price(s, p, "A"), toDo, size(s, c), byAccuracy(s, c)), good, toDo}
 	if c.Is(analysis.Worse) {
 		f.Tone = bad
 	}
@@ -227,12 +243,12 @@ func onErrors(s *analysis.Summary, c *analysis.Comparison) Finding {
 	}
 	return Finding{
 		fmt.Sprintf("The verdict on %s rests on errors%s.", comparisonTitle(c), basis(s)),
-		fmt.Sprintf("With %s counted as wrong, %s. Without them, %s.", faults, verdictWords(c), verdictWords(c.WithoutFaults)), bad,
+		fmt.Sprintf("With %s counted as wrong, %s. Without them, %s.", faults, verdictWords(c), verdictWords(c.WithoutFaults)), bad, "",
 	}
 }
 
 func noVerdict(s *analysis.Summary, c *analysis.Comparison) Finding {
-	f := Finding{"No verdict on " + comparisonTitle(c) + ".", "The two arms evidently did not differ in thinking.", bad}
+	f := Finding{"No verdict on " + comparisonTitle(c) + ".", "The two arms evidently did not differ in thinking.", bad, ""}
 	switch a, b := s.Arms[c.BaselineIndex], s.Arms[c.ArmIndex]; {
 	case byScore(s) && c.Stopped:
 		f.Headline = "No verdict on " + comparisonTitle(c) + " by score" + basis(s) + "."

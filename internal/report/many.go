@@ -66,13 +66,15 @@ func tally(s *analysis.Summary) string {
 		}
 	}
 	base := pairOf(s, s.Comparisons[0]).baseWords
-	switch {
-	case clauses == nil:
+	if clauses == nil {
 		return "No difference from " + base + " was detected."
-	case !s.Trusted:
-		return "Against " + base + ", " + strings.Join(clauses, " and ") + basis(s) + "."
 	}
-	return "Against " + base + ", " + strings.Join(clauses, " and ") + ", which is unlikely to be luck."
+	clauses[0] += " than " + base
+	text := "On these tasks, " + strings.Join(clauses, ", and ") + basis(s)
+	if s.Trusted {
+		text += ", which is unlikely to be luck"
+	}
+	return text + "."
 }
 
 // missedInAny is what the run could have missed in any of these comparisons.
@@ -109,7 +111,8 @@ func noneDiffer(s *analysis.Summary) Finding {
 		f.Detail = "Any gain from a switch is under " + exactPoints(*tied[0].GainUnder) + onThese + "."
 	}
 	if s.Trusted {
-		f.Detail = sentences(f.Detail, use("Keep", first.baseWords)+" for now: nothing here shows that a switch is better.")
+		f.advice = use("Keep", first.baseWords) + " for now: nothing here shows that a switch is better."
+		f.Detail = sentences(f.Detail, f.advice)
 	}
 	return f
 }
@@ -133,7 +136,8 @@ func againstEarlier(s *analysis.Summary) (findings []Finding) {
 	}
 	f := Finding{Headline: "No difference detected" + basis(s) + " between this run and the earlier one for " + few(arms, 3) + ".", Detail: missedInAny(s, tied)}
 	if s.Trusted && len(changed) == 0 {
-		f.Detail = sentences(f.Detail, "Keep the change if you can accept a loss that large.")
+		f.advice = "Keep the change if you can accept a loss that large."
+		f.Detail = sentences(f.Detail, f.advice)
 	}
 	return append(findings, f)
 }

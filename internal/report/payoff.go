@@ -42,10 +42,6 @@ func netSize(s *analysis.Summary, c *analysis.Comparison) string {
 	return money(math.Abs(net.Value)) + " " + per
 }
 
-func netRange(net *analysis.Estimate) string {
-	return money(net.Interval[0]) + " to " + money(net.Interval[1])
-}
-
 var refusals = map[analysis.Reason]string{
 	analysis.UnknownCost:  "a cost is unknown; --prices FILE gives the rates",
 	analysis.NotTrusted:   "the run is not to be trusted",
@@ -99,7 +95,7 @@ func familyNote(s *analysis.Summary, worked []*analysis.Comparison) string {
 	}) {
 		return ""
 	}
-	return "With " + plain.Count(len(s.Comparisons), "comparison") + ", an interval that only just leaves out zero is still unclear. "
+	return "It takes more than a 95% interval to call one of " + plain.Count(len(s.Comparisons), "comparison") + " clear. "
 }
 
 // cacheNote warns that a run's costs may be low, since each round sends the same prompts again.
@@ -121,8 +117,8 @@ func switchWords(s *analysis.Summary, c *analysis.Comparison) string {
 func netWords(s *analysis.Summary, c *analysis.Comparison) string {
 	net, per := netOf(s, c)
 	end := map[analysis.Worth]string{analysis.Pays: "so it pays", analysis.Loses: "so it loses money", analysis.Unclear: "so it may or may not pay"}[worth(c)]
-	return fmt.Sprintf("%s, the net gain from %s is %s %s%s (95%% interval %s), %s.",
-		capital(atValue(s)), switchWords(s, c), money(net.Value), per, basis(s), netRange(net), end)
+	return fmt.Sprintf("%s, the net gain from %s is %s %s%s (95%% interval %s to %s), %s.",
+		capital(atValue(s)), switchWords(s, c), money(net.Value), per, basis(s), money(net.Interval[0]), money(net.Interval[1]), end)
 }
 
 func breakEvenWords(s *analysis.Summary, c *analysis.Comparison) string {
@@ -160,8 +156,10 @@ func netTable(s *analysis.Summary, worked []*analysis.Comparison) part {
 	}
 	_, per := netOf(s, worked[0])
 	table := newArmRows(byCost(arms))
-	table.column("net "+per, func(a *analysis.Arm) string { return money(net(a).Value) })
-	table.column("95% interval", func(a *analysis.Arm) string { return netRange(net(a)) })
+	table.column("net "+per, func(a *analysis.Arm) string { return roughMoney(net(a).Value) })
+	table.column("95% interval", func(a *analysis.Arm) string {
+		return roughMoney(net(a).Interval[0]) + " to " + roughMoney(net(a).Interval[1])
+	})
 	table.wordsColumn("", func(a *analysis.Arm) string { return string(worth(of[a])) })
 	table.wordsColumn("break-even", func(a *analysis.Arm) string {
 		switch b := of[a].Payoff.BreakEven; b.Case {

@@ -142,6 +142,11 @@ func examples(t testing.TB) []example {
 		{"a choice in dollars", of(t, fakerun.Of(slices.Concat(times(20, "--- +++ +++"), times(40, "+++ +++ +++"))...).
 			Ask(analysis.Question{Against: "b", Margin: 0.1, Volume: 2_000_000, Value: 0.5}))},
 		{"no choice, and no dollars", of(t, fakerun.Of("+- ++ ++").Ask(analysis.Question{Volume: 1000, Value: 0.5}))},
+		{"two arms in dollars", of(t, fakerun.Of(slices.Concat(times(20, "--- +++"), times(40, "+++ +++"))...).
+			Ask(analysis.Question{Margin: 0.05, Volume: 2_000_000, Value: 0.5}))},
+		{"a value, and an unknown cost", of(t, fakerun.Of(times(60, "+++ +++ +++")...).Each("c", silent).Ask(analysis.Question{Value: 0.5}))},
+		{"a baseline of two arms", against(fakerun.Of(times(10, "-- ++")...), fakerun.Of(times(10, "++ ++")...))},
+		{"a verdict that rests on errors", of(t, fakerun.Of(times(8, "ee ++", "++ ++")...))},
 		{"graded again", regraded},
 		{"one shard", report.Report{Summary: analysis.Summarise(shard.Collect(t), analysis.Options{ShardOnly: true})}},
 	}
