@@ -19,11 +19,17 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// serve answers chat requests after a fixed delay, until its input is closed.
-// It prints its address first.
+// serve answers chat requests after a fixed delay, and an agent's with a stream,
+// until its input is closed. It prints its address first.
 func serve(delay time.Duration) {
 	working := strings.Repeat(`Adding the two numbers digit by digit, with a carry.\n`, 19) // 1 KB
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		for _, a := range apis {
+			if r.Header.Get(tokensHeader) != "" && strings.HasSuffix(r.URL.Path, a.path) {
+				a.serveStream(w, r)
+				return
+			}
+		}
 		body, _ := io.ReadAll(r.Body) // a broken request gets the answer of the other arm
 		reasoning, answer := 0, 42
 		if bytes.Contains(body, []byte(`"high"`)) {

@@ -5,6 +5,7 @@
 //
 //	go run ./bench                  # speed: 1,000 tasks in 2 arms, 64 at a time
 //	go run ./bench -scale           # a million attempts with 1 KB replies
+//	go run ./bench -proxy           # what the proxy adds to an agent's requests
 //	go run ./bench -promptfoo PATH  # promptfoo beside them; see docs/performance.md
 package main
 
@@ -26,16 +27,20 @@ func main() {
 		}
 	}()
 	scale := flag.Bool("scale", false, "measure large runs instead of speed")
+	proxy := flag.Bool("proxy", false, "measure the proxy for agents instead")
 	b := &bench{self: must(os.Executable())}
 	flag.IntVar(&b.rounds, "rounds", 9, "turns that each program takes; medians are printed")
 	flag.StringVar(&b.promptfoo, "promptfoo", "", "the promptfoo `program`, to measure it too")
 	flag.StringVar(&b.worthit, "worthit", "", "the worthit `program` (default: build it)")
 	flag.Parse()
 
-	// The server and the bare loop are this program again, in other processes.
+	// The server, the bare loop and the agent are this program again, in other processes.
 	switch flag.Arg(0) {
 	case "serve":
 		serve(must(time.ParseDuration(flag.Arg(1))))
+		return
+	case "agent":
+		runAsAgent(flag.Arg(1))
 		return
 	case "bare":
 		bare(flag.Arg(1), must(strconv.Atoi(flag.Arg(2))), must(strconv.Atoi(flag.Arg(3))))
@@ -49,9 +54,12 @@ func main() {
 		build.Env = append(os.Environ(), "CGO_ENABLED=0")
 		execute(build)
 	}
-	if *scale {
+	switch {
+	case *scale:
 		b.scale()
-	} else {
+	case *proxy:
+		b.proxy()
+	default:
 		b.speed()
 	}
 }
