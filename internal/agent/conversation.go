@@ -192,7 +192,7 @@ func (t Turn) Additions(system, notice string) (additions []wire.Addition) {
 	switch {
 	case r.Previous != "" && t.last >= 0 && notice+t.unanswered != "": // the server keeps the turn once it has answered it
 		t.unanswered = cmp.Or(notice, t.unanswered)
-		return append(additions, wire.Addition{Place: r.Entries[t.last].End, Text: t.unanswered})
+		return append(additions, wire.Addition{Place: r.Entries[t.last].End(), Text: t.unanswered})
 	case r.Previous != "", t.notices == nil && notice == "":
 		return additions
 	}
@@ -205,7 +205,7 @@ func (t Turn) Additions(system, notice string) (additions []wire.Addition) {
 	}
 	for i, m := range marks {
 		if text := t.notices[m]; text != "" {
-			additions = append(additions, wire.Addition{Place: r.Entries[i].End, Text: text})
+			additions = append(additions, wire.Addition{Place: r.Entries[i].End(), Text: text})
 		}
 	}
 	return additions

@@ -112,10 +112,10 @@ func (c *Client) rewrite(r model.Request) (body string, askedUsage bool, err err
 		if name.Str == c.facts.Messages && c.setup.Effort != "" {
 			value.Raw = withoutTurnEfforts(c.api.name, value)
 		}
-		if member := name.Raw + ":" + value.Raw; name.Str == c.facts.Messages || name.Str == "tools" || name.Str == c.facts.System {
-			large = append(large, member)
+		if name.Str == c.facts.Messages || name.Str == "tools" || name.Str == c.facts.System {
+			large = append(large, ",", name.Raw, ":", value.Raw)
 		} else {
-			small += member + ","
+			small += name.Raw + ":" + value.Raw + ","
 		}
 	}
 	small = strings.TrimSuffix(small, ",") + "}"
@@ -142,7 +142,7 @@ func (c *Client) rewrite(r model.Request) (body string, askedUsage bool, err err
 			return "", false, err
 		}
 	}
-	return strings.Join(slices.Concat([]string{small[:len(small)-1]}, large), ",") + "}", askedUsage, nil
+	return strings.Join(slices.Concat([]string{small[:len(small)-1]}, large, []string{"}"}), ""), askedUsage, nil
 }
 
 // foreignFields are the arm's fields, with the token cap in the field that the

@@ -40,7 +40,7 @@ func (api) Transcript(body gjson.Result) (t wire.Transcript) {
 			entry := wire.NewEntry(wire.Tool, item.Get("call_id").Str, item, "output", "input_text")
 			// The output of a built-in tool may be a list or an object of a fixed form, with no room for text.
 			if kind != "function_call_output" && kind != "custom_tool_call_output" && item.Get("output").Type != gjson.String {
-				entry.End = wire.Append(input, `{"role":"user","content":"`, `"}`).After(item)
+				entry = entry.EndingAt(wire.Append(input, `{"role":"user","content":"`, `"}`).After(item))
 			}
 			t.Entries = append(t.Entries, entry)
 		case role == wire.Assistant || kind == "reasoning" || kind == "item_reference" || strings.HasSuffix(kind, "_call"):

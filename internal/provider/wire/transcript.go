@@ -33,21 +33,36 @@ const (
 type Entry struct {
 	Role   string
 	CallID string // of a result
-	End    Place  // of its text
 
-	content gjson.Result
+	// Its content is read only on demand, since a request repeats a long history of which little is needed.
+	object           gjson.Result
+	member, textType string
+	end              Place // unless it is that of the content
 }
 
 // NewEntry returns the entry that an object holds in one of its members. A part
 // of the type textType is added where that is a list with no text.
 func NewEntry(role, callID string, object gjson.Result, member, textType string) Entry {
-	content := object.Get(member)
-	return Entry{role, callID, EndOf(object, content, member, textType), content}
+	return Entry{Role: role, CallID: callID, object: object, member: member, textType: textType}
+}
+
+// EndingAt returns the entry with another place for its end.
+func (e Entry) EndingAt(end Place) Entry {
+	e.end = end
+	return e
+}
+
+// End is the place after its text.
+func (e Entry) End() Place {
+	if e.end != (Place{}) || !e.object.Exists() {
+		return e.end
+	}
+	return EndOf(e.object, e.object.Get(e.member), e.member, e.textType)
 }
 
 // Text is the same whether the content is a string or a list of parts.
 func (e Entry) Text() string {
-	text, _ := ReadContent(e.content)
+	text, _ := ReadContent(e.object.Get(e.member))
 	return text
 }
 
