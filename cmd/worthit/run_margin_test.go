@@ -17,7 +17,7 @@ func (r *runRig) reportsAlike(run *result) {
 	r.t.Helper()
 	got := r.worthit("report", "run.jsonl", "--format", "json").exits(0)
 	for _, key := range []string{"complete", "trusted", "spent_usd", "arms", "comparisons", "pick", "early_stop", "tasks"} {
-		got.has(key, valueAt(run.stdout, key))
+		wantSame(r.t, key, got.json(key).Raw, run.json(key).Raw)
 	}
 }
 

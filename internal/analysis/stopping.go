@@ -99,7 +99,12 @@ func (q *Sequence) lead(arm, over int) evidence {
 // Gaining nothing on the baseline is no reason, since the cheapest such arm is the one to choose.
 func (q *Sequence) beaten(arm int) bool {
 	return slices.ContainsFunc(q.survivors(), func(rival int) bool {
-		return rival != arm && q.isSound(rival) && q.lead(rival, arm).above(q.margin, stopThreshold(len(q.arms)-1))
+		if rival == arm || !q.isSound(rival) {
+			return false
+		}
+		// The verdict can come a block or two after a small margin, and a report should not lack it.
+		lead, family := q.lead(rival, arm), len(q.arms)-1
+		return lead.above(q.margin, stopThreshold(family)) && lead.rulesOut(0, family)
 	})
 }
 
