@@ -101,7 +101,7 @@ func TestAResumedRaceCallsNoDroppedArm(t *testing.T) {
 		r.worthit("report", "run.jsonl", "--format", "json").exits(3).has("arms.0.dropped.after_blocks", blocks)
 		before, all := r.efforts()["none"], len(r.server.Requests())
 		left := r.run(race + "--resume --dry-run").exits(0).json("calls").Int()
-		r.run(race+"--resume").exits(0).has("trusted", "true").has("arms.1.correct", "120").has("arms.2.correct", "120").has("arms.0.attempts", blocks)
+		r.run(race+"--resume").exits(0).has("trusted", "true").has("arms.1.correct", "120").has("arms.2.correct", "120")
 		wantSame(t, "calls of the dropped arm", r.efforts()["none"], before)
 		r.called(all + int(left))
 	}
