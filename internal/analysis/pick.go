@@ -21,8 +21,8 @@ type contest struct {
 // Any of all but one could be named wrongly, each by one end of one interval, so they share twice the run's alpha.
 func (s *Summary) contestOf(candidates []int, entrants int, margin float64) contest {
 	c := contest{candidates: candidates, margin: margin, alpha: 2 * s.alpha / float64(max(1, entrants-1))}
-	if s.settings.StopMargin > 0 { // the early stop had its own chance to name the wrong one of two arms
-		c.alpha = min(c.alpha, s.alpha)
+	if s.settings.StopMargin > 0 { // the early stop had its own chance to name a wrong arm
+		c.alpha /= 2
 	}
 	c.difference = func(a, b int) stat.Interval {
 		pair := &Comparison{BaselineIndex: a, ArmIndex: b}

@@ -78,7 +78,12 @@ func recallSection(s *analysis.Summary) section {
 	}
 	return shareSection(s, "Recall by label", "label", s.Labels.Recalls,
 		func(r analysis.Recall) string { return name(r.Label) + " (" + plain.Count(r.Attempts, "attempt") + ")" },
-		func(r analysis.Recall, arm int) *float64 { return new(r.Share(arm)) })
+		func(r analysis.Recall, arm int) *float64 {
+			if r.Made[arm] == 0 {
+				return nil
+			}
+			return new(r.Share(arm))
+		})
 }
 
 // confusionsSection lists each arm's commonest confusions, with their counts in every arm.
