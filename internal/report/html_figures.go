@@ -69,7 +69,11 @@ func armStrip(s *analysis.Summary, arm int, value string) strip {
 
 func differenceFigure(s *analysis.Summary) figure {
 	var low, high float64
+	var levels []string
 	for _, c := range s.Comparisons {
+		if !slices.Contains(levels, levelOf(s, c)) {
+			levels = append(levels, levelOf(s, c))
+		}
 		low, high = min(low, c.Effect.Interval[0], c.Effect.Difference), max(high, c.Effect.Interval[1], c.Effect.Difference)
 	}
 	margin := max((high-low)/10, 0.001) // so that zero has two sides
@@ -77,7 +81,7 @@ func differenceFigure(s *analysis.Summary) figure {
 	f := figure{
 		ID: "difference", Title: "Difference in " + strings.ToLower(qualityOf(s).name), Ticks: x.ticks(axis.points),
 		Marks:   []mark{{swatch{"zero", "no difference"}, x.at(0)}},
-		Caption: fmt.Sprintf("In points, with the %s. Right of zero is better.", level(s)+onThese),
+		Caption: fmt.Sprintf("In points, with the %s. Right of zero is better.", strings.Join(levels, " or the ")+onThese),
 	}
 	for _, c := range s.Comparisons {
 		e := c.Effect

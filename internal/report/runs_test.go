@@ -92,6 +92,8 @@ func examples(t testing.TB) []example {
 		{"thinking ignored", of(t, edit(fakerun.Of("++ +-").Name("none", "high"), func(r *run) {
 			r.Each("", func(a *runner.Attempt) { a.Thought = true }).Settings.Arms[0].Effort = "none"
 		}))},
+		{"a gain under the margin", of(t, futile(t))},
+		{"a dropped arm", of(t, withADrop(t))},
 		{"three arms", of(t, fakerun.Of(append(times(6, "- + -"), times(20, "+ + +")...)...), "within=5")},
 		{"tags in Chinese", of(t, edit(fakerun.Of(append(times(3, "------ ++++++", "--+--- +++-++"), times(3, "++++++ ++++++", "++++++ +++++-")...)...).Name("不思考", "思考"), func(r *run) {
 			r.Settings.Simulated = true

@@ -23,7 +23,7 @@ func stoppedWords(s *analysis.Summary) string {
 	saved := fmt.Sprintf("%s saved %s (%s).", what, plain.Count(e.SavedAttempts, "attempt"), share)
 	for _, c := range s.Comparisons {
 		if c.GainUnder != nil { // it stopped because the gain looked small
-			return saved + " An estimate from a stopped run tends to be high after a verdict, and low without one."
+			return saved + " An estimate from a stopped run tends to be high if a gain is found, and low if not."
 		}
 	}
 	return saved + " A difference from a stopped run tends to be high."
@@ -63,7 +63,7 @@ func droppedWords(s *analysis.Summary) string {
 func levelOf(s *analysis.Summary, c *analysis.Comparison) string {
 	switch {
 	case c.GainUnder != nil:
-		return "99% and one-sided 95% bounds"
+		return "99%/95% bounds" // the lower and the upper
 	case c.Stopped:
 		return "99% interval"
 	}

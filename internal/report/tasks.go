@@ -160,7 +160,12 @@ func tagsSection(s *analysis.Summary) section {
 	}
 	for _, tag := range tags[:min(len(tags), listed)] {
 		t.row(fmt.Sprintf("%s (%s)", name(tag.Tag), plain.Count(tag.Tasks, "task")),
-			func(a *analysis.Arm) string { return cell(tag, a.Name) })
+			func(a *analysis.Arm) string {
+				if _, met := tag.Accuracy[a.Name]; !met {
+					return "-" // it was dropped first
+				}
+				return cell(tag, a.Name)
+			})
 	}
 	sec := section{Title: title, Parts: []part{t.part}}
 	if len(tags) > listed {
