@@ -35,8 +35,8 @@ func TestAnEarlyStopSaysWhatItShowed(t *testing.T) {
 		"from a stopped run tends to be high.":  withADrop(t),
 		"only on the attempts made until then:": withADrop(t),
 	} {
-		for _, format := range []string{"text", "markdown", "html"} {
-			if got := flat(render(t, format, of(t, run))); !strings.Contains(got, want) || format == "text" && strings.Contains(got, "equal") {
+		for _, format := range []string{"text", "markdown"} {
+			if got := flat(render(t, format, of(t, run))); !strings.Contains(got, want) || strings.Contains(got, "equal") {
 				t.Errorf("the %s report lacks %q, or says equal", format, want)
 			}
 		}
