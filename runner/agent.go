@@ -159,5 +159,5 @@ func (a *attempt) lastWords(exit agent.Exit) string {
 	if text = plain.Line(a.secrets.RedactError(text[max(0, len(text)-16<<10):])); text == "" {
 		return ""
 	}
-	return "; its " + stream + " ends: " + plain.Tail(text, 600)
+	return "; its " + stream + " ends: " + plain.Tail(text, 400)
 }

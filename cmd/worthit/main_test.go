@@ -24,7 +24,7 @@ import (
 
 var update = goflag.Bool("update", false, "rewrite golden files instead of comparing with them")
 
-// TestMain puts this binary on PATH as worthit. In either role it resolves no
+// TestMain puts this binary on PATH as worthit, and as an agent. In any role it resolves no
 // host name and knows no proxy, so that no test can reach a provider.
 func TestMain(m *testing.M) {
 	net.DefaultResolver = &net.Resolver{PreferGo: true, Dial: func(context.Context, string, string) (net.Conn, error) {
@@ -33,7 +33,7 @@ func TestMain(m *testing.M) {
 	for _, name := range []string{"HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy"} {
 		_ = os.Unsetenv(name) // it fails only for a malformed name
 	}
-	testscript.Main(m, map[string]func(){"worthit": main})
+	testscript.Main(m, map[string]func(){"worthit": main, "stand-in": playedAgent})
 }
 
 // noExitDelay spares each process the second that the race detector waits at exit.

@@ -12,7 +12,6 @@ import (
 	"math"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -45,11 +44,6 @@ func Parse(commandLine string, env []string, here string) (p Program, err error)
 	p.Env = env
 	p.Here, err = filepath.Abs(here)
 	return p, err
-}
-
-// Uses reports whether a placeholder is in the command or in a variable.
-func (p Program) Uses(placeholder string) bool {
-	return slices.ContainsFunc(slices.Concat(p.Argv, p.Env), func(word string) bool { return strings.Contains(word, placeholder) })
 }
 
 // A Start is what one run of a program is given.

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
@@ -112,10 +113,9 @@ func (d *Door) environ(secrets secret.Set) []string {
 		name, _, _ := strings.Cut(entry, "=")
 		return slices.Contains(ProxyVariables, strings.ToUpper(name))
 	})
-	direct := strings.TrimPrefix(os.Getenv("NO_PROXY")+","+os.Getenv("no_proxy")+",", ",")
-	direct = strings.TrimPrefix(strings.ReplaceAll(direct, ",,", ","), ",") + "127.0.0.1" // past any HTTP_PROXY
-	if direct == "*,127.0.0.1" || direct == "*,*,127.0.0.1" {
-		direct = "*"
+	direct := cmp.Or(os.Getenv("no_proxy"), os.Getenv("NO_PROXY")) // the hosts that are asked past any HTTP_PROXY
+	if direct != "*" {
+		direct = strings.TrimPrefix(direct+",127.0.0.1", ",")
 	}
 	return append(env, "OPENAI_BASE_URL="+d.BaseURL(), "OPENAI_API_BASE="+d.BaseURL(), "ANTHROPIC_BASE_URL="+d.proxy.origin,
 		"OPENAI_API_KEY="+d.token, "ANTHROPIC_API_KEY="+d.token, "NO_PROXY="+direct, "no_proxy="+direct)

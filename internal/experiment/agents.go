@@ -70,9 +70,7 @@ func (e *Experiment) checkAgent(arm runner.Arm, folder *agent.Source) (digest st
 		return "", keyLeftOut("--agent or --env")
 	case arm.Schema != nil:
 		return "", errors.New("an agent writes its own requests, so --schema cannot be sent\nhint: drop --schema; --reply-field grades a field of what it prints")
-	case arm.Model == "":
-		err = e.checkAlone(arm, program)
-	default:
+	case arm.Model != "":
 		err = checkProxied(arm)
 	}
 	if err != nil {
@@ -93,15 +91,16 @@ func (e *Experiment) withHere(words []string) (filled []string) {
 }
 
 // checkAlone refuses the settings that only the proxy could apply.
-func (e *Experiment) checkAlone(arm runner.Arm, program agent.Program) error {
+func (e *Experiment) checkAlone(arm runner.Arm) error {
+	given := strings.Join(arm.Env, " ") + arm.Agent
 	for _, setting := range []struct {
 		name  string
 		given bool
 	}{
 		{"an effort", arm.Effort != ""}, {"a notice", arm.Notice.Mode != ""}, {"--ceiling", e.spec.Plan.Ceiling != 0},
-		{"--max-turns", e.spec.Plan.MaxTurns > 0 && !slices.ContainsFunc(e.plan.Arms, func(a runner.Arm) bool { return a.TakesTurns() })},
+		{"--max-turns", e.spec.Plan.MaxTurns > 0 && len(e.spec.Arms) == 0},
 		{"--temperature", arm.Temperature != nil}, {"--extra", arm.Extra != nil}, {"--header", arm.Header != nil},
-		{"{model}", program.Uses("{model}")}, {"{base_url}", program.Uses("{base_url}")},
+		{"{model}", strings.Contains(given, "{model}")}, {"{base_url}", strings.Contains(given, "{base_url}")},
 	} {
 		if setting.given {
 			return fmt.Errorf("%s needs the proxy, and an agent is behind that only with a model\nhint: add --model NAME, or drop it", setting.name)

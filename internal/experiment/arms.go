@@ -144,6 +144,11 @@ func (e *Experiment) routeArm(spec ArmSpec) (runner.Arm, provider.Route, error) 
 	if arm.Effort == unsetEffort {
 		arm.Effort = ""
 	}
+	if spec.alone() {
+		if err := e.checkAlone(arm); err != nil {
+			return arm, route, err
+		}
+	}
 	arm.Template, arm.Schema = e.prompts[spec.PromptFile], e.schemas[spec.SchemaFile]
 	e.keyEnv[arm.Name] = route.KeyEnv
 	if hasAgent(arm) && (arm.API != "" || arm.Stream) {

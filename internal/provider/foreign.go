@@ -63,11 +63,14 @@ func ReadForeign(api, body string) (f Foreign, err error) {
 	return f, err
 }
 
-// ReadUsage reads a usage object that a program prints, as OpenAI or Anthropic would write it. It is nil if it cannot be true.
+// ReadUsage reads a usage object that a program prints, as OpenAI, Anthropic or a ledger would write it.
+// It is nil if it cannot be true.
 func ReadUsage(usage []byte) *prices.Usage {
 	api := Chat
-	if parsed := gjson.ParseBytes(usage); parsed.Get("input_tokens").Exists() && !parsed.Get("input_tokens_details").Exists() &&
-		(parsed.Get("cache_read_input_tokens").Exists() || parsed.Get("cache_creation_input_tokens").Exists()) {
+	switch parsed := gjson.ParseBytes(usage); {
+	case parsed.Get("input").Exists():
+		usage = []byte(parsed.Get(`{"input_tokens":input,"output_tokens":output,"cached_tokens":cached,"reasoning_tokens":reasoning}`).Raw)
+	case parsed.Get("input_tokens").Exists() && parsed.Get("cache_*_input_tokens").Exists():
 		api = Messages
 	}
 	reply, _ := wireOf(api).Decode(gjson.Parse(`{"usage":`+cmp.Or(string(usage), "null")+`}`), 0) // it is known to be no reply

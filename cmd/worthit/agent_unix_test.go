@@ -1,0 +1,60 @@
+//go:build unix
+
+package main
+
+import (
+	"os"
+	"runtime"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+)
+
+// An agent that ignores SIGTERM, makes a folder read-only, and starts one process in its group and one outside it.
+const untidyAgent = `trap '' TERM
+mkdir -p locked/in && chmod 500 locked
+sleep 300 >/dev/null 2>&1 &
+echo $! >> "$1"
+if [ "$(uname)" = Linux ]; then setsid sleep 300 >/dev/null 2>&1 & fi
+echo $! $$ >> "$1"
+[ "$2" = stay ] && wait
+echo 101
+`
+
+func TestAgentLeavesNothingBehind(t *testing.T) {
+	t.Parallel()
+	for name, flags := range map[string]string{"at its end": "", "at the timeout": "--timeout 2s", "after Ctrl-C": ""} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			r := newOwnAgentRig(t, 1, nil, nil)
+			r.write("agent.sh", untidyAgent)
+			r.write("pids", "")
+			command := "sh {here}/agent.sh {here}/pids"
+			if name != "at its end" {
+				command += " stay"
+			}
+			p := r.start("worthit", append([]string{"run", "--repeats", "1", "--agent", command}, strings.Fields(flags)...)...)
+			r.until("the agent has started its processes", func() bool { return len(strings.Fields(r.read("pids"))) == 3 })
+			if name == "after Ctrl-C" {
+				_ = p.cmd.Process.Signal(os.Interrupt)
+				r.until("it has seen the interrupt", func() bool { return strings.Contains(p.stderr.String(), "interrupt again") })
+				_ = p.cmd.Process.Signal(os.Interrupt)
+			}
+			p.wait()
+			for _, pid := range strings.Fields(r.read("pids")) {
+				r.until("process "+pid+" has ended", func() bool { return !isAlive(pid) })
+			}
+		})
+	}
+}
+
+// isAlive is false for a process that has ended, even if its parent has yet to collect it.
+func isAlive(pid string) bool {
+	if runtime.GOOS == "linux" {
+		stat, err := os.ReadFile("/proc/" + pid + "/stat")
+		return err == nil && !strings.Contains(string(stat), ") Z")
+	}
+	n, _ := strconv.Atoi(pid)
+	return syscall.Kill(n, 0) == nil
+}
