@@ -122,7 +122,10 @@ func TestCheckGradesTheFolder(t *testing.T) {
 	res := r.run("--tasks tasks.csv --check", check).exits(0).has("arms.#.correct", "[1,1]").has("arms.0.submitted", "2").has("warnings.#.code", `["list_price"]`)
 	r.worthit("report", "run.jsonl", "--misses").exits(0).prints("the check failed (exit status 1): 1 failed")
 	sameCounts(r.worthit("report", "run.jsonl", "--regrade", "--format", "json").exits(0), res)
+	r.worthit("report", "run.jsonl", "--regrade", "--grader-cmd", "stand-in").exits(2).says("folders that are gone")
+	r.run("--tasks tasks.csv --out same.jsonl --baseline run.jsonl --check", check).exits(0).has("baseline.matched_tasks", "2")
 	r.write("b/hidden.py", "another test")
+	r.run("--tasks tasks.csv --out new.jsonl --baseline run.jsonl --check", check).exits(3).says("the two runs differ in --check")
 	r.run("--tasks tasks.csv --resume --check", check).exits(2).says("the scripts or columns of --check have changed")
 }
 

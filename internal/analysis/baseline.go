@@ -198,6 +198,10 @@ func (s *Summary) checkBaseline(whole, before *Summary, matches []int) {
 	if n := s.CountAttempts(ungraded); n > 0 {
 		s.warn(Warning{Code: "baseline_untrusted", Fatal: true, Cause: GraderFailed, Count: n})
 	}
+	// The digest covers every task's part of the check, so it tells of an edit only where the tasks are the same.
+	if now, was := whole.settings, before.settings; now.Check != was.Check || now.Digest == was.Digest && now.CheckDigest != was.CheckDigest {
+		s.warn(Warning{Code: "baseline_untrusted", Fatal: true, Cause: OtherCheck})
+	}
 	if whole.Simulated != before.Simulated {
 		s.warn(Warning{Code: "baseline_untrusted", Fatal: true, Cause: OneSimulated})
 	}

@@ -54,6 +54,7 @@ const (
 	NoScores
 	BadScores
 	SameAnswers     // that fresh draws may well give
+	OtherCheck      // graded the baseline
 	NotPrinted      // by an agent with no proxy
 	StoppedOnPasses // so there is no test on scores
 )

@@ -135,6 +135,8 @@ func (r Report) Message(w analysis.Warning) string {
 				return "the judge gave no verdict on " + attempts + " of the baseline; report again with --judge, or with a stronger model for it"
 			}
 			return "today's grader failed on " + attempts + " of the baseline; mend it and report again"
+		case analysis.OtherCheck:
+			return "the two runs differ in --check or its scripts, and an agent's folder cannot be graded again; record a new baseline"
 		case analysis.OneSimulated:
 			return "one of the two runs is simulated and the other is not"
 		}

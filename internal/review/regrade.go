@@ -25,6 +25,9 @@ func (o Options) settleGrading(r *Records) (err error) {
 	if s.Judge, err = o.Judging.settings(s); err != nil {
 		return err
 	}
+	if s.Check != "" && (o.Grader != nil || s.Judge != nil || s.ReplyField != "") {
+		return errors.New("this run was graded by --check, in folders that are gone, so no other grader can be applied\nhint: start a new run with that grader")
+	}
 	if o.Grader != nil {
 		s.Judge = nil
 	}
