@@ -71,6 +71,9 @@ func (a *attempt) delegate(ctx context.Context, arm *agentArm) (err error) {
 		a.fail(ctx, fmt.Errorf("the check cannot run: %w", err))
 		return err
 	}
+	if a.unfinished != nil && !verdict.Correct {
+		return a.unfinished
+	}
 	a.record.Checked = true
 	a.record.take(verdict)
 	return nil

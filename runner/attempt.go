@@ -28,7 +28,8 @@ type attempt struct {
 	clock   meter.Clock     // counts answered requests and tools
 	output  int             // tokens so far, which later requests carry as input
 
-	malformed bool // the last tool turn has a call whose arguments are not JSON
+	malformed  bool  // the last tool turn has a call whose arguments are not JSON
+	unfinished error // of an agent's last reply; it is the outcome unless a check passes
 }
 
 // An ending is an error that settles the attempt's outcome.
@@ -122,12 +123,21 @@ func (a *attempt) limit(reply model.Reply, final bool) error {
 	switch {
 	case a.atCeiling(reply, final):
 		return a.cutOff()
-	case reply.Finish == model.Length:
-		return &ending{CutOff, "the provider cut the reply short"}
-	case reply.Finish == model.Refused:
-		return &ending{Refused, "the model or a content filter refused"}
+	case reply.Finish == model.Length, reply.Finish == model.Refused:
+		return unfinished(reply.Finish)
 	case a.plan.Ceiling > 0 && reply.Usage == nil && !final:
 		return &ending{Error, noUsage}
+	}
+	return nil
+}
+
+// unfinished is the ending of an attempt whose last reply finished so, or nil.
+func unfinished(finish model.Finish) error {
+	switch finish {
+	case model.Length:
+		return &ending{CutOff, "the provider cut the reply short"}
+	case model.Refused:
+		return &ending{Refused, "the model or a content filter refused"}
 	}
 	return nil
 }

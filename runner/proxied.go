@@ -66,6 +66,9 @@ func (a *attempt) runProxied(ctx context.Context, arm *agentArm, start agent.Sta
 	if couldNotStart {
 		return a.cannotStart(ctx, err)
 	}
+	if p.last != nil {
+		a.unfinished = unfinished(p.last.Finish)
+	}
 	if p.last != nil && (len(p.last.ToolCalls) > 0 || err != nil) {
 		p.storeRound(nil, "")
 	}
@@ -96,6 +99,8 @@ func (p *proxied) outcome(ctx context.Context, exit agent.Exit) error {
 	case p.fault != nil: // some agents exit with 0 after a failed request
 		p.record.ModelFault = p.fault.Kind == model.Garbled || p.fault.Kind == model.Overflow && p.turns > 0
 		return &ending{Error, fmt.Sprintf("%v after its request did: %v", ErrAgentFailed, p.fault)}
+	case p.unfinished != nil && (p.plan.Check == nil || !exit.Status.OK()):
+		return p.unfinished
 	case !exit.Status.OK():
 		p.record.ModelFault = p.reached
 		return &ending{Error, p.failure(exit) + p.refused()}

@@ -72,7 +72,7 @@ func (r *reader) failAbsent(row *table.Row, f field, v table.Value) {
 	}
 	switch {
 	case v.Kind != table.Missing && f.role == "answer":
-		row.Failf("no answer: %s is empty\nhint: fill it in, or remove the row; under --grader-cmd or a --judge with a rubric, none is needed", table.Quote(v.Name))
+		row.Failf("no answer: %s is empty\nhint: fill it in, or remove the row; under --check, --grader-cmd or a --judge with a rubric, none is needed", table.Quote(v.Name))
 	case v.Kind != table.Missing:
 		row.Failf("no %s: %s is empty", f.role, table.Quote(v.Name))
 	case len(row.Names()) == 0:
@@ -82,7 +82,7 @@ func (r *reader) failAbsent(row *table.Row, f field, v table.Value) {
 	case f.role == "question":
 		fail("no question among the fields %s\nhint: name it with --question-field, or send several with --prompt", table.QuoteAll(paths(columnsOf(row.Values()))))
 	default:
-		fail("no answer among the fields %s\nhint: call the field \"answer\", or name it with --answer-field; under --grader-cmd or a --judge with a rubric, none is needed", table.QuoteAll(row.Names()))
+		fail("no answer among the fields %s\nhint: call the field \"answer\", or name it with --answer-field; under --check, --grader-cmd or a --judge with a rubric, none is needed", table.QuoteAll(row.Names()))
 	}
 }
 

@@ -11,6 +11,8 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/tidwall/gjson"
+
 	"worthit/internal/testkit/fakeapi"
 )
 
@@ -67,11 +69,11 @@ func TestLimitsEndAnAgent(t *testing.T) {
 		"--ceiling 200":               `["cut_off",200,2]`,
 		"--ceiling 300 --meter total": `["cut_off",400,2]`,
 		"--max-turns 2":               `["turn_limit",200,2]`,
-		"--timeout 3s":                `["timeout",3010,31]`,
+		"--timeout 6s":                `["timeout",310,4]`,
 	} {
 		t.Run(flags, func(t *testing.T) {
 			t.Parallel()
-			r := newOwnAgentRig(t, 1, lookThenSolve(30), stubborn)
+			r := newOwnAgentRig(t, 1, lookThenSolve(3), stubborn)
 			r.run("--efforts none "+flags, "--check", passes).has("arms.0.[attempts,submitted]", "[1,0]")
 			is(t, r.attempt("none").Raw, "[outcome,spent,requests.#]", want)
 		})
@@ -94,6 +96,27 @@ func TestParallelRequestsShareTheCeilingAndTheCap(t *testing.T) {
 	a := r.attempt("none").Raw
 	is(t, a, "[outcome,spent]", `["cut_off",1000]`)
 	is(t, a, "requests.#.max_tokens", "[300,300,300,100]")
+}
+
+func TestAgentsOwnCapThatCutsThinkingShortIsNamed(t *testing.T) {
+	t.Parallel()
+	r := newOwnAgentRig(t, 2, lookThenSolve(0), func(v *visit) exit {
+		return exit{Stdout: gjson.Get(v.chat(armModel, `"max_tokens":20,`, userSays(v.Prompt)).body, "choices.0.message.content").Str}
+	})
+	r.run("").exits(0).has("arms.#.correct", "[2,0]").has("arms.1.outcomes.cut_off", "2").says("the agent's own token cap")
+	// Work that passes its check stands, though the last words about it were cut.
+	r.run("--out checked.jsonl --check", agentCommand(t, func(*visit) exit { return exit{} })).exits(0).has("arms.#.correct", "[2,2]")
+}
+
+func TestAgentGoesOnAtTheLowestEffort(t *testing.T) {
+	t.Parallel()
+	r := newOwnAgentRig(t, 4, func(q *fakeapi.Request) fakeapi.Reply {
+		if q.Effort == "none" {
+			return fakeapi.Fail(400, "unsupported_value", "Unsupported value: 'reasoning_effort' does not support 'none' with this model. Supported values are: 'low', 'medium', and 'high'.")
+		}
+		return fakeapi.Solve(q)
+	}, askOnce)
+	r.run("").exits(0).has("arms.#.name", `["low","high"]`).has("arms.#.correct", "[4,4]")
 }
 
 func TestCapStopsAnAgent(t *testing.T) {

@@ -171,7 +171,7 @@ func TestAgentThatBypassesTheProxy(t *testing.T) {
 		},
 		`"/v1/embeddings" cannot be priced`: func(v *visit) exit {
 			v.send("POST", "/v1/embeddings", "{}")
-			return exit{}
+			return exit{Stdout: "101"}
 		},
 	} {
 		r := newOwnAgentRig(t, 20, fakeapi.Solve, act)

@@ -91,7 +91,7 @@ func (a *app) gradeJudged(rows []replyRow, judged *laterJudge, replyField string
 	}); err != nil {
 		return err
 	}
-	interrupts := watchInterrupts(a.notify, nil)
+	interrupts := watchInterrupts(a.notify, nil, false)
 	defer interrupts.close()
 	if err := judged.start(interrupts.stop, nil); err != nil {
 		return err

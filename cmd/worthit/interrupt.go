@@ -23,7 +23,10 @@ type interrupts struct {
 	close   func()
 }
 
-func watchInterrupts(say func(string), readerGone <-chan struct{}) *interrupts {
+// tidyGrace is how long a run with agents gets after the second Ctrl-C to end them and delete their folders.
+const tidyGrace = 5 * time.Second
+
+func watchInterrupts(say func(string), readerGone <-chan struct{}, agents bool) *interrupts {
 	signals, hangups := make(chan os.Signal, 2), make(chan os.Signal, 1)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
 	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
@@ -42,6 +45,9 @@ func watchInterrupts(say func(string), readerGone <-chan struct{}) *interrupts {
 	})
 	go func() {
 		defer signal.Stop(signals) // so that a third ends the process, whatever it is doing
+		if agents {
+			defer time.Sleep(tidyGrace)
+		}
 		defer quitNow()
 		for interrupted := false; ; stop() {
 			select {

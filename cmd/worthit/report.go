@@ -112,7 +112,7 @@ func (a *app) reportJudged(ledgers []string, judged *laterJudge, out *output) (e
 		return err
 	}
 	defer func() { err = cmp.Or(err, journal.Close()) }()
-	interrupts := watchInterrupts(a.notify, nil)
+	interrupts := watchInterrupts(a.notify, nil, false)
 	defer interrupts.close()
 	if err := judged.start(interrupts.stop, journal.Append); err != nil {
 		return err

@@ -104,7 +104,7 @@ func (a *app) dryRun(e *experiment.Experiment, format string) error {
 // runPaid is the part of a run that spends, so its errors are never "bad input".
 func (a *app) runPaid(e *experiment.Experiment, o *runOptions) error {
 	bar := newProgress(a.stderr)
-	interrupts := watchInterrupts(bar.say, bar.readerGone)
+	interrupts := watchInterrupts(bar.say, bar.readerGone, slices.ContainsFunc(e.Settings.Arms, func(arm ledger.Arm) bool { return arm.Agent != "" }))
 	defer interrupts.close()
 	say := func(remark string) { bar.say(a.printable(remark)) }
 	say(e.Outline())

@@ -2,6 +2,7 @@ package agent
 
 import (
 	"encoding/json"
+	"regexp"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -11,8 +12,8 @@ import (
 	"worthit/internal/provider/wire"
 )
 
-// A step is a request's fields, less its model and with ' for ". In it, <S> and <N> mark the
-// system notice and the others that the server must get. A step that starts with + is a side request.
+// A step is a request's fields, less its model and with ' for ". What is between < and > is not the agent's, and
+// must be added: <S> and <N> are the system notice and another, after a blank line. A step that starts with + is a side request.
 type step struct {
 	fields string
 	notice bool   // one is due, if the turn takes it
@@ -25,10 +26,7 @@ func play(t *testing.T, api, system string, steps []step) {
 	for i, s := range steps {
 		fields, side := strings.CutPrefix(s.fields, "+")
 		want := strings.ReplaceAll(`{'model':'m',`+strings.ReplaceAll(fields, "TOOLS", "'tools':[{}]")+`}`, "'", `"`)
-		body := want
-		for strings.Contains(body, "<") {
-			body = body[:strings.Index(body, "<")] + body[strings.Index(body, ">")+1:]
-		}
+		body := regexp.MustCompile("<.*?>").ReplaceAllString(want, "")
 		request, err := provider.ReadForeign(api, body)
 		if err != nil {
 			t.Fatalf("step %d: %v: %s", i, err, body)

@@ -69,7 +69,7 @@ func (p Program) Run(ctx context.Context, s Start) (exit Exit, err error) {
 		env, baseURL = s.Door.environ(s.Secrets), s.Door.BaseURL()
 	}
 	fill := strings.NewReplacer("{prompt}", s.Prompt, "{model}", s.Model, "{base_url}", baseURL, "{here}", p.Here, "{tmp}", s.Folder.tmp()).Replace
-	env = append(env, "PWD="+s.Folder.Path(), "TMPDIR="+s.Folder.tmp())
+	env = append(env, "PWD="+s.Folder.Path(), "TMPDIR="+s.Folder.tmp(), "TMP="+s.Folder.tmp(), "TEMP="+s.Folder.tmp())
 	for _, entry := range p.Env {
 		if value, set := os.LookupEnv(entry); set { // a bare name passes ours on
 			env = append(env, entry+"="+value)

@@ -55,6 +55,7 @@ const (
 	BadScores
 	SameAnswers     // that fresh draws may well give
 	OtherCheck      // graded the baseline
+	AgentsCap       // may be what cut its reply short
 	NotPrinted      // by an agent with no proxy
 	StoppedOnPasses // so there is no test on scores
 )
@@ -227,7 +228,7 @@ func (s *Summary) checkFaults(r *Run) {
 	if r.concurrency > 1 && slices.ContainsFunc(s.settings.Arms, func(a ledger.Arm) bool { return a.Local }) {
 		s.warn(Warning{Code: "queued", Count: r.concurrency})
 	}
-	for _, arm := range s.Arms {
+	for i, arm := range s.Arms {
 		if tooMany(arm.PlumbingErrors()+arm.Outcomes[runner.Timeout], arm.Attempts) && !s.warned("agent_bypassed") {
 			s.warn(Warning{Code: "many_errors", Fatal: true, Arm: arm})
 		}
@@ -242,7 +243,7 @@ func (s *Summary) checkFaults(r *Run) {
 			cut -= arm.Budget.AtCeiling
 		}
 		if cut > 0 {
-			s.warn(Warning{Code: "cut_off", Arm: arm, Count: cut, Cause: Looping.when(2*arm.looped >= cut)})
+			s.warn(Warning{Code: "cut_off", Arm: arm, Count: cut, Cause: cmp.Or(Looping.when(2*arm.looped >= cut), AgentsCap.when(s.settings.Arms[i].Agent != ""))})
 		}
 	}
 }

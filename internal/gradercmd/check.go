@@ -87,7 +87,7 @@ func (c *Check) Fits(task tasks.Task) error {
 				return fmt.Errorf("--check would run the {{%s}} of task %q as code, and nothing in a task file is ever run\n"+
 					`hint: pass it as an argument, as in sh -c 'pytest "$1"' sh {{%[1]s}}`, name, task.ID)
 			case strings.Contains(word, c.here) && slices.Contains(strings.FieldsFunc(value, func(r rune) bool { return r == '/' || r == '\\' }), ".."):
-				return fmt.Errorf("the {{%s}} of task %q leads out of its folder\nhint: write it without ..", name, task.ID)
+				return fmt.Errorf("the {{%s}} of task %q leads out of its folder\nhint: write it with no .. in it", name, task.ID)
 			}
 		}
 	}

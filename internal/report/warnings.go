@@ -62,6 +62,10 @@ func (r Report) Message(w analysis.Warning) string {
 			return fmt.Sprintf("the server cut off %s of arm %s, where the model was repeating itself; more room would not help, "+
 				"and a low --ceiling ends such a reply sooner", attempts, w.Arm.Name)
 		}
+		if w.Cause == analysis.AgentsCap {
+			return fmt.Sprintf("the agent's own token cap, or the provider's, cut off the last reply in %s of arm %s, which lowers its accuracy; "+
+				"raise it in the agent, since thinking counts toward it", attempts, w.Arm.Name)
+		}
 		cure := "set a higher one with --ceiling"
 		if w.Arm.Budget != nil {
 			cure = "that came short of --ceiling, so check the server's output and context limits"
