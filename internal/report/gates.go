@@ -92,6 +92,9 @@ func gateNote(g analysis.Gate) string {
 	if g.WithoutFaults != nil {
 		return "this rests on errors: with them it " + resultWords[g.WithFaults] + ", and without them it " + resultWords[g.WithoutFaults.Result]
 	}
+	if g.Kind == "better" && g.Cause == 0 && g.Comparison.Is(analysis.NoDifference) {
+		return "the difference is not significant"
+	}
 	if g.Cause == analysis.CouldMissDrop {
 		if g.Comparison.Effect.Metric == analysis.Score {
 			return possibleDrop(g.Comparison)

@@ -42,11 +42,14 @@ var pageTemplate = sync.OnceValue(func() *template.Template {
 		"links":      gateLinks,
 		"count":      plain.Count,
 		"frontier":   newFrontier,
+		"sentences":  func(text string) []string { return strings.FieldsFunc(text, func(r rune) bool { return r == '\n' }) },
+		"monthly":    monthlyCost,
 		"figures":    figures,
 		"matrix":     newMatrix,
 		"mean":       meanWords,
 		"outOf":      outOf,
-		"cost":       passCost,
+		"cost":       thousandCost,
+		"unit":       unit,
 		"latency":    medianWords,
 		"percent":    plain.Percent,
 		"text":       plain.Text,
@@ -72,10 +75,10 @@ func policyHash(source string) string {
 // A page is what the template lays out. All but the grid needs no script.
 type page struct {
 	*analysis.Summary
-	Findings       []Finding
-	Vital, Details []section
-	Passes         section // stands in for the grid where scripts are off
-	LeftOut        []string
+	Findings               []Finding
+	Choice, Vital, Details []section
+	Passes                 section // stands in for the grid where scripts are off
+	LeftOut                []string
 }
 
 // gridElement opens the template's empty element for the gridData. No text of
@@ -106,7 +109,7 @@ func writeHTML(w *bufio.Writer, r Report) error {
 }
 
 func newPage(r Report) *page {
-	p := &page{Summary: r.Summary, Findings: Lead(r.Summary)}
+	p := &page{Summary: r.Summary, Findings: Lead(r.Summary), Choice: choiceSections(r.Summary)}
 	for _, sec := range sections(r) {
 		switch {
 		case sec.vital:
@@ -135,7 +138,7 @@ func promptsSection(s *analysis.Summary) section {
 		}
 		for _, one := range []sent{
 			{"system prompt", a.Settings.System}, {"prompt", strings.Join(messages, "\n\n")},
-			{"schema", string(a.Settings.Schema)}, {"notice", a.Notice.Text},
+			{"schema", string(a.Settings.Schema)}, {"notice", a.Notice.Text}, {"agent", a.Settings.Agent},
 		} {
 			if one.text != "" && arms[one] == nil {
 				all = append(all, one)
@@ -151,6 +154,14 @@ func promptsSection(s *analysis.Summary) section {
 		sec.Parts = append(sec.Parts, paragraph("The ledger has the other "+plain.Int(len(all)-listed)+".", quiet))
 	}
 	return sec
+}
+
+// Heading is that of a column, if it has one. A phone shows it with each figure of the choice.
+func (p part) Heading(column int) string {
+	if column >= len(p.Rows[0]) {
+		return ""
+	}
+	return pageName(p.Rows[0][column])
 }
 
 // pageLine and pageName bound bytes as well as columns, since some characters

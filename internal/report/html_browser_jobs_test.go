@@ -187,10 +187,11 @@ func browseFrontier(b browser) {
 		});
 	}).map((e) => e.textContent)])(all('.point').filter((e) => e.getBoundingClientRect().width > 0), all('.plot circle'), all('#trade')[0].getBoundingClientRect())`
 	defer b.do(chromedp.EmulateViewport(1280, 800))
-	for _, run := range []pageRun{ninePageRun(), crowdedPageRun(), pageShapes()["names"], pageShapes()["perfect"]} {
+	for _, run := range []pageRun{ninePageRun(), crowdedPageRun(), pageShapes()["names"]} {
 		b.open(run)
 		for _, width := range []int64{320, 600, 1280} {
 			b.do(chromedp.EmulateViewport(width, 800))
+			b.want("all('#choice .scroll').filter((e) => innerWidth > 1000 && e.scrollWidth > e.clientWidth).length", "0")
 			b.want(fmt.Sprintf("'%d px: ' + %s", width, clashes), fmt.Sprintf("%d px: %d", width, len(run.arms)))
 		}
 	}

@@ -273,7 +273,7 @@ func browseOnPhone(b browser) {
 	const overflowing = `all('body *').filter((e) => !e.parentElement.closest('.scroll, .patterns')).filter((e) => {
 		const r = e.getBoundingClientRect();
 		return r.left < 0 || r.right > document.documentElement.clientWidth;
-	}).map((e) => e.outerHTML.slice(0, 80)).concat(all('html, #task-body').filter((e) => e.scrollWidth > e.clientWidth))`
+	}).map((e) => e.outerHTML.slice(0, 80)).concat(all('html, #task-body, #choice .scroll').filter((e) => e.scrollWidth > e.clientWidth))`
 	const small = `all('button, select, input, summary, a').filter((e) => e.checkVisibility())
 		.filter((e) => Math.min(e.offsetWidth, e.offsetHeight) < 44).map((e) => e.outerHTML.slice(0, 80))`
 	b.do(chromedp.EmulateViewport(360, 740))

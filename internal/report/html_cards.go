@@ -12,7 +12,13 @@ import (
 
 // armSettings says what an arm is, since its name may not.
 func armSettings(s *analysis.Summary, a *analysis.Arm) string {
-	facts := []string{pageName(a.Model)}
+	var facts []string
+	if a.Settings.Agent != "" {
+		facts = append(facts, "agent "+pageName(a.Settings.Agent))
+	}
+	if a.Model != "" {
+		facts = append(facts, pageName(a.Model))
+	}
 	switch {
 	case a.Effort == "none":
 		facts = append(facts, "thinking off")
@@ -28,10 +34,17 @@ func armSettings(s *analysis.Summary, a *analysis.Arm) string {
 	} else if s.Run.Notices {
 		facts = append(facts, "no notice")
 	}
+	if a.Dropped != nil {
+		facts = append(facts, droppedAfter(a))
+	}
 	if t := a.Settings.Temperature; t != nil {
 		facts = append(facts, fmt.Sprint("temperature ", *t))
 	}
 	return strings.Join(facts, " · ")
+}
+
+func droppedAfter(a *analysis.Arm) string {
+	return "dropped after " + plain.Count(a.Attempts, "attempt")
 }
 
 // wholeRunWords is an arm's accuracy in all of its run, where the comparison with a baseline covers less.
@@ -51,7 +64,7 @@ func wholeRunWords(s *analysis.Summary, a *analysis.Arm) string {
 func coverage(s *analysis.Summary) string {
 	const cover = "The cards, the pictures and the details cover "
 	if slices.ContainsFunc(s.Arms, func(a *analysis.Arm) bool { return wholeRunWords(s, a) != "" }) {
-		return cover + "what both runs have: " + countOf(s.Baseline.Matched, s.Baseline.Tasks, "task") + ", in the repeats that they share. " +
+		return cover + "what both runs have: " + countOf(s.Baseline.Matched, s.Baseline.Tasks, "task") + ", in the rounds that they share. " +
 			"A gate on one arm, such as accuracy, covers the whole of this run, and so do the grid and its filters."
 	}
 	if n := s.CountAttempts(func(row *analysis.Row) bool { return row.Ran() && !row.Counted }); n > 0 {

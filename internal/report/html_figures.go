@@ -49,7 +49,7 @@ type mark struct {
 
 func figures(s *analysis.Summary) []figure {
 	var all []figure
-	if len(s.Comparisons) > 0 && (!byScore(s) || s.EarlyStop == nil) { // else the score has no interval
+	if len(s.Comparisons) > 0 && (!byScore(s) || !slices.ContainsFunc(s.Comparisons, func(c *analysis.Comparison) bool { return c.Stopped })) { // else the score has no interval
 		all = append(all, differenceFigure(s))
 	}
 	all = append(all, outcomesFigure(s))
@@ -86,6 +86,9 @@ func differenceFigure(s *analysis.Summary) figure {
 	for _, c := range s.Comparisons {
 		e := c.Effect
 		row := armStrip(s, c.ArmIndex, points(100*e.Difference, span(e.Interval, 100)))
+		if len(levels) > 1 {
+			row.Value += ", " + levelOf(s, c)
+		}
 		row.Name += " against " + pageName(c.Baseline)
 		row.Range, row.Dot = &extent{x.at(e.Interval[0]), x.at(e.Interval[1])}, new(x.at(e.Difference))
 		f.Strips = append(f.Strips, row)
@@ -122,7 +125,7 @@ func qualityOf(s *analysis.Summary) quality {
 
 func outcomesFigure(s *analysis.Summary) figure {
 	f := figure{
-		ID: "outcomes", Title: "Outcomes", Caption: "Non-submitters count as failures.",
+		ID: "outcomes", Title: "Outcomes", Caption: "Non-submitters count as wrong.",
 		Key: []swatch{{"correct", "correct"}, {"wrong", "wrong"}, {"unsubmitted", "non-submitter"}},
 	}
 	for i, a := range s.Arms {

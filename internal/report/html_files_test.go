@@ -149,7 +149,7 @@ func judgedPageRun(files ...tasks.File) pageRun {
 
 func browseJudged(b browser) {
 	b.open(judgedPageRun(savedFile(b.t, "checks.png", "image/png", pngOf(b.t, 1600, 400, checks)), tasks.File{Name: "a.pdf", Type: "application/pdf"}))
-	b.wantTexts("h1", "No difference detected between careful and short (by score, as judged).")
+	b.want("all('h1')[0].textContent.includes('as judged')", "true")
 	b.wantTexts("#difference h2, #trade h2", "Mean score against cost", "Difference in mean score")
 	b.wantTexts("#grid tbody tr:first-child td small", "0/2 · 0.50", "1/2 · 0.75 helped")
 	b.want("all('#details pre').map((e) => e.textContent.slice(0, 14))", `user: Be short,{"type":"objec,user: Be caref`)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"worthit/internal/analysis"
 	"worthit/internal/plain"
@@ -52,8 +53,8 @@ type expense struct {
 func expenseOf(s *analysis.Summary) expense {
 	known, charged := 0, false
 	for _, a := range s.Arms {
-		if a.PassCost != nil {
-			known, charged = known+1, charged || *a.PassCost > 0
+		if a.Cost != nil {
+			known, charged = known+1, charged || *a.Cost > 0
 		}
 	}
 	latency := expense{"latency", "Median latency, since nothing was charged", medianLatency, medianWords, axis.millis, 1}
@@ -61,7 +62,7 @@ func expenseOf(s *analysis.Summary) expense {
 	case known < min(2, len(s.Arms)), !charged && known < len(s.Arms):
 		latency.caption = "Median latency, since a cost is unknown"
 	case charged:
-		return expense{"cost", "Cost of one round through the tasks", func(a *analysis.Arm) *float64 { return a.PassCost }, passCost, axis.usd, 1e-9}
+		return expense{"cost", "Cost of 1,000 " + unit(s) + "s", (*analysis.Arm).CostPerThousand, thousandCost, axis.usd, 1e-9}
 	}
 	return latency
 }
@@ -71,20 +72,17 @@ func newFrontier(s *analysis.Summary) *frontier {
 	q, e := qualityOf(s), expenseOf(s)
 	var order []int
 	var prices []float64
-	low, high, best := 1.0, 0.0, 0.0
+	low, high := 1.0, 0.0
 	for i, a := range s.Arms {
-		if order = append(order, i); a.Attempts == 0 {
-			continue
-		}
+		order = append(order, i)
 		value, interval, _ := q.of(a)
-		if best = max(best, value); e.of(a) != nil {
+		if e.of(a) != nil {
 			low, high, prices = min(low, interval[0], value), max(high, interval[1], value), append(prices, *e.of(a))
 		}
 	}
 	if len(prices) == 0 {
 		return nil
 	}
-	order = slices.DeleteFunc(order, func(i int) bool { return s.Arms[i].Attempts == 0 })
 	slices.SortStableFunc(order, func(a, b int) int {
 		return cmp.Compare(*cmp.Or(e.of(s.Arms[a]), new(math.Inf(1))), *cmp.Or(e.of(s.Arms[b]), new(math.Inf(1))))
 	})
@@ -92,10 +90,12 @@ func newFrontier(s *analysis.Summary) *frontier {
 	// An earlier run's arms are no candidates, so the margin is from the best of those that are.
 	var band []float64
 	if p := s.Pick; p != nil && len(p.Standings) > 0 {
-		best = 0
+		best := 0.0
 		for _, standing := range p.Standings {
-			value, _, _ := q.of(standing.Figures)
-			best = max(best, value)
+			// A dropped arm's figure is of other attempts, and may be high by luck.
+			if value, _, _ := q.of(standing.Figures); standing.Figures.Dropped == nil {
+				best = max(best, value)
+			}
 		}
 		band = []float64{best, max(0, best-p.Margin)}
 		low, high = min(low, band[1]), max(high, best)
@@ -115,6 +115,9 @@ func newFrontier(s *analysis.Summary) *frontier {
 		value, interval, words := q.of(a)
 		entry := frontierEntry{Number: n + 1, Name: pageName(a.Name), Colour: armColour(i), Value: words + " at " + e.words(a)}
 		entry.Note, entry.Chosen = standingWords(s.Pick, a)
+		if a.Dropped != nil {
+			entry.Note = strings.TrimPrefix(entry.Note+", "+droppedAfter(a), ", ")
+		}
 		if at := e.of(a); at != nil {
 			f.Points = append(f.Points, point{
 				X: x.at(*at), Y: down(value), Interval: extent{down(interval[1]), down(interval[0])},
@@ -137,12 +140,12 @@ func standingWords(p *analysis.Pick, a *analysis.Arm) (words string, chosen bool
 		return "", false
 	}
 	if p.Arm != nil && *p.Arm == a.Name {
-		return "the choice", true
+		return "the pick", true
 	}
 	for _, standing := range p.Standings {
 		if standing.Arm == a.Name {
 			return map[analysis.Status]string{
-				analysis.WithinMargin: "within the margin", analysis.Open: "undecided", analysis.RuledOut: "ruled out",
+				analysis.WithinMargin: "qualifies", analysis.Open: "undecided", analysis.RuledOut: "ruled out",
 			}[standing.Status], false
 		}
 	}
@@ -174,6 +177,9 @@ func (f *frontier) describe(s *analysis.Summary, e expense, scaleRemark string) 
 	}
 	f.Summary = f.Title + ". The frontier, from the lowest " + e.name + ": " + plain.List(unbeaten) + "."
 	f.Caption = fmt.Sprintf("%s%s. Up and left is better; lines are %ss%s.", e.caption, scaleRemark, level(s), onThese)
+	if slices.ContainsFunc(s.Arms, func(a *analysis.Arm) bool { return a.Dropped != nil }) {
+		f.Caption += " A dropped arm has a 99% interval, on the attempts that it made."
+	}
 	if len(f.Steps) > 0 {
 		f.Key = append(f.Key, swatch{"step", "the frontier, as measured"})
 	}
@@ -181,7 +187,7 @@ func (f *frontier) describe(s *analysis.Summary, e expense, scaleRemark string) 
 		f.Key = append(f.Key, swatch{"beaten", "another did as well for less"})
 	}
 	if i := slices.IndexFunc(f.Points, func(p point) bool { return p.Chosen }); i >= 0 {
-		f.Key, f.Summary = append(f.Key, swatch{"chosen", "the choice"}), f.Summary+" The choice is "+f.Points[i].Name+"."
+		f.Key, f.Summary = append(f.Key, swatch{"chosen", "the pick"}), f.Summary+" The pick is "+f.Points[i].Name+"."
 	}
 	if f.Margin != nil {
 		f.Key = append(f.Key, swatch{"margin", "the margin: " + plain.Points(s.Pick.Margin) + " below the best"})
@@ -206,7 +212,8 @@ func expenseScale(prices []float64, e expense) scale {
 		x := newAxis(0, 1.05*slices.Max(prices), e.finest)
 		return scale{at: x.at, ticks: x.ticks(e.label)}
 	}
-	first, last := math.Floor(math.Log10(slices.Min(paid))), math.Ceil(math.Log10(slices.Max(paid)))
+	first, last := math.Floor(math.Log10(slices.Min(paid))), math.Log10(slices.Max(paid))
+	last = min(math.Ceil(last), last+0.3) // room for a label, but not a whole power of ten
 	s, left := scale{remark: ", on a logarithmic scale"}, 0.0
 	if len(paid) < len(prices) {
 		s.ticks, left = []tick{{0, e.label(axis{step: 1}, 0), "start"}}, 20
@@ -217,13 +224,13 @@ func expenseScale(prices []float64, e expense) scale {
 		}
 		return place(left + (100-left)*(math.Log10(x)-first)/(last-first))
 	}
-	every := math.Ceil((last - first) / float64(4-len(s.ticks)))
+	every := math.Ceil(math.Floor(last-first) / float64(4-len(s.ticks)))
 	for power := first; power <= last; power += every {
 		x := math.Pow(10, power)
 		k := tick{s.at(x), e.label(axis{last: 1, step: x}, x), "middle"}
 		if k.At < 1 {
 			k.Anchor = "start"
-		} else if power == last {
+		} else if k.At > 92 {
 			k.Anchor = "end"
 		}
 		s.ticks = append(s.ticks, k)

@@ -19,11 +19,9 @@ func crowdedPageRun() pageRun {
 }
 
 func TestFrontierOfNineArms(t *testing.T) {
-	run := ninePageRun()
-	run.question.Margin = 0.08
-	f := newFrontier(run.report(t).Summary)
+	f := newFrontier(ninePageRun().report(t).Summary)
 	const want = "Accuracy against cost. The frontier, from the lowest cost: nano/none, nano/low, nano/high, mini/low, mini/high and large/high. " +
-		"The choice is mini/high. The list below has every figure."
+		"The pick is mini/high. The list below has every figure."
 	if f.Summary != want || len(f.Steps) != 5 {
 		t.Errorf("%d steps, and the words %q", len(f.Steps), f.Summary)
 	}
@@ -34,7 +32,7 @@ func TestFrontierOfNineArms(t *testing.T) {
 	for _, e := range f.Entries[4:] {
 		notes = append(notes, e.Name+": "+e.Note)
 	}
-	if got := strings.Join(notes, ", "); got != "mini/low: undecided, large/none: ruled out, mini/high: the choice, large/low: within the margin, large/high: within the margin" {
+	if got := strings.Join(notes, ", "); got != "mini/low: undecided, large/none: ruled out, mini/high: the pick, large/low: qualifies, large/high: qualifies" {
 		t.Error(got)
 	}
 }

@@ -23,7 +23,7 @@ const (
 // gridData is what page.js reads. Tasks are known by their index in IDs.
 type gridData struct {
 	Arms     []gridArm   `json:"arms,omitempty"`
-	Outcomes []string    `json:"outcomes,omitempty"` // in words: correct, wrong, the non-submitters, then two that are no result
+	Outcomes []string    `json:"outcomes,omitempty"` // in words: correct, wrong, the non-submitters, then three that are no result
 	IDs      []string    `json:"ids,omitempty"`
 	RowOf    []int       `json:"rowOf,omitempty"` // into Rows, which in a large run most tasks share
 	Rows     []gridRow   `json:"rows,omitempty"`
@@ -61,7 +61,21 @@ type gridCell struct {
 	Filters   []string `json:"filters,omitempty"`   // that let the task through when this arm is chosen
 }
 
-var gridOutcomes = slices.Concat(analysis.Outcomes, []runner.Outcome{runner.Ungraded, ""})
+var gridOutcomes = slices.Concat(analysis.Outcomes, []runner.Outcome{runner.Ungraded, notRun, armDropped})
+
+// These stand in for the outcome of an attempt that was never made.
+const (
+	notRun     runner.Outcome = "not run"
+	armDropped runner.Outcome = "not run: arm dropped"
+)
+
+// outcomeIndex is into gridOutcomes.
+func outcomeIndex(row *analysis.Row) int {
+	if !row.Ran() && row.PastDrop() {
+		return slices.Index(gridOutcomes, armDropped)
+	}
+	return slices.Index(gridOutcomes, cmp.Or(row.Outcome(), notRun))
+}
 
 // A grid fills gridData with what is most worth reading, until the room is gone.
 type grid struct {
@@ -96,7 +110,7 @@ func newGrid(r Report, room int) (*grid, error) {
 	}
 	g.room -= len(scriptJSON(gridData{Arms: g.data.Arms}))
 	for _, outcome := range gridOutcomes {
-		g.data.Outcomes = append(g.data.Outcomes, cmp.Or(outcomeWords(outcome), "not run"))
+		g.data.Outcomes = append(g.data.Outcomes, outcomeWords(outcome))
 	}
 	return g, g.quote(g.list(byInterest(r.Summary)))
 }
@@ -218,7 +232,7 @@ func newGridRow(s *analysis.Summary, t *analysis.Task) gridRow {
 		for repeat, block := range t.Blocks() {
 			attempt := &block[arm]
 			if repeat <= gridRepeats {
-				cell.Outcomes = append(cell.Outcomes, slices.Index(gridOutcomes, attempt.Outcome()))
+				cell.Outcomes = append(cell.Outcomes, outcomeIndex(attempt))
 				if attempt.Ran() && !attempt.Counted {
 					cell.Uncounted = append(cell.Uncounted, repeat)
 				}
@@ -266,7 +280,7 @@ func (g *grid) leftOut() []string {
 		notes = append(notes, "Tasks without replies are listed last, and searched only by id and tag.")
 	}
 	if repeats := g.Summary.Run.Repeats; repeats > gridRepeats {
-		notes = append(notes, fmt.Sprintf("A row draws the first %d of %s; its counts cover them all.", gridRepeats, plain.Count(repeats, "repeat")))
+		notes = append(notes, fmt.Sprintf("A row draws the first %d of %s; its counts cover them all.", gridRepeats, plain.Count(repeats, "round")))
 	}
 	if shown, all := len(g.data.Images), len(g.album.tried); shown < all {
 		notes = append(notes, fmt.Sprintf("The page has thumbnails of %s, and the names of the rest: those are not found as they were sent, "+

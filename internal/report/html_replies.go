@@ -182,7 +182,7 @@ func (q *quoter) task(listed listing) (taskText, error) {
 }
 
 func (q *quoter) attempt(row *analysis.Row) (attemptText, error) {
-	text := attemptText{Outcome: slices.Index(gridOutcomes, row.Outcome()), Uncounted: row.Ran() && !row.Counted}
+	text := attemptText{Outcome: outcomeIndex(row), Uncounted: row.Ran() && !row.Counted}
 	if !row.Ran() {
 		return text, nil
 	}

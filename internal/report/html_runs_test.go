@@ -25,6 +25,7 @@ type pageRun struct {
 	editSettings   func(*ledger.Settings)
 	editTask       func(i int, t *tasks.Task)
 	editAttempt    func(arm int, a *runner.Attempt)
+	drops          []ledger.Drop
 	rules          []string
 	metric         analysis.Metric
 	question       analysis.Question
@@ -122,7 +123,7 @@ func (p pageRun) collect(t testing.TB) *analysis.Run {
 			add(ledger.Record{Attempt: a, Span: ledger.Span{Offset: n, Size: int32(400 + len(a.Reply))}})
 		}
 	}
-	add(ledger.Record{Stop: &ledger.Stop{Reason: ledger.Done}})
+	add(ledger.Record{Stop: &ledger.Stop{Reason: ledger.Done, Dropped: p.drops}})
 	return &run
 }
 
@@ -244,9 +245,33 @@ func pricedPageRun(names []string, correct []int, price []float64) pageRun {
 
 // ninePageRun has four arms near the top, and costs that span three powers of ten.
 func ninePageRun() pageRun {
-	return pricedPageRun(
+	p := pricedPageRun(
 		strings.Fields("nano/none nano/low nano/high mini/none mini/low mini/high large/none large/low large/high"),
 		[]int{48, 66, 74, 62, 86, 91, 72, 90, 92}, []float64{2e-5, 1e-4, 4e-4, 1.2e-4, 6e-4, 2.2e-3, 7e-4, 3e-3, 1.4e-2})
+	p.question = analysis.Question{Margin: 0.08, Volume: 2_000_000, Value: 0.5}
+	return p
+}
+
+// droppedPageRun gives up on its second arm after the first 20 blocks.
+func droppedPageRun() pageRun {
+	p := pricedPageRun([]string{"small", "broken", "large"}, nil, []float64{0.001, 0.002, 0.01})
+	p.drops = []ledger.Drop{{Arm: "broken", Blocks: 20}}
+	p.outcome = func(task, repeat, arm int) runner.Outcome {
+		switch {
+		case arm != 1:
+			return runner.Correct
+		case task < 20 && repeat == 1:
+			return runner.Wrong
+		}
+		return ""
+	}
+	priced := p.editAttempt
+	p.editAttempt = func(arm int, a *runner.Attempt) {
+		priced(arm, a)
+		a.Block = a.Block/p.repeats + (a.Repeat-1)*p.tasks // round by round, as a run goes
+	}
+	p.editSettings = func(s *ledger.Settings) { s.StopEarly, s.StopMargin = true, 0.05 }
+	return p
 }
 
 // pageShapes are the runs that a layout is most likely to get wrong.
@@ -259,6 +284,7 @@ func pageShapes() map[string]pageRun {
 		"five":     {arms: []string{"none", "minimal", "low", "medium", "high"}, tasks: 12, repeats: 5},
 		"baseline": {arms: two, tasks: 6, repeats: 2, baseline: true},
 		"nine":     ninePageRun(),
+		"dropped":  droppedPageRun(),
 		"repeats":  {arms: two, tasks: 2, repeats: 60},
 		"perfect":  pageScored("cc cc", "cc cc"),
 		"no_block": pageScored("c- -w", "-- --"),

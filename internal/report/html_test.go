@@ -34,9 +34,9 @@ func TestPageSaysWhatOtherFormatsSay(t *testing.T) {
 			body, _ := splitPage(t, page)
 			want := []string{about(r.Summary)}
 			for _, f := range Lead(r.Summary) {
-				want = append(want, f.Headline, f.Detail)
+				want = append(append(want, f.Headline), strings.Split(f.Detail, "\n")...)
 			}
-			for _, sec := range sections(r) {
+			for _, sec := range longSections(r) {
 				for _, p := range sec.Parts {
 					want = append(append(want, p.Text, p.Command), slices.Concat(p.Rows...)...)
 				}
@@ -116,7 +116,7 @@ func TestPagePicturesAreToScale(t *testing.T) {
 	plot := newFrontier(s)
 	for _, p := range plot.Points {
 		a := s.Arms[slices.IndexFunc(s.Arms, func(a *analysis.Arm) bool { return a.Name == p.Name })]
-		check("the cost", plot.Ticks, p.X, *a.PassCost)
+		check("the cost", plot.Ticks, p.X, *a.CostPerThousand())
 		check("the accuracy", plot.Levels, p.Y, 100**a.Accuracy)
 		check("its top", plot.Levels, p.Interval.From, 100*a.AccuracyInterval[1])
 	}
@@ -240,6 +240,37 @@ func TestPageSaysAtItsTopThatItWasGradedAgain(t *testing.T) {
 	}
 }
 
+func TestPageOpensWithTheChoice(t *testing.T) {
+	opening, _, _ := strings.Cut(renderPage(t, ninePageRun().report(t)), `<section id="pictures"`)
+	for _, want := range []string{"the pick", "$4,400", "In dollars"} { // 2M requests of mini/high at $0.0022
+		if !strings.Contains(opening, want) {
+			t.Errorf("the opening lacks %q", want)
+		}
+	}
+}
+
+func TestPageSaysWhyBetterFailed(t *testing.T) {
+	for scores, want := range map[string]bool{"wc cc": true, "cccccccc wwwwwwww": false} {
+		run := pageScored(scores, scores)
+		run.rules = []string{"better"}
+		if got := strings.Contains(renderPage(t, run.report(t)), "not significant"); got != want {
+			t.Errorf("with %s, the page says that the difference is not significant: %v", scores, got)
+		}
+	}
+}
+
+func TestPageCountsNoMissForADroppedArm(t *testing.T) {
+	r := droppedPageRun().report(t)
+	_, data := splitPage(t, renderPage(t, r))
+	row := data.Rows[data.RowOf[len(data.RowOf)-1]]
+	if got := rowWords(row); got != "2/2 [], [], 2/2 []; []" || data.Outcomes[row.Arms[1].Outcomes[0]] != "not run: arm dropped" {
+		t.Errorf("a task after the drop has the row %s, and the outcomes %v", got, row.Arms[1].Outcomes)
+	}
+	if note := newFrontier(r.Summary).Entries[1].Note; !strings.HasSuffix(note, "dropped after 20 attempts") {
+		t.Errorf("the frontier says %q", note)
+	}
+}
+
 func TestPageTurns(t *testing.T) {
 	answered := func(turn int, model string) runner.Request {
 		return runner.Request{Turn: turn, Status: runner.Answered, Model: model}
@@ -257,9 +288,21 @@ func TestPageTurns(t *testing.T) {
 		},
 		"a turn that was never answered": {
 			runner.Attempt{Rounds: []runner.ToolRound{read}, Requests: []runner.Request{answered(1, "a"), {Turn: 2, Status: runner.Lost, Error: "reset"}}},
-			[]turnText{{ToolRound: read, Number: 1, Facts: facts}, {Number: 2, Failed: []string{"reset"}}},
+			[]turnText{{ToolRound: read, Number: 1, Facts: facts}, {Number: 2, Failed: []string{"reset"}, Last: true}},
 		},
-		"tools and no requests": {runner.Attempt{Rounds: []runner.ToolRound{read}}, []turnText{{ToolRound: read, Number: 1}}},
+		"tools and no requests": {runner.Attempt{Rounds: []runner.ToolRound{read}}, []turnText{{ToolRound: read, Number: 1, Last: true}}},
+		"an agent's message, and its requests on the side": {
+			runner.Attempt{
+				Rounds: []runner.ToolRound{{Calls: []runner.ToolCall{{Name: runner.AgentMessage, Result: "Go on."}}}},
+				Requests: []runner.Request{
+					answered(1, "a"), {Turn: 1, Side: true, Status: runner.Answered, Asked: "small"}, {Turn: 2, Side: true, Status: runner.Lost},
+				},
+			},
+			[]turnText{
+				{ToolRound: runner.ToolRound{Calls: []runner.ToolCall{{Result: "Go on."}}}, Number: 1, Facts: facts, Side: []string{"small · " + facts}, Last: true},
+				{Number: 2, Side: []string{"failed: lost"}},
+			},
+		},
 	} {
 		if diff := cmp.Diff(c.want, turnsOf(&c.attempt)); diff != "" {
 			t.Errorf("%s: %s", what, diff)

@@ -18,7 +18,8 @@ type turnText struct {
 	Number int      `json:"number"`
 	Facts  string   `json:"facts,omitempty"`
 	Failed []string `json:"failed,omitempty"` // the tries that got no reply
-	Last   bool     `json:"last,omitzero"`    // the attempt's reply and reasoning are this turn's
+	Side   []string `json:"side,omitempty"`   // an agent's requests before it, outside its main conversation
+	Last   bool     `json:"last,omitzero"`    // of those that have more than Side
 }
 
 func (t *turnText) texts() []*string {
@@ -28,6 +29,9 @@ func (t *turnText) texts() []*string {
 	}
 	for i := range t.Failed {
 		texts = append(texts, &t.Failed[i])
+	}
+	for i := range t.Side {
+		texts = append(texts, &t.Side[i])
 	}
 	return texts
 }
@@ -41,32 +45,48 @@ func turnsOf(a *runner.Attempt) []turnText {
 	byNumber := map[int]turnText{}
 	for i, round := range a.Rounds {
 		round.Calls = slices.Clone(round.Calls)
+		for j := range round.Calls {
+			if round.Calls[j].Name == runner.AgentMessage {
+				round.Calls[j].Name = "" // which is how the script knows it
+			}
+		}
 		byNumber[i+1] = turnText{ToolRound: round, Number: i + 1}
 	}
 	models := map[string]bool{}
 	for _, q := range a.Requests {
-		models[q.Model] = true
+		if !q.Side {
+			models[q.Model] = true
+		}
 	}
 	delete(models, "")
 	for _, q := range a.Requests {
 		turn := byNumber[q.Turn]
-		if turn.Number = q.Turn; q.Status == runner.Answered {
+		switch turn.Number = q.Turn; {
+		case q.Side && q.Status == runner.Answered:
+			turn.Side = append(turn.Side, turnFacts(q, true))
+		case q.Side:
+			turn.Side = append(turn.Side, "failed: "+cmp.Or(q.Error, string(q.Status)))
+		case q.Status == runner.Answered:
 			turn.Facts = turnFacts(q, len(models) > 1)
-		} else {
+		default:
 			turn.Failed = append(turn.Failed, cmp.Or(q.Error, string(q.Status)))
 		}
 		byNumber[q.Turn] = turn
 	}
 	turns := slices.SortedFunc(maps.Values(byNumber), func(a, b turnText) int { return cmp.Compare(a.Number, b.Number) })
-	last := &turns[len(turns)-1]
-	last.Last = last.Facts != "" && len(last.Calls) == 0
+	for i, turn := range slices.Backward(turns) {
+		if turn.Facts != "" || turn.Failed != nil || turn.Number <= len(a.Rounds) {
+			turns[i].Last = true
+			break
+		}
+	}
 	return turns
 }
 
 func turnFacts(q runner.Request, withModel bool) string {
 	var facts []string
-	if withModel && q.Model != "" {
-		facts = append(facts, name(q.Model))
+	if model := cmp.Or(q.Model, q.Asked); withModel && model != "" {
+		facts = append(facts, name(model))
 	}
 	tokens := "tokens " + plain.Unknown
 	if u := q.Usage; u != nil {

@@ -24,7 +24,7 @@ const readableFirst = readable.concat(tasks.filter((t) => !t.text));
 function look(outcome) {
   const words = data.outcomes[outcome];
   const [kind, sign] = {
-    correct: ["correct", "✓"], wrong: ["wrong", "✕"], ungraded: ["neutral", "?"], "not run": ["neutral", "·"],
+    correct: ["correct", "✓"], wrong: ["wrong", "✕"], ungraded: ["neutral", "?"], "not run": ["neutral", "·"], "not run: arm dropped": ["neutral", "–"],
   }[words] ?? ["unsubmitted", "!"];
   return { words, kind, sign };
 }
@@ -46,8 +46,8 @@ const haystack = (...texts) => texts.flat(Infinity).join("\n").toLowerCase();
 
 const noticeName = (arm) => `${arm.mode ?? ""} notice`.trim();
 
-function turnTexts({ text, calls, notice, failed }, arm) {
-  return [text, calls?.map((call) => [call.name, call.arguments, call.result]), notice && [noticeName(arm), notice], failed];
+function turnTexts({ text, calls, notice, failed, side }, arm) {
+  return [text, calls?.map((call) => [call.name, call.arguments, call.result]), notice && [noticeName(arm), notice], failed, side];
 }
 
 function attemptTexts(a, i) {

@@ -23,11 +23,11 @@ function attemptCells(inArm) {
     const uncounted = inArm.uncounted?.includes(i + 1);
     const cell = el("span", `cell ${kind}${uncounted ? " uncounted" : ""}`, sign);
     said.push(words + (uncounted ? " (not compared)" : ""));
-    cell.title = `repeat ${i + 1}: ${said[i]}`;
+    cell.title = `round ${i + 1}: ${said[i]}`;
     cell.dataset.repeat = i + 1;
     return cell;
   });
-  if (said.every((words) => words === "not run") && !inArm.correct && !inArm.others) return el("small", "", "not run");
+  if (said.every((words) => words.startsWith("not run")) && !inArm.correct && !inArm.others) return el("small", "", said.at(-1) ?? "not run");
   const group = el("span", cells.length > 5 ? "cells many" : "cells", cells);
   group.setAttribute("role", "img");
   group.setAttribute("aria-label", said.join(", "));

@@ -31,18 +31,28 @@ function facts(...pairs) {
 
 const noticeView = (arm, text, when) => [el("p", "quiet", `The ${noticeName(arm)}, ${when}:`), quote("caution", text)];
 
+// A call with no name is a message that an agent sent to the model.
+const callView = ({ name, arguments: sent, result: answer }) => [
+  name || sent ? el("p", "call", withEnds(`${name} ${sent}`)) : el("p", "quiet", "The agent wrote:"), quote("", answer || "(no result)"),
+];
+
 // turnView marks the turn that ended an attempt with no answer.
 function turnView(turn, attempt, arm) {
   const { words, kind } = look(attempt.outcome);
-  const ends = turn === attempt.turns.at(-1) && kind === "unsubmitted";
-  return el("div", ends ? "turn unsubmitted" : "turn",
-    el("p", "", el("b", "", `Turn ${turn.number}${ends ? `: ${words}` : ""}`), " ", el("small", "", turn.facts)),
-    turn.failed?.map((error) => el("p", "quiet", `A try failed: ${error}`)),
-    turn.text && quote("", turn.text),
-    turn.calls?.map((call) => [el("p", "call", withEnds(`${call.name} ${call.arguments}`)), quote("", call.result || "(empty)")]),
-    turn.notice && noticeView(arm, turn.notice, "added to that result"),
-    turn.last && !turn.text && (attempt.reply || attempt.reasoning) && el("p", "quiet", "What it wrote is below."));
+  const ends = turn.last && kind === "unsubmitted";
+  return [
+    turn.side?.map((said) => el("p", "quiet", `A request outside the conversation: ${said}`)),
+    isMade(turn, attempt) && el("div", ends ? "turn unsubmitted" : "turn",
+      el("p", "", el("b", "", `Turn ${turn.number}${ends ? `: ${words}` : ""}`), " ", el("small", "", turn.facts)),
+      turn.failed?.map((error) => el("p", "quiet", `A try failed: ${error}`)),
+      turn.text && quote("", turn.text),
+      turn.calls?.map(callView),
+      turn.notice && noticeView(arm, turn.notice, "added to that result")),
+  ];
 }
+
+// isMade is false for a turn that an agent never came to, after a request outside the conversation.
+const isMade = (turn, attempt) => turn.number <= attempt.turns.find((t) => t.last)?.number;
 
 const answers = (list, kind) => list?.length && list.map((answer) => [el("span", `answer ${kind}`, withEnds(answer)), " "]);
 
@@ -63,7 +73,7 @@ function attemptCard(attempt, arm, truth) {
       ["wrong in", attempt.wrong],
       ["reason", attempt.reason]),
     attempt.facts && arm.notice && noticeView(arm, arm.notice, "in the system message"),
-    turns && folded(count(turns.length, "turn"), kind === "unsubmitted" || hasMatch(turns.map((turn) => turnTexts(turn, arm))),
+    turns && folded(count(turns.filter((turn) => isMade(turn, attempt)).length, "turn"), kind === "unsubmitted" || hasMatch(turns.map((turn) => turnTexts(turn, arm))),
       turns.map((turn) => turnView(turn, attempt, arm))),
     reasoning && folded("Reasoning", hasMatch(reasoning) || (!reply && !calls), quote("", reasoning)),
     reply ? quote("reply", reply) : attempt.facts && !calls && el("p", "quiet", "No reply text."),
@@ -76,14 +86,14 @@ function repeats(task, from, atLeast = 0) {
   const { text, blocks = [] } = task;
   const to = Math.max(from + REPEATS_AT_ONCE, atLeast);
   const nodes = blocks.slice(from, to).map((block) => {
-    const section = el("section", "", el("h3", "", `Repeat ${block.repeat}`),
+    const section = el("section", "", el("h3", "", `Round ${block.repeat}`),
       el("div", "sides", block.attempts.map((attempt, arm) => attemptCard(attempt, data.arms[arm], text.truth))));
     section.id = `repeat-${block.repeat}`;
     section.tabIndex = -1;
     return section;
   });
   if (to < blocks.length) {
-    const more = el("button", "", `Show more (${count(blocks.length - to, "repeat")} left)`);
+    const more = el("button", "", `Show more (${count(blocks.length - to, "round")} left)`);
     more.onclick = () => {
       const next = repeats(task, to);
       more.replaceWith(...next);
