@@ -14,7 +14,7 @@ func (q *Sequence) look() {
 	}
 	q.Decided = q.mayStop((*Sequence).closed)
 	if !q.Decided && q.margin > 0 && len(q.pairs) > 1 { // each arm is compared with an earlier run, so none needs another
-		open := func(p watchedPair) bool { return q.running(&p) && !(q.closed(&p) && q.isSound(p.own[0])) }
+		open := func(p watchedPair) bool { return q.running(&p) && (!q.closed(&p) || !q.isSound(p.own[0])) }
 		if slices.ContainsFunc(q.pairs, open) {
 			q.drop(func(arm int) bool {
 				return slices.ContainsFunc(q.pairs, func(p watchedPair) bool { return p.own[0] == arm && !open(p) })
