@@ -98,7 +98,7 @@ func (a *Arm) add(row *Row, repeat int, m Metric) {
 }
 
 func (t *tally) add(row *Row) {
-	t.turns += int(row.Turns)
+	t.turns += row.MainTurns()
 	t.sources |= row.sources
 	if row.timed() {
 		t.latency = append(t.latency, row.LatencyMS)

@@ -24,6 +24,8 @@ type origin struct {
 	simulated  bool
 	unfinished bool
 	noTools    bool   // so there is no tool turn for a nudge to follow
+	ofAgent    bool   // the user's own
+	unproxied  bool   // an agent with no model, whose requests no ceiling of ours can reach
 	workload   string // equal where two windows' token counts can be compared
 	notice     runner.NoticeMode
 	lastTurns  []int // the tokens of each closer's last turn, where it took several
@@ -31,6 +33,11 @@ type origin struct {
 	pilot      string // the ledger of the uncapped round before this run
 	rerun      string // the command for the same work with no ceiling
 }
+
+// printUsage is the cure where [origin.lacksPrintedUsage] is true.
+const printUsage = `with no proxy an agent's tokens are known only if it prints {"reply": ..., "usage": ...}; have it do so, or run it with its --model`
+
+func (o *origin) lacksPrintedUsage() bool { return o.unproxied && o.leftOut[noUsage] > 0 }
 
 // An omission is why an attempt is not a measurement.
 type omission string
@@ -56,7 +63,8 @@ func (o omissions) String() string {
 type attempt struct {
 	run
 	omitted  omission
-	lastTurn int // 0 when it took only one
+	lastTurn int  // 0 when it took only one
+	wentOn   bool // past its first turn
 }
 
 // read adds a ledger's attempts to the windows of its run, one for each arm.
@@ -107,6 +115,7 @@ func (in *input) read(path string) error {
 	in.place++
 	for key, a := range attempts { // no figure depends on the order within a window
 		w := windows[settings.ArmIndex(key.Arm)]
+		w.noTools = w.noTools && !a.wentOn // an agent's tools show only in its turns
 		if a.omitted != "" {
 			w.LeftOut++
 			w.leftOut[a.omitted]++
@@ -138,6 +147,7 @@ func convert(record *runner.Attempt, meterInput bool) attempt {
 		a.stopped = true
 	}
 	for _, request := range record.Requests {
+		a.wentOn = a.wentOn || request.Turn > 1 && !request.Side
 		switch {
 		case request.Status != runner.Answered:
 		case request.Usage == nil:
@@ -183,7 +193,8 @@ func newWindow(path string, s *ledger.Settings, arm ledger.Arm) *Window {
 	}
 	w.origin = origin{
 		fromLedger: true, path: path, started: s.Started, simulated: s.Simulated, workload: workload(s, arm),
-		noTools: len(arm.Tools) == 0 && arm.Agent == "", notice: arm.Notice.Mode, leftOut: omissions{}, rerun: uncapped(s.Flags),
+		noTools: len(arm.Tools) == 0, ofAgent: arm.Agent != "", unproxied: arm.Agent != "" && arm.Model == "",
+		notice: arm.Notice.Mode, leftOut: omissions{}, rerun: uncapped(s.Flags),
 	}
 	if s.Pilot != nil { // it was written beside this ledger, perhaps from another folder or machine
 		beside := filepath.Join(filepath.Dir(path), filepath.Base(s.Pilot.Ledger))

@@ -43,6 +43,12 @@ func (r *Report) prescribe() {
 		p.Flags = fmt.Sprintf("--ceiling %d", p.Ceiling)
 		mark, caveat = "A nudge would be", " This work has no tools, and so no tool turn for a nudge to follow."
 	}
+	switch {
+	case w.unproxied:
+		caveat = " This agent ran with no proxy, so the flag needs --model too; or set the limit in the agent itself."
+	case w.noTools && w.ofAgent:
+		caveat = " This agent never took a second turn, and so had no tool round for a nudge to follow."
+	}
 	if w.Meter == "total" {
 		p.Flags += " --meter total"
 	}
@@ -141,6 +147,8 @@ func nextRun(windows []*Window) *NextRun {
 		switch {
 		case w.Censored:
 			continue
+		case w.lacksPrintedUsage() && w.tooManyLeftOut():
+			return &NextRun{Message: fmt.Sprintf("Window %d left out too many attempts: %s.", w.Number, printUsage)}
 		case w.tooManyLeftOut():
 			next.Message = fmt.Sprintf("Window %d killed nothing, but left out too many attempts. Cure their cause, run again with no ceiling, and measure that.", w.Number)
 		default:

@@ -43,9 +43,11 @@ func Measure(paths []string, notify func(string)) (*Report, error) {
 		return nil, fmt.Errorf("%s: there is no attempt to measure\nhint: finish the run with --resume", paths[0])
 	}
 	if !slices.ContainsFunc(windows, func(w *Window) bool { return len(w.runs) > 0 }) {
-		return nil, fmt.Errorf("%s: no attempt has both a known spend and a result (%s)\n"+
-			"hint: a budget is measured on graded attempts, from a server that reports usage",
-			windows[0].Source, windows[0].leftOut)
+		w, hint := windows[0], "a budget is measured on graded attempts, from a server that reports usage"
+		if w.lacksPrintedUsage() {
+			hint = printUsage
+		}
+		return nil, fmt.Errorf("%s: no attempt has both a known spend and a result (%s)\nhint: %s", w.Source, w.leftOut, hint)
 	}
 	return measure(windows), nil
 }

@@ -223,7 +223,13 @@ func contextSection(s *analysis.Summary) section {
 	if s.Run.Ceiling == nil {
 		t.row("turns, mean", meanTurns)
 	}
-	t.row("overhead per request*", func(a *analysis.Arm) string { return plain.Maybe(a.Overhead, plain.Int) })
+	note := "An agent's own instructions and tools are part of its first request. All turns include its side requests."
+	if slices.ContainsFunc(s.Arms, func(a *analysis.Arm) bool { return a.Overhead != nil || a.Settings.Agent == "" }) {
+		t.row("overhead per request*", func(a *analysis.Arm) string { return plain.Maybe(a.Overhead, plain.Int) })
+		if note = "* The system message and the tools' descriptions: an estimate, by o200k."; s.Simulated {
+			note += " The demo model counts its real requests the same way, so these are all estimates."
+		}
+	}
 	t.row("first request, mean", func(a *analysis.Arm) string { return plain.Maybe(a.FirstInput, plain.Round) })
 	inputs := func(label string, input func(arm int) *float64, change func(*analysis.Comparison) *float64) {
 		row := []string{label}
@@ -241,10 +247,6 @@ func contextSection(s *analysis.Summary) section {
 	shown, more := largest(s, func(t *analysis.Task, c *analysis.Comparison) float64 { return *cmp.Or(t.InputChange(c), new(0.0)) })
 	for _, task := range shown {
 		inputs("- "+name(task.ID), task.Input, task.InputChange)
-	}
-	note := "* The system message and the tools' descriptions: an estimate, by o200k."
-	if s.Simulated {
-		note += " The demo model counts its real requests the same way, so these are all estimates."
 	}
 	return section{Title: "Input tokens of an attempt", Parts: []part{t.part, paragraph(note+more, quiet)}}
 }

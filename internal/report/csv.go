@@ -69,7 +69,7 @@ func replyText(a *runner.Attempt) string {
 }
 
 func figureCells(row *analysis.Row) []string {
-	cells := []string{strconv.FormatFloat(row.LatencyMS, 'f', -1, 64), strconv.Itoa(int(row.Turns)), "", "", "", "", ""}
+	cells := []string{strconv.FormatFloat(row.LatencyMS, 'f', -1, 64), strconv.Itoa(row.MainTurns()), "", "", "", "", ""}
 	if row.Metered() {
 		cells[2], cells[3], cells[4] = strconv.Itoa(int(row.Input)), strconv.Itoa(int(row.Cached)), strconv.Itoa(int(row.Output))
 	}
