@@ -38,6 +38,16 @@ func (p *Plan) Input(arm Arm, task tasks.Task) string {
 	return strings.Join(parts, "\n\n")
 }
 
+// question is the last of the user's messages in the prompt.
+func (a *attempt) question() (text string) {
+	for _, m := range a.plan.Prompt(*a.arm, a.task) {
+		if m.Role == "user" {
+			text = m.Content
+		}
+	}
+	return a.secrets.RedactKeys(text)
+}
+
 // delegate makes the attempt by running the arm's agent, and then the plan's check.
 func (a *attempt) delegate(ctx context.Context, arm *agentArm) (err error) {
 	if a.starting.Err() != nil {
@@ -68,7 +78,10 @@ func (a *attempt) delegate(ctx context.Context, arm *agentArm) (err error) {
 	}
 	verdict, err := a.plan.Check(ctx, a.task, folder.Path(), a.record.Reply)
 	if err != nil {
-		a.fail(ctx, fmt.Errorf("the check cannot run: %w", err))
+		if err = fmt.Errorf("the check cannot run: %w", err); ctx.Err() == nil {
+			a.fail(ctx, err)
+			return &ending{Error, err.Error()} // so that what the agent did is in the record
+		}
 		return err
 	}
 	if a.unfinished != nil && !verdict.Correct {

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"strings"
 	"sync"
-	"sync/atomic"
 
 	"worthit/internal/agent"
 	"worthit/internal/meter"
@@ -16,8 +15,8 @@ import (
 
 // An agentArm is what the attempts of an arm with an agent share.
 type agentArm struct {
-	program   agent.Program
-	usesTools atomic.Bool
+	program agent.Program
+	asides  sync.Map // as in agent.Conversations
 
 	// These are unset with no proxy.
 	setup  model.Setup

@@ -38,15 +38,23 @@ type proxied struct {
 	last     *model.Reply // of the main conversation, until its round is stored
 	asked    []string     // the models that requests have named
 	reached  bool         // one of them was the arm's
-	fault    *model.Error // of the last request to the arm's model, if it failed
+	admitted int          // requests so far
+	faults   [2]setback   // the last of any request, and the last that the agent cannot have worked on without
 	refusal  string       // why we did not pass the last request on
+}
+
+// A setback is a request's fault that no later request has made good.
+type setback struct {
+	*model.Error
+	after int  // requests had been admitted by then
+	tools bool // its request offered some
 }
 
 var errExited = errors.New("the agent has ended")
 
 // runProxied runs an agent, and serves its requests until it ends or must be ended.
 func (a *attempt) runProxied(ctx context.Context, arm *agentArm, start agent.Start) error {
-	p := &proxied{attempt: a, shared: arm, talks: agent.Conversations{Prompt: start.Prompt, UsesTools: &arm.usesTools}}
+	p := &proxied{attempt: a, shared: arm, talks: agent.Conversations{Question: a.question(), Asides: &arm.asides}}
 	p.freed = sync.NewCond(&p.mu)
 	var drop context.CancelFunc
 	p.flying, drop = context.WithCancel(ctx)
@@ -83,7 +91,10 @@ func (p *proxied) outcome(ctx context.Context, exit agent.Exit) error {
 	if timedOut {
 		p.clock.Used = p.plan.Timeout
 	}
-	exited := errors.Is(cause, errExited)
+	exited, fault := errors.Is(cause, errExited), p.faults[1].Error // some agents exit with 0 after a failed request
+	if !exit.Status.OK() {
+		fault = cmp.Or(fault, p.faults[0].Error)
+	}
 	switch {
 	case ctx.Err() != nil:
 		return meter.ErrAbandoned
@@ -94,16 +105,19 @@ func (p *proxied) outcome(ctx context.Context, exit agent.Exit) error {
 		return cause
 	case p.record.AtLimit: // by a reply that the agent did not wait for
 		return p.cutOff()
-	case p.fault != nil && p.fault.Kind == model.Filtered:
-		return &ending{Refused, p.fault.Error()}
-	case p.fault != nil: // some agents exit with 0 after a failed request
-		p.record.ModelFault = p.fault.Kind == model.Garbled || p.fault.Kind == model.Overflow && p.turns > 0
-		return &ending{Error, fmt.Sprintf("%v after its request did: %v", ErrAgentFailed, p.fault)}
+	case fault != nil && fault.Kind == model.Filtered:
+		return &ending{Refused, fault.Error()}
+	case fault != nil:
+		p.record.ModelFault = fault.Kind == model.Garbled || fault.Kind == model.Overflow && p.turns > 0
+		return &ending{Error, fmt.Sprintf("%v after its request did: %v", ErrAgentFailed, fault)}
 	case p.unfinished != nil && (p.plan.Check == nil || !exit.Status.OK()):
 		return p.unfinished
 	case !exit.Status.OK():
 		p.record.ModelFault = p.reached
 		return &ending{Error, p.failure(exit) + p.refused()}
+	case p.turns == 0 && (p.arm.Notice.Mode == Upfront || p.arm.Notice.Mode == Placebo):
+		p.record.Bypassed = true
+		return &ending{Error, "no answered request offered tools or held the task's question, so there was no main conversation to give the notice"}
 	}
 	return nil
 }

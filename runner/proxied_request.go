@@ -20,11 +20,13 @@ import (
 type passage struct {
 	request  model.Request
 	turn     agent.Turn // has no conversation for another model than the arm's
-	asked    string     // that other model
-	reserved int        // tokens of the ceiling
-	carried  int        // tokens of the conversation that the server keeps, and the request does not repeat
-	clamped  bool       // its cap is all that was left of the ceiling
-	refused  bool       // by Hooks.Hold, as under a spend cap
+	number   int        // in the order of admission, from 1
+	tools    bool
+	asked    string // that other model
+	reserved int    // tokens of the ceiling
+	carried  int    // tokens of the conversation that the server keeps, and the request does not repeat
+	clamped  bool   // its cap is all that was left of the ceiling
+	refused  bool   // by Hooks.Hold, as under a spend cap
 }
 
 // main reports whether it is of the main conversation, by all that is known now. p.mu is held.
@@ -32,7 +34,7 @@ func (g *passage) main() bool { return g.turn.Main && !g.turn.Ousted }
 
 // serve gets one request of the agent's answered.
 func (p *proxied) serve(r *agent.Request) {
-	relay := &model.Relay{Body: r.Body, Header: r.Header, Query: r.Query, Free: r.Free, To: r.To, Redact: p.secrets.RedactOutput, Sending: func() {}}
+	relay := &model.Relay{Body: r.Body, Header: r.Header, Query: r.Query, Free: r.Free, Replies: r.Replies, To: r.To, Redact: p.secrets.RedactOutput, Sending: func() {}}
 	route, err := p.shared.route(r.API, cmp.Or(r.Model, p.arm.Model))
 	switch {
 	case err != nil:
@@ -102,9 +104,14 @@ func (p *proxied) admit(ctx context.Context, r *agent.Request, route *route, rel
 		p.asked = append(p.asked, r.Model)
 	}
 	relay.OwnCap = g.asked != "" || p.plan.Ceiling == 0 && g.request.MaxTokens == r.Cap
-	if err := p.reserve(ctx, g); err != nil {
+	if err := p.reserve(ctx, g, route); err != nil {
 		return nil, err
 	}
+	if g.reserved > 0 && p.arm.Effort == "" {
+		g.request.MaxTokens = max(g.request.MaxTokens, r.Least)
+	}
+	p.admitted++
+	g.number, g.tools = p.admitted, r.Tools
 	if g.asked == "" {
 		if err := p.notify(g, r); err != nil {
 			p.reserved -= g.reserved
@@ -117,7 +124,7 @@ func (p *proxied) admit(ctx context.Context, r *agent.Request, route *route, rel
 
 // reserve lowers the request's cap to what is left of the ceiling. It waits while
 // others in flight may need that, so that no reply is cut short for their sake. p.mu is held.
-func (p *proxied) reserve(ctx context.Context, g *passage) error {
+func (p *proxied) reserve(ctx context.Context, g *passage, route *route) error {
 	for p.plan.Ceiling > 0 && ctx.Err() == nil {
 		left := p.plan.Ceiling - p.record.Spent
 		if left <= 0 {
@@ -127,7 +134,11 @@ func (p *proxied) reserve(ctx context.Context, g *passage) error {
 		if g.asked != "" {
 			break
 		}
-		if want := min(cmp.Or(g.request.MaxTokens, left), left); want <= left-p.reserved {
+		want := min(cmp.Or(g.request.MaxTokens, left), left)
+		if sent, _ := route.model.Cap(want); sent < want { // the extra fields set a lower cap
+			want = sent
+		}
+		if want <= left-p.reserved {
 			g.request.MaxTokens, g.reserved, g.clamped, p.reserved = want, want, want == left, p.reserved+want
 			return nil
 		}
@@ -195,9 +206,7 @@ func (p *proxied) settle(g *passage, reply *model.Reply, err error) {
 	case failed && fault.Kind == model.CutOff:
 		reply.Finish = model.Length
 	case failed:
-		if g.main() || g.asked == "" && p.turns == 0 {
-			p.fault = fault
-		}
+		p.setBack(g, fault)
 		return
 	case errors.Is(err, meter.ErrAbandoned) && !g.refused:
 		return // the agent has hung up, or is being ended
@@ -210,8 +219,13 @@ func (p *proxied) settle(g *passage, reply *model.Reply, err error) {
 		g.turn.Answer(reply)
 		p.record.Thought = p.record.Thought || reply.Thought
 	}
-	if g.main() || g.asked == "" && p.turns == 0 {
-		p.fault = nil
+	if !g.tools {
+		p.talks.Aside(reply)
+	}
+	for i, was := range p.faults {
+		if g.number > was.after && (g.tools || !was.tools) { // a title does not stand for the work that failed
+			p.faults[i] = setback{}
+		}
 	}
 	if g.main() {
 		if p.last != nil { // two were in flight at once
@@ -220,6 +234,18 @@ func (p *proxied) settle(g *passage, reply *model.Reply, err error) {
 		p.turns, p.last = p.turns+1, reply
 	}
 	p.checkCeiling(g, reply)
+}
+
+// setBack notes a request that has failed for good. p.mu is held.
+func (p *proxied) setBack(g *passage, fault *model.Error) {
+	p.faults[0] = setback{fault, p.admitted, g.tools}
+	answered := p.last != nil && len(p.last.ToolCalls) == 0
+	if g.main() || !answered && (g.tools || g.asked == "" && p.turns == 0) {
+		p.faults[1] = p.faults[0]
+	}
+	if g.main() && fault.Kind == model.Overflow {
+		g.turn.Overflow()
+	}
 }
 
 // checkCeiling ends the attempt as the turn loop would. A reply that the agent's own cap cut short is the agent's to handle.

@@ -135,6 +135,68 @@ func TestCapStopsAnAgent(t *testing.T) {
 	}
 }
 
+func TestCapHoldsForRequestsMadeAtOnce(t *testing.T) {
+	t.Parallel()
+	twenty := func(v *visit) exit {
+		var all sync.WaitGroup
+		for range 20 {
+			all.Go(func() { v.chat(armModel, `"stream":true,"max_tokens":1000,`, userSays(v.Prompt)) })
+		}
+		all.Wait()
+		return exit{}
+	}
+	r := newOwnAgentRig(t, 1, func(*fakeapi.Request) fakeapi.Reply {
+		return fakeapi.Reply{Text: "x", Input: 10, Output: 1000, Delay: 20e6}
+	}, twenty)
+	if res := r.run("--efforts none --max-cost 0.02").exits(3).says("the spend cap is reached"); res.json("spent_usd").Num > 0.02 {
+		t.Errorf("the cap did not hold: %v", res)
+	}
+	torn := newOwnAgentRig(t, 1, func(*fakeapi.Request) fakeapi.Reply {
+		return fakeapi.Reply{Text: "x", Fault: fakeapi.Tear, Delay: 20e6}
+	}, twenty)
+	torn.run("--efforts none --max-cost 1 --ceiling 50000")
+	for _, request := range torn.lines("request") {
+		is(t, request.Raw, "held_usd", torn.lines("request")[0].Get("held_usd").Raw)
+	}
+	torn.called(20)
+}
+
+func TestWhoseFaultItIsWhenARequestFails(t *testing.T) {
+	t.Parallel()
+	script := func(q *fakeapi.Request) fakeapi.Reply {
+		if q.Question == "fail" {
+			return busy(503)
+		}
+		return lookThenSolve(1)(q)
+	}
+	for name, c := range map[string]struct {
+		act  func(*visit) exit
+		want string
+	}{
+		"it goes on with another model": {func(v *visit) exit {
+			v.chat(armModel, withTools, userSays("fail"))
+			v.chat("gpt-5", withTools, userSays(v.Prompt))
+			return exit{Stdout: "101"}
+		}, `["correct"]`},
+		"only a title follows": {func(v *visit) exit {
+			v.chat(armModel, withTools, userSays("fail"))
+			return askOnce(v)
+		}, `["error"]`},
+		"it gives up after a side request": {func(v *visit) exit {
+			v.chat(armModel, withTools, userSays(v.Prompt))
+			v.chat(armModel, "", userSays("fail"))
+			return exit{Code: 1}
+		}, `["error"]`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			r := newOwnAgentRig(t, 1, script, c.act)
+			r.run("--efforts none --retries 0")
+			is(t, r.attempt("none").Raw, "[outcome,model_fault]", c.want)
+		})
+	}
+}
+
 func TestProxyTakesOnlyLiveTokens(t *testing.T) {
 	t.Parallel()
 	var earlier atomic.Value

@@ -58,3 +58,32 @@ func isAlive(pid string) bool {
 	n, _ := strconv.Atoi(pid)
 	return syscall.Kill(n, 0) == nil
 }
+
+func TestAgentCannotReachTheRepository(t *testing.T) {
+	t.Parallel()
+	r := newOwnAgentRig(t, 0, nil, nil)
+	r.write("tasks.jsonl", `{"id":"a","question":"q","dir":"plain","answer":".git"}
+{"id":"b","question":"q","dir":"worktree","answer":"f"}
+{"id":"c","question":"q","dir":"tracks","answer":"f"}`)
+	for name, content := range map[string]string{
+		"plain/.git/index": "other", "worktree/.git": "gitdir: " + r.path("repo"), "worktree/f": "x",
+		"tracks/.git/index": "DIRC\x00.env\x00", "tracks/.env": realKey, "tracks/f": "x",
+	} {
+		r.write(name, content)
+	}
+	r.runRig.run("--api-key-env MY_KEY --repeats 1 --efforts none --no-arm-check --agent", "ls -A").says("worktree/.git", "tracks/.env and tracks/.git")
+	for _, a := range r.lines("attempt") {
+		is(t, a.Raw, "reply", map[string]string{"a": ".git", "b": "f", "c": "f"}[a.Get("task").Str])
+	}
+}
+
+func TestBrokenCheckIsCaughtEarly(t *testing.T) {
+	t.Parallel()
+	r := newOwnAgentRig(t, 20, nil, func(*visit) exit { return exit{} })
+	r.write("check.sh", "#!/bin/sh\r\nexit 0\r\n")
+	if err := os.Chmod(r.path("check.sh"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	r.alone("--check {here}/check.sh").exits(2).says("Unix line ends")
+	r.alone("--concurrency 1 --check", "sh -c 'mktemp; no-such-program'").exits(3).says("the first 3 checks could not run a program", "no-such-program")
+}

@@ -1,11 +1,10 @@
 package agent
 
 import (
-	"cmp"
 	"hash/maphash"
 	"slices"
 	"strings"
-	"sync/atomic"
+	"sync"
 
 	"worthit/internal/model"
 	"worthit/internal/provider"
@@ -18,21 +17,27 @@ const maxConversations = 64
 // Conversations tell an attempt's main conversation from titles, summaries and
 // subagents, among the requests that name the arm's model.
 //
-// The main one is the first that offers tools. Another with tools takes over once
-// it has come to an answer, as after a compaction, unless it began while the main
-// one was at work: a subagent may go on in the background. For an agent that never
-// offers tools, it is one that opens with the prompt, or goes on for a second turn.
+// The main one is the first that offers tools. Another with tools takes over when
+// it opens with a summary, or once the main one has come to an answer, unless it
+// began while that was at work: a subagent may go on in the background. Until some
+// request offers tools, it is one that opens with the question, or goes on for a second turn.
 type Conversations struct {
-	Prompt    string
-	UsesTools *atomic.Bool // whether any attempt of this agent has offered some
+	Question string
 
-	all  []*Conversation
-	main *Conversation
+	// Asides holds the forms of the requests, such as that for a title, which an
+	// attempt of this agent took for its main conversation until a better one came.
+	Asides *sync.Map
+
+	all     []*Conversation
+	main    *Conversation
+	summary string // a piece of the last reply to a request with no tools
 }
 
 // A Conversation is the requests that carry on from one opening.
 type Conversation struct {
-	opening uint64
+	opening uint64 // a hash of what comes before the model first speaks
+	setup   uint64 // of the system prompt and the tools
+	form    uint64 // of both, less the question
 	tools   bool
 	goesOn  bool // it has had a second turn
 	Ousted  bool // it was taken for the main one by mistake
@@ -44,20 +49,15 @@ type Conversation struct {
 	// Of the last reply.
 	replyID  string
 	callIDs  []string
-	answered bool // it called no tool
-	Tokens   int  // with all that came before it
+	said     string // a piece of its text
+	answered bool   // it called no tool
+	Tokens   int    // with all that came before it
 
 	told        bool // its system prompt has had a notice
 	systemStays bool // as in its first request
 	notices     map[mark]string
 	unanswered  string // the notice in a request that left its history to the server
-}
-
-// A mark names an entry in every request that repeats it: the nth with this call's ID, or with this text.
-type mark struct {
-	id   string
-	text uint64
-	nth  int
+	latest      string // the last notice, in a conversation that is all one message
 }
 
 var seed = maphash.MakeSeed()
@@ -70,7 +70,8 @@ type Turn struct {
 	Results []wire.Entry // what the agent has added since the model last spoke; none on a first turn
 
 	request *provider.Foreign
-	last    int // the entry that a new notice follows, or -1
+	last    int  // the entry that a new notice follows, or -1
+	grown   bool // its one message has the earlier turns in it
 }
 
 // Place finds the conversation of a request.
@@ -91,22 +92,32 @@ func (cs *Conversations) Place(r *provider.Foreign) Turn {
 			}
 		}
 	}
-	key := maphash.String(seed, opening.String())
-	if t.Conversation = cs.find(r, key, spoken); t.Conversation == nil {
-		t.Conversation = &Conversation{opening: key, tools: r.Tools, systemStays: r.SystemStays, helper: cs.main != nil && cs.main.works}
-		cs.all = append(cs.all[max(0, len(cs.all)-maxConversations):], t.Conversation)
-		t.Results, t.last = nil, -1 // any earlier turns are examples, or what a compaction kept
-	} else if spoken {
-		t.goesOn, t.tools = true, t.tools || r.Tools
+	fresh := &Conversation{
+		opening: maphash.String(seed, opening.String()), setup: maphash.Comparable(seed, [2]string{r.Instructions, r.Offered}),
+		tools: r.Tools, systemStays: r.SystemStays, helper: cs.main != nil && cs.main.works,
 	}
-	if r.Tools {
-		cs.UsesTools.Store(true)
+	switch main, found := cs.main, cs.find(r, fresh, spoken); {
+	case found != nil:
+		t.Conversation = found
+		found.goesOn, found.tools = found.goesOn || spoken, found.tools || r.Tools
+	case !spoken && main != nil && !main.tools && main.setup == fresh.setup && holds(opening.String(), main.said) && holds(opening.String(), piece(cs.Question)):
+		t.Conversation, t.last, t.grown, main.goesOn = main, len(r.Entries)-1, true, true
+	default:
+		fresh.form = maphash.Comparable(seed, [2]string{r.Instructions, strings.Replace(opening.String(), strings.TrimSpace(cs.Question), "", 1)})
+		t.Conversation, t.Results, t.last = fresh, nil, -1 // any earlier turns are examples, or what a compaction kept
+		cs.all = append(cs.all[max(0, len(cs.all)-maxConversations):], fresh)
 	}
-	if was := cs.main; was != t.Conversation && cs.leads(t.Conversation, r) {
+	if t.Conversation == cs.main && r.Tools && spoken {
+		cs.summary = "" // it has gone on as it was
+	}
+	if was := cs.main; was != t.Conversation && cs.leads(t.Conversation, r, opening.String()) {
 		if t.Ousts = was != nil && !was.tools; t.Ousts {
 			was.Ousted = true
 		}
-		cs.main, t.Ousted = t.Conversation, false
+		if t.Ousts && !was.goesOn && (t.tools || t.goesOn) {
+			cs.Asides.Store(was.form, true)
+		}
+		cs.main, cs.summary, t.Ousted = t.Conversation, "", false
 	}
 	// A request that repeats the history without its tools asks for a summary or a title.
 	t.Main = t.Conversation == cs.main && (r.Tools || !t.tools || t.last >= 0 && r.Entries[len(r.Entries)-1].Role == wire.Tool)
@@ -140,97 +151,74 @@ type ending struct {
 	remarks bool
 }
 
-func (cs *Conversations) find(r *provider.Foreign, opening uint64, spoken bool) *Conversation {
-	for _, same := range []func(*Conversation) bool{
-		func(c *Conversation) bool { return r.Previous != "" && c.replyID == r.Previous },
-		func(c *Conversation) bool { return r.Previous == "" && c.opening == opening && c.tools == r.Tools },
-		func(c *Conversation) bool { // the agent has dropped or rewritten the opening
-			return slices.ContainsFunc(r.Entries, func(e wire.Entry) bool { return e.CallID != "" && slices.Contains(c.callIDs, e.CallID) })
-		},
-		func(c *Conversation) bool { return spoken && c.opening == opening },
-	} {
-		if cs.main != nil && same(cs.main) {
-			return cs.main
+// find returns the conversation that a request has most in common with, or nil.
+func (cs *Conversations) find(r *provider.Foreign, like *Conversation, spoken bool) (best *Conversation) {
+	most := 1
+	for _, c := range append([]*Conversation{cs.main}, cs.all...) {
+		if c == nil {
+			continue
 		}
-		if i := slices.IndexFunc(cs.all, same); i >= 0 {
-			return cs.all[i]
+		opening, setup, score := r.Previous == "" && c.opening == like.opening, c.setup == like.setup, 0
+		for _, sign := range []struct {
+			seen   bool
+			weight int
+		}{
+			{r.Previous != "" && c.replyID == r.Previous, 8},
+			{opening && (spoken || setup), 4},
+			// This one holds when the agent has dropped or rewritten the opening.
+			{slices.ContainsFunc(r.Entries, func(e wire.Entry) bool { return e.CallID != "" && slices.Contains(c.callIDs, e.CallID) }), 2},
+			{setup, 1},
+		} {
+			if sign.seen {
+				score += sign.weight
+			}
+		}
+		if score > most {
+			best, most = c, score
 		}
 	}
-	return nil
+	return best
 }
 
 // leads reports whether c takes over as the main conversation.
-func (cs *Conversations) leads(c *Conversation, r *provider.Foreign) bool {
+func (cs *Conversations) leads(c *Conversation, r *provider.Foreign, opening string) bool {
 	switch main := cs.main; {
 	case c.tools:
-		return main == nil || !main.tools || main.answered && !c.helper
-	case cs.UsesTools.Load(), main != nil && main.goesOn:
+		return main == nil || !main.tools || main.answered && !c.helper || !c.goesOn && c.setup == main.setup && holds(opening, cs.summary)
+	case main != nil && (main.tools || main.goesOn):
 		return false
 	}
-	prompt := strings.Join(strings.Fields(cs.Prompt), " ")
-	return c.goesOn || slices.ContainsFunc(r.Entries, func(e wire.Entry) bool {
-		return strings.Contains(strings.Join(strings.Fields(e.Text()), " "), prompt)
-	})
+	_, aside := cs.Asides.Load(c.form)
+	return c.goesOn || !aside && slices.ContainsFunc(r.Entries, func(e wire.Entry) bool { return holds(e.Text(), piece(cs.Question)) })
 }
 
-// TakesNotice reports whether the turn ends in something of the agent's that has no notice yet.
-func (t Turn) TakesNotice() bool {
-	return t.Main && t.last >= 0 && (t.request.Previous != "" || t.notices == nil || t.notices[t.marks()[t.last]] == "")
+// piece is a part of a text by which it can be found in another, though its ends are trimmed or its lines broken anew.
+func piece(text string) string {
+	text = strings.Join(strings.Fields(text), " ")
+	return strings.Clone(text[max(0, len(text)/2-40):min(len(text), len(text)/2+40)])
 }
 
-// Additions are the notices that the turn's request must carry: system, unless it
-// is "", at the end of the system prompt; each earlier one at its old place, since
-// the agent never saw it; and notice, unless it is "", at the end.
-func (t Turn) Additions(system, notice string) (additions []wire.Addition) {
-	r := t.request
-	if system != "" && t.Main {
-		t.told = true
-	}
-	if t.told && (r.Previous == "" || !t.systemStays) {
-		additions = append(additions, wire.Addition{Place: r.System, Text: system})
-	}
-	switch {
-	case r.Previous != "" && t.last >= 0 && notice+t.unanswered != "": // the server keeps the turn once it has answered it
-		t.unanswered = cmp.Or(notice, t.unanswered)
-		return append(additions, wire.Addition{Place: r.Entries[t.last].End(), Text: t.unanswered})
-	case r.Previous != "", t.notices == nil && notice == "":
-		return additions
-	}
-	marks := t.marks()
-	if notice != "" {
-		if t.notices == nil {
-			t.notices = map[mark]string{}
-		}
-		t.notices[marks[t.last]] = notice
-	}
-	for i, m := range marks {
-		if text := t.notices[m]; text != "" {
-			additions = append(additions, wire.Addition{Place: r.Entries[i].End(), Text: text})
-		}
-	}
-	return additions
+func holds(text, piece string) bool {
+	return piece != "" && strings.Contains(strings.Join(strings.Fields(text), " "), piece)
 }
 
-func (t Turn) marks() []mark {
-	marks, seen := make([]mark, len(t.request.Entries)), map[mark]int{}
-	for i, entry := range t.request.Entries {
-		if entry.Role == wire.Assistant {
-			continue
-		}
-		m := mark{id: entry.CallID}
-		if m.id == "" {
-			m.text = maphash.String(seed, entry.Text())
-		}
-		seen[m]++
-		m.nth = seen[m]
-		marks[i] = m
+// Aside notes the reply to a request with no tools, of any model. It may be a summary of the main conversation.
+func (cs *Conversations) Aside(reply *model.Reply) {
+	const shortest = 20 // a shorter one may be a title, or in any text by chance
+	if cs.main != nil && cs.main.works && len(reply.Text) >= shortest {
+		cs.summary = piece(reply.Text)
 	}
-	return marks
 }
+
+// Overflow notes that the turn was too long for the model, so that the agent can only start anew.
+func (t Turn) Overflow() { t.answered, t.works = true, false }
 
 // Answer notes the model's reply to the turn.
 func (t Turn) Answer(reply *model.Reply) {
 	t.replyID, t.callIDs, t.unanswered = strings.Clone(reply.ID), nil, ""
+	if !t.tools {
+		t.said = piece(reply.Text)
+	}
 	t.answered = len(reply.ToolCalls) == 0 && reply.Finish == model.Stop && !reply.Paused
 	t.works = len(reply.ToolCalls) > 0 || t.works && !t.answered
 	for _, call := range reply.ToolCalls {

@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 	"regexp"
 	"strings"
-	"sync/atomic"
+	"sync"
 	"testing"
 
 	"worthit/internal/model"
@@ -20,10 +20,16 @@ type step struct {
 	calls  string // the ID of the reply's tool call, or "" for an answer, or "-" for no reply
 }
 
+var nextAttempt step
+
 func play(t *testing.T, api, system string, steps []step) {
 	t.Helper()
-	cs := Conversations{Prompt: "Fix  it", UsesTools: new(atomic.Bool)}
+	cs := Conversations{Question: "Fix it", Asides: new(sync.Map)}
 	for i, s := range steps {
+		if s == nextAttempt {
+			cs = Conversations{Question: cs.Question, Asides: cs.Asides}
+			continue
+		}
 		fields, side := strings.CutPrefix(s.fields, "+")
 		want := strings.ReplaceAll(`{'model':'m',`+strings.ReplaceAll(fields, "TOOLS", "'tools':[{}]")+`}`, "'", `"`)
 		body := regexp.MustCompile("<.*?>").ReplaceAllString(want, "")
@@ -39,12 +45,15 @@ func play(t *testing.T, api, system string, steps []step) {
 		if got := wire.Add(body, turn.Additions(system, notice)); got != want || turn.Main == side {
 			t.Errorf("step %d is main: %v, and sends\n%s, want\n%s", i, turn.Main, got, want)
 		}
-		reply := model.Reply{Finish: model.Stop, ID: "r" + s.calls}
+		reply := model.Reply{Finish: model.Stop, ID: "r" + s.calls, Text: "What has been done so far"}
 		if s.calls != "" {
 			reply.ToolCalls = []model.ToolCall{{ID: s.calls}}
 		}
 		if s.calls != "-" {
 			turn.Answer(&reply)
+		}
+		if s.calls != "-" && !request.Tools {
+			cs.Aside(&reply)
 		}
 	}
 }
@@ -78,6 +87,24 @@ func TestConversations(t *testing.T) {
 			{bare("<{'role':'system','content':'S'},>"+user, said, "{'role':'user','content':'exit 1<N>'}", said, "{'role':'user','content':'exit 1'}"), false, ""},
 		}},
 		"a title after the first turn": {provider.Chat, "S", []step{{chat("{'role':'developer','content':'Be good<S>'}", user), false, "a"}, {"+" + bare(user), false, ""}}},
+		"a title that comes first is known from then on, and a task may need no tools": {provider.Chat, "S", []step{
+			{bare("{'role':'system','content':'Title<S>'}", user), false, ""}, {chat("{'role':'system','content':'Work<S>'}", user), false, ""}, nextAttempt,
+			{"+" + bare("{'role':'system','content':'Title'}", user), false, ""}, {bare("{'role':'system','content':'Work<S>'}", user), false, ""},
+		}},
+		"a forced call is the form of a reply": {provider.Chat, "", []step{
+			{"'tool_choice':{'function':{'name':'route'}}," + chat("{'role':'user','content':'Route: Fix it'}"), false, "z"}, {chat(user), false, "a"}, {chat(user, a), true, ""},
+		}},
+		"a subagent with the same question": {provider.Chat, "", []step{
+			{chat(user), false, "a"}, {"+" + chat("{'role':'system'}", user), true, "b"}, {"+" + chat("{'role':'system'}", user, b), true, ""}, {chat(user, a), true, ""},
+		}},
+		"a summary from a request of its own": {provider.Chat, "", []step{
+			{chat(user), false, "z"}, {"+" + bare(sub), true, ""}, {chat("{'role':'user','content':'Go on. What has been done so far'}"), true, "a"},
+			{chat("{'role':'user','content':'Go on. What has been done so far'}", a), true, ""},
+		}},
+		"one message that grows": {provider.Chat, "", []step{
+			{bare(user), true, ""}, {bare("{'role':'user','content':'Fix it. What has been done so far. 1<N>'}"), true, ""},
+			{bare("{'role':'user','content':'Fix it. What has been done so far. 1 What has been done so far. 2<N>'}"), false, ""},
+		}},
 		"messages": {provider.Messages, "S", []step{
 			{chat(user) + "<,'system':'S'>", false, "a"},
 			{"'system':[{'type':'text','text':'s<S>','cache_control':{}}]," + chat(user, said, "{'role':'user','content':[{'type':'tool_result','tool_use_id':'z'},"+
@@ -113,7 +140,7 @@ func FuzzNoticesKeepARequestValid(f *testing.F) {
 			if err != nil {
 				continue
 			}
-			cs := Conversations{UsesTools: new(atomic.Bool)}
+			cs := Conversations{Asides: new(sync.Map)}
 			cs.Place(&request).Answer(&model.Reply{ID: request.Previous})
 			turn, last := cs.Place(&request), ""
 			if turn.TakesNotice() {

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"bytes"
 	"cmp"
 	"crypto/sha256"
 	"errors"
@@ -63,8 +64,40 @@ func OpenSource(dir string, hide func(info fs.FileInfo, head []byte) bool) (s *S
 		}
 		return hidden
 	})
+	s.hideHistory()
 	s.Digest = fmt.Sprintf("%.8x", hash.Sum(nil))
 	return s, err
+}
+
+// hideHistory leaves out a repository that tracks a hidden file, which git would bring back, and a
+// .git file that leads to a repository outside the copy, as a worktree's does, where an agent's commits would land.
+func (s *Source) hideHistory() {
+	var gone []string
+	for _, e := range s.entries {
+		if filepath.Base(e.name) != ".git" {
+			continue
+		}
+		home, path := filepath.Dir(e.name), filepath.Join(s.dir, e.name)
+		index, _ := os.ReadFile(filepath.Join(path, "index")) // it lists the tracked files, if there are any
+		leaks := slices.ContainsFunc(s.Hidden, func(name string) bool {
+			inside, _ := filepath.Rel(home, name) // both start from the folder
+			return bytes.Contains(index, []byte(filepath.ToSlash(inside)))
+		})
+		if !e.info.IsDir() {
+			pointer, _ := os.ReadFile(path) // of a link to a folder there is none
+			target := cmp.Or(e.link, strings.TrimSpace(strings.TrimPrefix(string(pointer), "gitdir:")))
+			leaks = filepath.IsAbs(target) || !filepath.IsLocal(filepath.Join(home, target))
+		}
+		if leaks {
+			gone = append(gone, e.name)
+		}
+	}
+	s.Hidden = append(s.Hidden, gone...)
+	s.entries = slices.DeleteFunc(s.entries, func(e entry) bool {
+		return slices.ContainsFunc(gone, func(name string) bool {
+			return e.name == name || strings.HasPrefix(e.name, name+string(filepath.Separator))
+		})
+	})
 }
 
 // list reads no file, so that a folder over the limits is refused quickly.

@@ -91,7 +91,7 @@ func (e *Experiment) setFolders(tests []string) (first *agent.Source, err error)
 		}
 	}
 	if len(hidden) > 0 {
-		e.spec.Notify("left out of the agent's folder, since they hold answers, the check's files or a key: " + someNames(hidden))
+		e.spec.Notify("left out of the agent's folder, since they hold answers, the check's files or a key, or lead to your own repository: " + someNames(hidden))
 	}
 	if len(byDir) > 1 {
 		e.Settings.Folders = fmt.Sprintf("%.8x", digest.Sum(nil))

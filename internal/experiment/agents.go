@@ -3,10 +3,12 @@ package experiment
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"worthit/internal/agent"
 	"worthit/internal/proc"
@@ -80,7 +82,36 @@ func (e *Experiment) checkAgent(arm runner.Arm, folder *agent.Source) (digest st
 	if err := e.checkPaths("--agent", words, folder); err != nil {
 		return "", err
 	}
-	return proc.Digest(slices.DeleteFunc(words, func(word string) bool { return !filepath.IsAbs(word) }), filepath.IsAbs(words[0])), nil
+	byPath := filepath.IsAbs(words[0])
+	words = slices.DeleteFunc(words, func(word string) bool { return !filepath.IsAbs(word) })
+	if e.past != nil {
+		e.warnOfEdits(arm, words)
+	}
+	return proc.Digest(words, byPath), nil
+}
+
+// warnOfEdits names the scripts beside an agent's own that were written since its run began. It may import
+// them, or they may have nothing to do with it, so they cannot be a reason to refuse a resume.
+func (e *Experiment) warnOfEdits(arm runner.Arm, words []string) {
+	const mostFiles = 5000
+	var edited []string
+	for _, script := range slices.DeleteFunc(slices.Clone(words), func(word string) bool { return !proc.NamesScript(word) }) {
+		seen := 0
+		_ = fs.WalkDir(os.DirFS(filepath.Dir(script)), ".", func(name string, entry fs.DirEntry, err error) error { // it returns no error
+			if seen++; err != nil || seen > mostFiles {
+				return fs.SkipAll
+			}
+			if info, err := entry.Info(); err == nil && filepath.Ext(name) == filepath.Ext(script) && name != filepath.Base(script) &&
+				info.ModTime().After(e.stored().Started.Add(time.Second)) { // the start is stored in whole seconds
+				edited = append(edited, name)
+			}
+			return nil
+		})
+	}
+	if len(edited) > 0 {
+		e.spec.Notify(fmt.Sprintf("warning: written since this run began: %s; if the agent of arm %s uses any of that, "+
+			"the run would mix two agents, so start a new ledger", someNames(edited), arm.Name))
+	}
 }
 
 func (e *Experiment) withHere(words []string) (filled []string) {
@@ -135,9 +166,13 @@ func (e *Experiment) checkPaths(flag string, words []string, folder *agent.Sourc
 		beside, _ := os.Stat(filepath.Join(e.plan.Here, word))
 		switch byPath := filepath.Base(word) != word; {
 		case i == 0 && (!byPath || filepath.IsAbs(word)):
-			if _, err := proc.Find(word, ""); err != nil && beside != nil && !byPath {
+			path, err := proc.Find(word, "")
+			if err != nil && beside != nil && !byPath {
 				return fmt.Errorf("%s: program %q is not in PATH\nhint: write {here}/%[2]s", flag, word)
-			} else if err != nil {
+			} else if err == nil && byPath {
+				err = proc.CheckStart(path)
+			}
+			if err != nil {
 				return fmt.Errorf("%s: %w", flag, err)
 			}
 		case i > 0 && (!proc.NamesScript(word) || strings.ContainsAny(word, " =") && missing != nil):
@@ -149,32 +184,3 @@ func (e *Experiment) checkPaths(flag string, words []string, folder *agent.Sourc
 	}
 	return nil
 }
-
-// maxAgentFailures is how many attempts of an arm in a row may fail with no reply from a model.
-const maxAgentFailures = 3
-
-// checkAgentRuns stops a run whose agent fails at once, or goes past the proxy, attempt after attempt.
-func (s *session) checkAgentRuns(a *runner.Attempt, arm runner.Arm) error {
-	if !hasAgent(arm) {
-		return nil
-	}
-	answered := slices.ContainsFunc(a.Requests, func(r runner.Request) bool { return r.Status == runner.Answered })
-	switch {
-	case !a.Bypassed && (answered || !strings.HasPrefix(a.Reason, runner.ErrAgentFailed.Error())):
-		delete(s.agentFailures, a.Arm)
-		return nil
-	case s.failedBefore(a.Key) && s.past.Answered(s.Settings.ArmIndex(a.Arm)): // a resume begins with the tasks that it fails on
-		return nil
-	}
-	if s.agentFailures[a.Arm]++; s.agentFailures[a.Arm] < maxAgentFailures {
-		return nil
-	}
-	cause := fmt.Sprintf("%d attempts in a row of arm %s ended so: %s", maxAgentFailures, a.Arm, a.Reason)
-	if a.Bypassed {
-		return &setupError{"agent_bypassed: " + cause, bypassCure}
-	}
-	return fmt.Errorf("%s\nhint: put that right and resume; if the command or its script has to change, start a new ledger", cause)
-}
-
-// bypassCure says how to lead an agent through the proxy.
-const bypassCure = "have the agent read OPENAI_BASE_URL or ANTHROPIC_BASE_URL, or pass it {base_url}, and pass it {model}; see docs/agents.md"

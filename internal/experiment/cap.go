@@ -39,8 +39,15 @@ type spendCap struct {
 }
 
 type openAttempt struct {
-	spent, held float64
-	holding     int // requests in flight, even if nothing could be reserved for them; an agent may have several
+	spent float64
+	holds []float64 // for each request in flight, even if nothing could be reserved for it; an agent may have several
+}
+
+func (a *openAttempt) held() (usd float64) {
+	for _, hold := range a.holds {
+		usd += hold
+	}
+	return usd
 }
 
 // judgeArm is the name under which the cap knows the judge.
@@ -135,7 +142,7 @@ func (c *spendCap) admit(ctx context.Context, key runner.Key) error {
 func (c *spendCap) promised() float64 {
 	total := c.used()
 	for key, a := range c.open {
-		total += max(a.held, c.arms[key.Arm].need-a.spent)
+		total += max(a.held(), c.arms[key.Arm].need-a.spent)
 	}
 	return total
 }
@@ -182,9 +189,9 @@ func (c *spendCap) hold(ctx context.Context, key runner.Key, most prices.Usage) 
 	settled := func() bool {
 		used, reserved, alone := c.used(), reservation(), true
 		for _, other := range c.open {
-			reserved, alone = reserved+other.held, alone && other.holding == 0
+			reserved, alone = reserved+other.held(), alone && len(other.holds) == 0
 		}
-		fits = used < c.limit && used+reserved <= c.limit
+		fits = used < c.limit && used+reserved <= c.limit && (!arm.blind() || len(attempt.holds) == 0) // one at a time, until one has a price
 		return fits || alone
 	}
 	if err := c.wait(ctx, settled); err != nil {
@@ -194,14 +201,13 @@ func (c *spendCap) hold(ctx context.Context, key runner.Key, most prices.Usage) 
 		return nil, c.reached("request", reservation())
 	}
 	held := reservation()
-	attempt.held, attempt.holding = attempt.held+held, attempt.holding+1
-	arm.need = max(arm.need, attempt.spent+attempt.held)
+	attempt.holds = append(attempt.holds, held)
+	arm.need = max(arm.need, attempt.spent+attempt.held())
 	return func() {
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		if attempt.held, attempt.holding = max(0, attempt.held-held), attempt.holding-1; attempt.holding == 0 {
-			attempt.held = 0
-		}
+		i := slices.Index(attempt.holds, held)
+		attempt.holds = slices.Delete(attempt.holds, i, i+1)
 		c.changed.Broadcast()
 	}, nil
 }
@@ -213,30 +219,28 @@ func (c *spendCap) charge(key runner.Key, r runner.Request) (assumed float64, er
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	arm, attempt := c.arms[key.Arm], c.open[key]
-	cost := 0.0
+	cost, held := 0.0, slices.Max(append([]float64{0}, attempt.holds...)) // of several, it may be any
 	switch {
 	case r.Status == runner.Rejected:
 	case r.CostUSD != nil:
 		cost = *r.CostUSD
-		arm.learn(r, attempt.held)
+		arm.learn(r, held)
 	case arm.rates.model == "" && r.Status == runner.Answered && arm.blind():
 		err = &setupError{"the agent of arm " + key.Arm + " prints no cost, so --max-cost cannot be kept",
 			`have it print {"reply": ..., "cost_usd": ...}, or put it behind the proxy with --model`}
 	case arm.rates.model == "" && arm.blind(): // it failed, and a few more of those stop the run with its own words
 		arm.uncharged++
 	case r.Usage != nil && arm.rates.model != "": // no reservation bounds a tier without a rate
-		cost, assumed = attempt.held, attempt.held
+		cost, assumed = held, held
 		err = capWithoutRate(noTierRate(cmp.Or(r.Asked, arm.rates.model), r.Usage.ServiceTier))
 	case arm.blind():
 		arm.uncharged++
 		err = unpriced(key.Arm, r)
 	default:
-		cost, assumed = attempt.held, attempt.held
+		cost, assumed = held, held
 	}
 	arm.tested = arm.tested || r.Status == runner.Answered
-	if c.spent, attempt.spent = c.spent+cost, attempt.spent+cost; attempt.holding == 1 {
-		attempt.held = 0
-	}
+	c.spent, attempt.spent = c.spent+cost, attempt.spent+cost
 	arm.need = max(arm.need, attempt.spent)
 	return assumed, err
 }

@@ -20,7 +20,7 @@ func TestCapIsNotReachedWhileMoneyIsOnlyReserved(t *testing.T) {
 		for range 200 {
 			c := newSpendCap(1, plan, nil, &analysis.Run{Billed: []analysis.Billed{{Priced: true, Peak: 0.01}}})
 			for i, usd := range []float64{0.1, 0.2, 0.3, 0.07, 0.11, 0.13, 0.07} {
-				c.open[runner.Key{Repeat: i}] = &openAttempt{held: usd, holding: 1}
+				c.open[runner.Key{Repeat: i}] = &openAttempt{holds: []float64{usd}}
 			}
 			c.open[runner.Key{Arm: "a"}] = &openAttempt{}
 			ctx, cancel := context.WithTimeout(t.Context(), time.Second)

@@ -79,6 +79,7 @@ type session struct {
 
 	toolFailures  map[string]int // by arm: attempts in a row whose tool could not run
 	agentFailures map[string]int // likewise, whose agent failed with no reply from a model
+	checksNotRun  int            // for want of a program; -1 once any has run
 }
 
 func (s *session) interrupted() bool {

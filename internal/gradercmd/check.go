@@ -94,6 +94,11 @@ func (c *Check) Fits(task tasks.Task) error {
 	return nil
 }
 
+// FoundNoProgram reports whether the reason of a verdict is the status with which a shell says that it cannot run a program.
+func FoundNoProgram(reason string) bool {
+	return strings.HasPrefix(reason, "the check failed (exit status 127)") || strings.HasPrefix(reason, "the check failed (exit status 126)")
+}
+
 // Grade runs the command in folder, as a [runner.Plan.Check]. One that runs
 // out of time fails the attempt, since the agent's code may be what hangs.
 func (c *Check) Grade(ctx context.Context, task tasks.Task, folder, reply string) (grading.Verdict, error) {
@@ -109,8 +114,13 @@ func (c *Check) Grade(ctx context.Context, task tasks.Task, folder, reply string
 		}
 		return grading.Verdict{}, err
 	}
+	tmp, err := os.MkdirTemp(filepath.Dir(folder), "check-") // beside the folder, and deleted with it
+	if err != nil {
+		return grading.Verdict{}, err
+	}
+	env := append(c.secrets.Environ(), "PWD="+folder, "TMPDIR="+tmp, "TMP="+tmp, "TEMP="+tmp)
 	status, err := proc.Run(ctx, proc.Spec{
-		Argv: argv, Dir: folder, Env: append(c.secrets.Environ(), "PWD="+folder), Stdin: append(stdin, '\n'), Timeout: c.timeout,
+		Argv: argv, Dir: folder, Env: env, Stdin: append(stdin, '\n'), Timeout: c.timeout,
 		Stdout: output, Stderr: output, Thorough: true,
 	})
 	if status.OK() {

@@ -126,7 +126,14 @@ func (c *Client) most(call *Call) prices.Usage {
 		}
 	}
 	output, _ := c.model.Cap(call.MaxTokens)
-	return prices.Usage{Input: input, Output: output * c.setup.Replies()}
+	return prices.Usage{Input: input, Output: output * c.replies(call)}
+}
+
+func (c *Client) replies(call *Call) int {
+	if call.Relay != nil {
+		return max(c.setup.Replies(), call.Relay.Replies)
+	}
+	return c.setup.Replies()
 }
 
 // confirmed reports whether the server has answered a request of this arm like

@@ -105,7 +105,7 @@ func (c *Client) measure(call *Call, took time.Duration, reply model.Reply, err 
 		if !coversReasoning && u.Reasoning != nil {
 			capped -= *u.Reasoning
 		}
-		t.OverCap = capped > (max(limit, leastCap)+Slack(limit))*c.setup.Replies()
+		t.OverCap = capped > (max(limit, leastCap)+Slack(limit))*c.replies(call)
 	}
 	return t
 }

@@ -21,7 +21,8 @@ type Relay struct {
 	Free string
 
 	// OwnCap says that the body keeps its token cap, which the request's MaxTokens then only repeats.
-	OwnCap bool
+	OwnCap  bool
+	Replies int // that the body asks for, if it says
 
 	To      http.ResponseWriter
 	Redact  func(string) string // takes the keys out of what goes back

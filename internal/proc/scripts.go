@@ -5,8 +5,10 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 )
@@ -39,6 +41,28 @@ func Digest(words []string, byPath bool) string {
 		return ""
 	}
 	return fmt.Sprintf("%.16x", sha256.Sum256(sums))
+}
+
+// CheckStart refuses a script whose first line names no interpreter that exists. Any other program passes.
+func CheckStart(path string) error {
+	info, err := os.Stat(path)
+	if err != nil || info.Size() > maxScript || runtime.GOOS == "windows" {
+		return err
+	}
+	text, _ := os.ReadFile(path) // a program need not be readable
+	line, _, _ := bytes.Cut(text, []byte("\n"))
+	rest, isScript := strings.CutPrefix(string(line), "#!")
+	words := strings.FieldsFunc(rest, func(r rune) bool { return r == ' ' || r == '\t' })
+	if !isScript || len(words) == 0 {
+		return nil
+	}
+	if len(words) == 2 && filepath.Base(words[0]) == "env" {
+		words = words[1:]
+	}
+	if _, err := exec.LookPath(words[0]); err != nil {
+		return fmt.Errorf("the first line of %s names %q, which cannot be run\nhint: correct that line, and save the file with Unix line ends", path, words[0])
+	}
+	return nil
 }
 
 var (

@@ -18,9 +18,13 @@ import (
 // A Foreign is what is known of a request that another program wrote.
 type Foreign struct {
 	wire.Transcript
-	Model string
-	Cap   int  // its own token cap; 0 for none
-	Tools bool // it offers some
+	Model   string
+	Cap     int // its own token cap; 0 for none
+	Least   int // the lowest cap that leaves room for a thinking budget of its own; 0 without one
+	Replies int // that it asks for, and pays for
+
+	Tools   bool   // it offers some, and not just one that it forces as the form of the reply
+	Offered string // their JSON
 }
 
 // APIAt returns the API whose requests go to this path below a base URL, or "".
@@ -39,7 +43,7 @@ func ReadForeign(api, body string) (f Foreign, err error) {
 	if !parsed.IsObject() || !wire.Valid([]byte(body)) {
 		return f, errors.New("the body is not a JSON object")
 	}
-	seen := map[string]bool{}
+	seen, forced := map[string]bool{}, false
 	wire.EachMember(parsed, func(name string, value gjson.Result) {
 		switch {
 		case seen[name]: // a server may read the one that we did not
@@ -49,7 +53,13 @@ func ReadForeign(api, body string) (f Foreign, err error) {
 		case slices.Contains(capFields, name):
 			f.Cap = max(f.Cap, int(min(value.Int(), 1e9)))
 		case name == "tools", name == "functions":
-			f.Tools = f.Tools || value.Get("0").Exists()
+			f.Tools, f.Offered = f.Tools || value.Get("0").Exists(), cmp.Or(f.Offered, value.Raw)
+		case name == "tool_choice":
+			forced = value.Get("name").Exists() || value.Get("function.name").Exists()
+		case name == "n", name == "best_of":
+			f.Replies = max(f.Replies, int(min(value.Int(), 1<<10)))
+		case name == "thinking" && value.Get("budget_tokens").Int() >= minBudget:
+			f.Least = minBudget + 1
 		case name == "background" && value.Bool():
 			err = errors.New("a background response reports no usage, so it cannot be priced")
 		}
@@ -59,7 +69,7 @@ func ReadForeign(api, body string) (f Foreign, err error) {
 		err = cmp.Or(err, errors.New("the body names no model"))
 	}
 	f.Transcript = wireOf(api).Transcript(parsed)
-	f.Tools = f.Tools || f.AddsTools
+	f.Tools = f.Tools && (!forced || gjson.Get(f.Offered, "1").Exists()) || f.AddsTools
 	return f, err
 }
 
@@ -137,6 +147,12 @@ func (c *Client) rewrite(r model.Request) (body string, askedUsage bool, err err
 	}
 	for _, f := range fields {
 		if small, err = overlay(small, f); err != nil {
+			return "", false, err
+		}
+	}
+	// Anthropic rejects a thinking budget that is not under the cap, which we may have lowered.
+	if limit := gjson.Get(small, oldCap).Int(); !r.Relay.OwnCap && limit > minBudget && gjson.Get(small, claudeBudget.path).Int() >= limit {
+		if small, err = sjson.Set(small, claudeBudget.path, limit-1); err != nil {
 			return "", false, err
 		}
 	}

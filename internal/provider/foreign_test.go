@@ -21,6 +21,10 @@ func TestRewriteLaysTheArmOverARequest(t *testing.T) {
 			`{"thinking":{"type":"adaptive","display":"summarized"},"output_config":{"format":{},"effort":"max"}}`,
 			`{"thinking":{"type":"adaptive","display":"summarized"},"output_config":{"format":{},"effort":"low"},"max_tokens":1000}`,
 		},
+		{ // its own budget has to fit under the cap that we lowered
+			model.Setup{Provider: "anthropic", Model: "claude-sonnet-4-5", API: Messages}, 1300,
+			`{"thinking":{"type":"enabled","budget_tokens":2000},"max_tokens":9000}`, `{"thinking":{"type":"enabled","budget_tokens":1299},"max_tokens":1300}`,
+		},
 		{ // Ollama ignores max_completion_tokens
 			model.Setup{Provider: "ollama", Model: "m", API: Chat}, 50, `{"max_completion_tokens":50,"reasoning_effort":"low"}`, `{"reasoning_effort":"low","max_tokens":50}`,
 		},

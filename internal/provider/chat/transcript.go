@@ -15,7 +15,7 @@ func (api) Transcript(body gjson.Result) (t wire.Transcript) {
 		}
 		switch role := m.Get("role").Str; {
 		case wire.IsSystem(role) && t.Entries == nil:
-			t.System = wire.EndOf(m, m.Get("content"), "content", "text")
+			t.System, t.Instructions = wire.EndOf(m, m.Get("content"), "content", "text"), m.Raw
 		case role == wire.Assistant:
 			t.Entries = append(t.Entries, wire.Entry{Role: role})
 		case role == wire.User:

@@ -8,7 +8,8 @@ import (
 
 // Transcript implements [wire.Wire].
 func (api) Transcript(body gjson.Result) wire.Transcript {
-	t := wire.Transcript{System: wire.EndOf(body, body.Get("system"), "system", "text")}
+	system := body.Get("system")
+	t := wire.Transcript{System: wire.EndOf(body, system, "system", "text"), Instructions: system.Raw}
 	wire.EachElement(body.Get("messages"), func(m gjson.Result) {
 		switch role := m.Get("role").Str; role {
 		case wire.Assistant:

@@ -22,7 +22,7 @@ func (api) Transcript(body gjson.Result) (t wire.Transcript) {
 			t.Previous = cmp.Or(t.Previous, value.Str, value.Get("id").Str)
 		}
 	})
-	t.System = wire.EndOf(body, instructions, "instructions", "input_text")
+	t.System, t.Instructions = wire.EndOf(body, instructions, "instructions", "input_text"), instructions.Raw
 	if input.Type == gjson.String {
 		t.Entries = []wire.Entry{wire.NewEntry(wire.User, "", body, "input", "")}
 	}
@@ -32,7 +32,7 @@ func (api) Transcript(body gjson.Result) (t wire.Transcript) {
 			t.AddsTools = t.AddsTools || item.Get("tools.0").Exists()
 		case wire.IsSystem(role):
 			if t.Entries == nil && instructions.Str == "" {
-				t.System, t.SystemStays = wire.EndOf(item, item.Get("content"), "content", "input_text"), true
+				t.System, t.SystemStays, t.Instructions = wire.EndOf(item, item.Get("content"), "content", "input_text"), true, item.Get("content").Raw
 			}
 		case role == wire.User:
 			t.Entries = append(t.Entries, wire.NewEntry(role, "", item, "content", "input_text"))

@@ -15,8 +15,9 @@ type Transcript struct {
 
 	// System is where a text goes to end the system prompt. With SystemStays
 	// it is among the turns, so a request with a Previous has it already.
-	System      Place
-	SystemStays bool
+	System       Place
+	SystemStays  bool
+	Instructions string // the system prompt, as JSON
 
 	AddsTools bool   // some are offered among the turns
 	Remark    string // a text that follows the results in the last turn, and is no entry
