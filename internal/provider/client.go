@@ -164,6 +164,7 @@ func (c *Client) newRequest(ctx context.Context, r model.Request) (*http.Request
 	if err != nil {
 		return nil, err
 	}
+	request.Close = c.dialect.hangsUp
 	if request.GetBody == nil { // net/http sets both only for a body that is all in memory
 		request.ContentLength = body.size()
 		request.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(body.open()), nil }

@@ -36,6 +36,7 @@ type Dialect struct {
 	sharedCap  int              // stands in for a default cap that depends on thinking
 	streamOnly string           // a pattern for the models that think only in a stream
 	takesNone  []string         // models that stop thinking here, though not at their vendor
+	hangsUp    bool             // it closes a connection after a stream without saying so, and the next request on it would be lost
 
 	files         fileRules
 	schemaCaveats map[string]string // by API, where a schema is known to be ignored or rejected
@@ -183,7 +184,7 @@ var dialects = []Dialect{
 	},
 	{
 		Name: "llamacpp", Title: "llama.cpp", BaseURL: "http://localhost:9931/v1",
-		KeyVars: []string{"LLAMA_API_KEY"}, Local: true, Queues: true, apis: everyAPI,
+		KeyVars: []string{"LLAMA_API_KEY"}, Local: true, Queues: true, apis: everyAPI, hangsUp: true,
 		switches: []thinkingSwitch{
 			{models: "gpt-oss", level: `{"chat_template_kwargs":{"reasoning_effort":$effort}}`},
 			{

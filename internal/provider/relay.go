@@ -95,6 +95,7 @@ func (c *Client) foreignRequest(ctx context.Context, r model.Request) (_ *http.R
 	if err != nil {
 		return nil, false, err
 	}
+	request.Close = c.dialect.hangsUp
 	maps.Copy(request.Header, c.header)
 	maps.Copy(request.Header, passed(r.Relay.Header))
 	for _, header := range []http.Header{c.setup.Header, r.Header} {
