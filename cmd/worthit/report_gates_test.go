@@ -108,12 +108,12 @@ func TestThePastedCommandStartsAFreshLedger(t *testing.T) {
 	box, server, run := gatedRun(t, fakeapi.Solve)
 	const system = "It's \"$HOME\",\tand\na second line"
 	box.write("rates.csv", "model,input,cached_input,output\nm,0,0,1000\n")
-	run = append(run, "--out", "first.jsonl", "--system", system, "--prices", "rates.csv", "--max-cost", "500", "--require", "better")
+	run = append(run, "--out", "first.jsonl", "--system", system, "--prices", "rates.csv", "--max-cost", "500", "--require", "better", "--details")
 	text := box.worthit(run...).exits(1).stdout
 	ledger := box.read("first.jsonl")
 
 	_, command, _ := strings.Cut(text, "\n    worthit run")
-	command, _, _ = strings.Cut(command, "\n\nEvery figure")
+	command, _, _ = strings.Cut(command, "\n  To detect")
 	box.start("sh", "-c", "worthit run"+command+" --format json").wait().exits(0).
 		has("run.repeats", "9").has("spent_usd", "6.48").has("warnings", "[]").has("comparisons.0.next.plans.#.difference", "[0.05]")
 	if !strings.Contains(text, "$6.48") || !strings.Contains(command, "--max-cost 9.72") {

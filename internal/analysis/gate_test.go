@@ -44,8 +44,8 @@ func TestGates(t *testing.T) {
 
 func TestGatesSayWhatTheyMeasured(t *testing.T) {
 	expect(t, many(16, "+++ +++").Summary(t, "not-worse", "within=10", "b:p95=1999ms", "b:pass-cost=0.319", "cost-ratio=3", "a:accuracy=90"), `
-		gates.0.note "a run of this size could miss a drop of up to 21 points"
-		gates.#.measured ["0.0 points, p = 1.000","0.0 points (-9.2 to +9.2 on these tasks)","2000 ms","$0.32 a pass","2.00x","100% (48/48)"]
+		gates.0.note "a run of this size reliably detects only a drop of 21 points or more"
+		gates.#.measured ["0.0 points, p = 1.000","0.0 points (-9.2 to +9.2 on these tasks)","2000 ms","$0.32 a round","2.00x","100% (48/48)"]
 		gates.#.value [0,0,2000,0.32,2,100]`)
 	expect(t, fakerun.Of("++-").Summary(t, "accuracy=66.7"), `gates.0.measured "66.6667% (2/3)"`)
 }

@@ -145,12 +145,13 @@ func fill(pieces []string, limit int, first, lineBreak, rest string) string {
 	return b.String() + "\n"
 }
 
-// words splits s at white space, but keeps a unit of time with its number.
+// words splits s at white space, but keeps a unit of time with its number, and a change such as (0→3) with what changed.
 func words(s string) []string {
 	var list []string
 	for word := range strings.FieldsSeq(s) {
 		unit := slices.Contains([]string{"ms", "s", "min", "h"}, strings.TrimRight(word, ".,;:)"))
-		if last := len(list) - 1; unit && last >= 0 && strings.Trim(list[last], "0123456789.") == "" {
+		change := word[0] == '(' && strings.Contains(word, "→")
+		if last := len(list) - 1; last >= 0 && (unit && strings.Trim(list[last], "0123456789.") == "" || change) {
 			list[last] += " " + word
 		} else {
 			list = append(list, word)

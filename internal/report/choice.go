@@ -82,8 +82,8 @@ func pickFinding(s *analysis.Summary, advise bool) (f Finding) {
 		f.Headline, f.Tone = "none is named, since the run stopped early on accuracy", caution
 		f.Detail = "To choose by score, start a fresh run without --stop-early."
 	case len(within) > 0:
-		verb := map[bool]string{true: " is ", false: " are "}[len(within) == 1]
-		f.Headline = few(within, 3) + verb + withinWords(s) + onThese + basis(s) + ", with 95% confidence"
+		count := plain.Int(len(within)) + map[bool]string{true: " is ", false: " are "}[len(within) == 1]
+		f.Headline = count + withinWords(s) + onThese + basis(s) + ", with 95% confidence: " + few(within, 3)
 		f.Detail = "None can be named the cheapest, since a cost is unknown: give --prices FILE, or choose by latency."
 	default:
 		nearest := nearestWords(s, words, advise)

@@ -87,6 +87,13 @@ func gateEffect(g analysis.Gate, e analysis.Effect) string {
 	return text + ", " + plain.PValue(*e.P)
 }
 
+func smallestDrop(detectable float64) string {
+	if detectable >= 1 {
+		return "a run of this size cannot be counted on to detect any drop"
+	}
+	return "a run of this size reliably detects only a drop of " + plain.Points(detectable) + " or more"
+}
+
 // gateNote words a gate's cause, and is empty if it has none.
 func gateNote(g analysis.Gate) string {
 	if g.WithoutFaults != nil {
@@ -99,7 +106,7 @@ func gateNote(g analysis.Gate) string {
 		if g.Comparison.Effect.Metric == analysis.Score {
 			return possibleDrop(g.Comparison)
 		}
-		return "a run of this size could miss a drop of up to " + plain.Points(*g.Comparison.Detectable)
+		return smallestDrop(*g.Comparison.Detectable)
 	}
 	return map[analysis.Cause]string{
 		analysis.Untrusted:       "a run that is incomplete or not to be trusted never passes",

@@ -123,7 +123,7 @@ func verdict(s *analysis.Summary, c *analysis.Comparison, toDo string) Finding {
 	case c.Is(analysis.NoDifference):
 		sure, more := couldMiss(s, c.Effect.Interval, p.armWords, levelOf(s, c)), ""
 		if c.GainUnder != nil {
-			sure, more = futileWords(c), sure
+			sure, more = futileWords(c, p), sure
 		}
 		cost := price(s, p, capital(with(s))+p.armWords+", a")
 		return Finding{Headline: noChange(s, p), Detail: sentences(sure, toDo, cost, more, nearMiss(s, c), byAccuracy(s, c)), advice: toDo}

@@ -113,7 +113,7 @@ func armRowsSection(s *analysis.Summary) section {
 	case s.Ended():
 		note += ". After an early stop, p decides nothing"
 	case s.EarlyStop != nil:
-		note += ". The p of a dropped arm decides nothing"
+		note += ". With a dropped arm, p decides nothing"
 	case byScore(s):
 		note += ". Each p is for accuracy, which does not decide"
 	case len(s.Comparisons) > 1:
@@ -133,7 +133,7 @@ func changedSection(r Report) section {
 	case len(shown) == 0:
 		return section{}
 	case len(shown) > 2:
-		shown, lines = []*analysis.Comparison{mainComparison(s)}, 1
+		shown, lines = []*analysis.Comparison{mainComparison(s)}, 2
 	case len(shown) == 2:
 		lines = 2
 	}

@@ -30,11 +30,11 @@ func stoppedWords(s *analysis.Summary) string {
 }
 
 // futileWords says that the early stop showed any gain to be under its margin, or is empty if it did not.
-func futileWords(c *analysis.Comparison) string {
+func futileWords(c *analysis.Comparison, p pair) string {
 	if c.GainUnder == nil {
 		return ""
 	}
-	return fmt.Sprintf("Any gain of %s over %s is under %s on these tasks.", name(c.Arm), name(c.Baseline), exactPoints(*c.GainUnder))
+	return fmt.Sprintf("Any gain from %s is under %s on these tasks.", p.armWords, exactPoints(*c.GainUnder))
 }
 
 // exactPoints shows a margin as the user gave it.
