@@ -28,7 +28,7 @@ func withADrop(t testing.TB) *fakerun.Run {
 
 func TestAnEarlyStopSaysWhatItShowed(t *testing.T) {
 	for want, run := range map[string]*fakerun.Run{
-		"Any gain of b over a is under 10 points on these tasks.": futile(t),
+		"Any gain from b is under 10 points on these tasks.": futile(t),
 		"99%/95% bounds":                        futile(t),
 		"tends to be high if a gain is found":   futile(t),
 		"Dropping arms saved":                   withADrop(t),
