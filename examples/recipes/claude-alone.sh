@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs Claude Code with your own login and no proxy, and prints its reply, cost and usage as worthit reads them. Needs jq.
+# Runs Claude Code with your own login and no proxy, and prints its result as worthit reads it. Needs jq.
 #
 #   --agent '{here}/claude-alone.sh [flags for claude]'
 set -euo pipefail
