@@ -13,7 +13,7 @@ func comparisonTitle(c *analysis.Comparison) string {
 }
 
 // testRow is the row of one test of accuracy.
-func testRow(s *analysis.Summary, c *analysis.Comparison, label string, p func(analysis.PValues) float64, remark string) []string {
+func testRow(c *analysis.Comparison, label string, p func(analysis.PValues) float64, remark string) []string {
 	text := plain.PValue(p(c.PValues))
 	if c.Adjusted != nil {
 		text += ", Holm " + plain.P(p(*c.Adjusted))
@@ -38,10 +38,10 @@ func mainRows(s *analysis.Summary, c *analysis.Comparison) [][]string {
 		interval += onThese
 	}
 	rows = append(rows, []string{label, points(100**c.Difference, interval)},
-		testRow(s, c, "Fisher, by task", func(p analysis.PValues) float64 { return p.Stratified }, role(s, analysis.Accuracy, c.AccuracyVerdict)),
-		testRow(s, c, "Fisher, pooled", func(p analysis.PValues) float64 { return p.Fisher }, "non-submitters count as wrong in both"))
+		testRow(c, "Fisher, by task", func(p analysis.PValues) float64 { return p.Stratified }, role(s, analysis.Accuracy, c.AccuracyVerdict)),
+		testRow(c, "Fisher, pooled", func(p analysis.PValues) float64 { return p.Fisher }, "non-submitters count as wrong in both"))
 	if s.Run.Ceiling != nil || s.Run.Notices {
-		rows = append(rows, testRow(s, c, "Fisher, submitted", func(p analysis.PValues) float64 { return p.Submitted }, "submitted out of all"))
+		rows = append(rows, testRow(c, "Fisher, submitted", func(p analysis.PValues) float64 { return p.Submitted }, "submitted out of all"))
 	}
 	return rows
 }
@@ -68,7 +68,7 @@ func furtherTests(s *analysis.Summary, c *analysis.Comparison) (rows [][]string)
 	if byScore(s) {
 		return nil
 	}
-	rows = append(rows, testRow(s, c, "sign-flip", func(p analysis.PValues) float64 { return p.SignFlip }, "for tasks like these"))
+	rows = append(rows, testRow(c, "sign-flip", func(p analysis.PValues) float64 { return p.SignFlip }, "for tasks like these"))
 	switch {
 	case c.Stopped:
 	case *c.Detectable >= 1:
