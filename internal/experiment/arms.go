@@ -269,6 +269,9 @@ func (e *Experiment) preview(arm runner.Arm) (runner.Preview, error) {
 	if arm.Model == "" { // an agent with no proxy
 		return runner.Preview{Settings: []byte("{}")}, nil
 	}
+	if hasAgent(arm) { // it chooses the API, and most likely the one that we would with tools
+		arm.API = provider.ChooseAPI(arm.Provider, arm.Model, []string{arm.Effort}, true)
+	}
 	return e.plan.Preview(e.reachable(arm))
 }
 
