@@ -128,6 +128,8 @@ type job struct {
 // A timing is the milliseconds from sending a request to its first token, and to its end.
 type timing struct{ First, Whole float64 }
 
+const untimed = 2
+
 // work sends the job's requests one after another. The first two are not timed: they
 // open the connections, and bring on the nudge that the proxy must put back into all the rest.
 func (j job) work() (timings []timing) {

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 	"text/tabwriter"
 
 	"github.com/go-json-experiment/json"
@@ -43,7 +44,7 @@ func (b *bench) proxy() {
 	url, stop := b.startServer(0)
 	defer stop()
 	w := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprintf(w, "%d agents\thistory\tfirst token, direct\tadded (least to most)\twhole, direct\tadded (least to most)\n", agents)
+	fmt.Fprintf(w, "%d agents\thistory\tfirst token, direct\tadded (least to most)\twhole, direct\tadded (least to most)\tCPU added\n", agents)
 	for i, a := range apis {
 		for _, kb := range []int{4, 100} {
 			fmt.Fprintf(w, "%s\t%d KB\t%s\n", a.name, kb, b.added(url, job{API: i, History: kb * 1000, Requests: 30, Tokens: 20, Paced: true}))
@@ -66,22 +67,23 @@ func (b *bench) proxy() {
 
 // added has the agents go straight to the server and through the proxy in turn, and returns the cells of a row.
 func (b *bench) added(url string, j job) string {
-	var first, whole, addedFirst, addedWhole []float64
+	var first, whole, addedFirst, addedWhole, cpu []float64
 	for range b.rounds {
 		j.Proxied = false
-		direct, _ := b.runAgents(url, agents, j)
+		direct, alone := b.runAgents(url, agents, j)
 		j.Proxied = true
-		proxied, _ := b.runAgents(url, agents, j)
+		proxied, behind := b.runAgents(url, agents, j)
+		cpu = append(cpu, 1000*(behind.cpu-alone.cpu)/float64(agents*(j.Requests+untimed)))
 		first, addedFirst = append(first, direct.First), append(addedFirst, proxied.First-direct.First)
 		whole, addedWhole = append(whole, direct.Whole), append(addedWhole, proxied.Whole-direct.Whole)
 	}
 	cells := func(direct, added []float64) string {
 		return fmt.Sprintf("%.1f ms\t%+.1f ms (%+.1f to %+.1f)", median(direct), median(added), slices.Min(added), slices.Max(added))
 	}
-	return cells(first, addedFirst) + "\t" + cells(whole, addedWhole)
+	return cells(first, addedFirst) + "\t" + cells(whole, addedWhole) + fmt.Sprintf("\t%.1f ms", median(cpu))
 }
 
-// runAgents has n agents do a job at once. It returns their medians, and what worthit took.
+// runAgents has n agents do a job at once. It returns their medians, and what they took, with worthit if it ran them.
 func (b *bench) runAgents(url string, n int, j job) (medians timing, s sample) {
 	j.Out = must(os.MkdirTemp(b.dir, "timings"))
 	given, env := string(must(json.Marshal(j))), append(os.Environ(), "BENCH_KEY="+realisticKey())
@@ -101,12 +103,14 @@ func (b *bench) runAgents(url string, n int, j job) (medians timing, s sample) {
 		for range n {
 			cmd := exec.Command(b.self, "agent", given)
 			cmd.Env, cmd.Stderr = append(slices.Clip(env), "OPENAI_BASE_URL="+url, "OPENAI_API_KEY=none"), os.Stderr
+			cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // as worthit starts them, since Linux may share the processor out by session
 			check(cmd.Start())
 			running = append(running, cmd)
 		}
 		var failed error
 		for _, cmd := range running {
 			failed = errors.Join(failed, cmd.Wait())
+			s.cpu += (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds()
 		}
 		check(failed)
 	}
