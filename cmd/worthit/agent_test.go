@@ -111,7 +111,7 @@ func TestCheckGradesTheFolder(t *testing.T) {
 			t.Errorf("the check got %q and %q", v.Args, v.Env)
 		}
 		if _, err := os.Stat(filepath.Join(v.Dir, "fixed")); err != nil {
-			return exit{Stdout: "1 failed", Code: 1}
+			return exit{Stdout: "\x1b[31m1 failed\x1b[0m\r\n\n", Code: 1}
 		}
 		return exit{}
 	}) + " {here}/{{dir}}/hidden.py {{note}}"

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"worthit/internal/gradercmd"
+	"worthit/internal/plain"
 	"worthit/runner"
 )
 
@@ -22,7 +23,7 @@ func (s *session) checkAgentRuns(a *runner.Attempt, arm runner.Arm) error {
 		if s.checksNotRun++; !gradercmd.FoundNoProgram(a.Reason) {
 			s.checksNotRun = -1
 		} else if s.checksNotRun == maxAgentFailures && s.past == nil {
-			return &setupError{fmt.Sprintf("the first %d checks could not run a program: %s", maxAgentFailures, a.Reason),
+			return &setupError{fmt.Sprintf("the first %d checks could not run a program: %s", maxAgentFailures, plain.Line(a.Reason)),
 				"mend --check and start a new ledger; if that program is the agent's to write, resume"}
 		}
 	}

@@ -127,8 +127,25 @@ func (c *Check) Grade(ctx context.Context, task tasks.Task, folder, reply string
 		return grading.Verdict{Correct: true, Reason: "the check passed"}, err
 	}
 	reason := "the check failed (" + status.String() + ")"
-	if end := plain.Line(c.secrets.Redact(strings.ReplaceAll(output.String(), folder, "."))); end != "" {
-		reason += ": " + plain.Tail(end, maxText)
+	switch end := lastLines(c.secrets.Redact(strings.ReplaceAll(output.String(), folder, "."))); len(end) {
+	case 0:
+	case 1:
+		reason += ": " + end[0]
+	default:
+		reason += ":\n" + strings.Join(end, "\n")
 	}
 	return grading.Verdict{Reason: reason}, err
 }
+
+// lastLines is the end of a check's output, without blank lines and colours.
+func lastLines(output string) (lines []string) {
+	const most, width = 15, 200
+	for line := range strings.Lines(colour.ReplaceAllString(output, "")) {
+		if line = strings.TrimRight(line, " \t\r\n"); line != "" {
+			lines = append(lines, plain.Cut(line, width))
+		}
+	}
+	return lines[max(0, len(lines)-most):]
+}
+
+var colour = regexp.MustCompile(`\x1b\[[\d;]*m`)
