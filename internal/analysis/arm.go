@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -152,6 +153,7 @@ func (a *Arm) setTokens(t *tally) {
 func (a *Arm) setCost(t *tally, tasks int) {
 	a.Cost, a.CostAtLeast = a.spend.Total()
 	a.PassCost = scale(a.Cost, float64(tasks), float64(a.Attempts))
+	a.comparedPass = scale(a.spend.compared(), float64(tasks), float64(a.Attempts))
 	a.CostPerCorrect = scale(a.Cost, 1, float64(a.Correct))
 	if t.cacheSaving > 0 {
 		a.UncachedCost = sum(a.Cost, &t.cacheSaving)
@@ -171,10 +173,10 @@ func (s *Summary) markDominated() {
 		return
 	}
 	for _, a := range s.Arms {
-		cheapest := a
+		lowest := cmp.Or(a.comparedPass, a.PassCost) // a lower bound can show that an arm is dearer
 		for _, b := range s.Arms {
-			if a.Attempts == b.Attempts && a.Cost != nil && costDoubt(b) == 0 && *b.Cost < *cheapest.Cost && b.credit >= a.credit {
-				cheapest, a.DominatedBy = b, b.Name
+			if a.Attempts == b.Attempts && lowest != nil && costOrder(b) < *lowest && b.credit >= a.credit {
+				lowest, a.DominatedBy = b.comparedPass, b.Name
 			}
 		}
 	}

@@ -19,7 +19,7 @@ func (s *Summary) pairs(c *Comparison) []stat.Pair {
 // compare works out one of a family of comparisons. Its verdict is left to decide, which needs them all.
 func (s *Summary) compare(base, arm, family int) *Comparison {
 	a, b := s.Arms[base], s.Arms[arm]
-	if a.Dropped != nil || b.Dropped != nil || min(a.Attempts, b.Attempts) < s.Run.Blocks {
+	if s.ranApart(a, b) {
 		return s.compareShared(base, arm, family)
 	}
 	c := &Comparison{
@@ -51,7 +51,7 @@ func (s *Summary) compare(base, arm, family int) *Comparison {
 	if a.Latency != nil && b.Latency != nil {
 		c.ExtraSeconds = new((b.Latency.Mean - a.Latency.Mean) * tasks / 1000)
 	}
-	c.ExtraCost, c.InputChange = sum(b.PassCost, scale(a.PassCost, -1, 1)), change(a.MeanInput, b.MeanInput)
+	c.ExtraCost, c.InputChange = sum(b.comparedPass, scale(a.comparedPass, -1, 1)), change(a.MeanInput, b.MeanInput)
 	s.compareCost(c)
 	s.compareLatency(c)
 	if s.Run.Metric == Accuracy {
@@ -94,7 +94,7 @@ func (s *Summary) compareCost(c *Comparison) {
 		return
 	}
 	if *a.Cost > 0 {
-		c.CostRatio = estimate(*b.Cost / *a.Cost, stat.CostRatio(s.unitCosts(c.BaselineIndex), s.unitCosts(c.ArmIndex), alpha))
+		c.CostRatio = estimate(*b.spend.compared() / *a.spend.compared(), stat.CostRatio(s.unitCosts(c.BaselineIndex), s.unitCosts(c.ArmIndex), alpha))
 	}
 	if c.Interval[0] <= 0 || *c.Difference <= 0 {
 		return
@@ -104,7 +104,7 @@ func (s *Summary) compareCost(c *Comparison) {
 			return append(extras, s.taskCost(t, c.ArmIndex)-s.taskCost(t, c.BaselineIndex))
 		}
 		for _, block := range t.counted() {
-			extras = append(extras, block[c.ArmIndex].cost-block[c.BaselineIndex].cost)
+			extras = append(extras, s.comparedCost(block, c.ArmIndex)-s.comparedCost(block, c.BaselineIndex))
 		}
 		return extras
 	})
@@ -114,7 +114,7 @@ func (s *Summary) compareCost(c *Comparison) {
 // taskCost is what a task's tested attempts cost in an arm.
 func (s *Summary) taskCost(t *Task, arm int) (cost float64) {
 	for _, block := range t.counted() {
-		cost += block[arm].cost
+		cost += s.comparedCost(block, arm)
 	}
 	if s.Run.FirstOnly {
 		cost /= float64(t.Repeats)

@@ -31,8 +31,8 @@ func (s *Summary) price(q Question) {
 		case costDoubt(a) != 0 || costDoubt(b) != 0:
 			c.Payoff.Reason = UnknownCost
 		default:
-			if c.nets = []*stat.Net{s.net(c, false)}; a.CostAtLeast || b.CostAtLeast {
-				c.nets = append(c.nets, s.net(c, true))
+			if c.nets = []*stat.Net{s.net(c, true)}; a.CostAtLeast || b.CostAtLeast {
+				c.nets = append(c.nets, s.net(c, false))
 			}
 		}
 	}
@@ -42,13 +42,12 @@ func (s *Summary) price(q Question) {
 // fill costs as much as the arm's others do on average.
 func (s *Summary) net(c *Comparison, fill bool) *stat.Net {
 	cost := func(block []Row, arm int) float64 {
-		row, spend := &block[arm], s.Arms[arm].spend
-		usd := row.cost
-		if s.faultless {
-			usd -= row.lostCost
-		}
+		usd := block[arm].cost
 		if fill {
-			usd += float64(row.unmetered) * spend.USD / float64(max(1, spend.Priced))
+			usd = s.comparedCost(block, arm)
+		}
+		if s.faultless {
+			usd -= block[arm].lostCost
 		}
 		return usd
 	}

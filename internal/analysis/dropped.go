@@ -13,7 +13,7 @@ type EarlyStop struct {
 	Margin        *float64 `json:"margin"`    // that it went by, whatever the report's is
 	SavedAttempts int      `json:"saved_attempts"`
 	SavedShare    float64  `json:"saved_share"`
-	SavedUSD      *float64 `json:"saved_usd"` // at each arm's mean cost so far
+	SavedUSD      *float64 `json:"saved_usd"` // at the mean cost so far, which after a drop is each arm's own
 }
 
 // A Drop says how far an arm ran before the early stop gave up calling it.
@@ -135,12 +135,25 @@ func (s *Summary) shared(a, b int) *Summary {
 	return v
 }
 
+// ranApart reports whether two arms may have run different blocks.
+func (s *Summary) ranApart(a, b *Arm) bool {
+	return a.Dropped != nil || b.Dropped != nil || min(a.Attempts, b.Attempts) < s.Run.Blocks
+}
+
+// Paired gives the figures of two arms on the blocks that both ran, since those from different blocks do not compare.
+func (s *Summary) Paired(a, b *Arm) []*Arm {
+	if !s.ranApart(a, b) {
+		return []*Arm{a, b}
+	}
+	return s.shared(slices.Index(s.Arms, a), slices.Index(s.Arms, b)).Arms
+}
+
 // compareShared compares two arms on the blocks that both ran, which leaves the comparison as it stood at the drop.
 func (s *Summary) compareShared(base, arm, family int) *Comparison {
 	v := s.shared(base, arm)
 	c := v.compare(0, 1, family)
 	c.BaselineIndex, c.ArmIndex = base, arm
-	if v.Arms[0].Cost == nil || v.Arms[1].Cost == nil || s.Arms[base].Cost == nil || s.Arms[arm].Cost == nil {
+	if s.Arms[base].comparedPass == nil || s.Arms[arm].comparedPass == nil {
 		c.ExtraCost, c.CostRatio, c.CostPerExtra = nil, nil, nil
 	}
 	for i, t := range v.Tasks {
@@ -190,9 +203,10 @@ func (s *Summary) markFutile(sound *Summary) {
 		if !s.Trusted || !c.Stopped || s.Run.Metric != Accuracy || !c.Is(NoDifference) || !e.below(margin, threshold) {
 			continue
 		}
-		upper := max(e.all.Bounds(threshold)[1], e.sound.Bounds(threshold)[1], 0) // below zero it would be a verdict
-		c.GainUnder, c.Interval[1], c.Effect.Interval[1] = &margin, upper, upper
-		c.ExtraTasksInterval[1] = upper * float64(s.Run.PassTasks)
+		// These are the bounds that the stop and the pick go by. To leave out zero would be a verdict.
+		bounds, tasks := e.all.Bounds(threshold).Hull(e.sound.Bounds(threshold)).Hull(stat.Interval{}), float64(s.Run.PassTasks)
+		c.GainUnder, c.Interval, c.Effect.Interval = &margin, &bounds, bounds
+		c.ExtraTasksInterval = &stat.Interval{bounds[0] * tasks, bounds[1] * tasks}
 	}
 }
 
@@ -219,4 +233,7 @@ func (s *Summary) creditEarlyStop() {
 		e.SavedAttempts, usd = e.SavedAttempts+saved, sum(usd, scale(arm.PassCost, float64(saved), float64(s.Run.PassTasks)))
 	}
 	e.SavedShare, e.SavedUSD = float64(e.SavedAttempts)/float64(planned*len(s.Arms)), sum(usd, s.judgingCost(e.SavedAttempts))
+	if !slices.ContainsFunc(s.Arms, func(a *Arm) bool { return a.Dropped != nil }) { // all stopped together, so one mean serves
+		e.SavedUSD = scale(s.roundCost(), float64(e.SavedAttempts), float64(s.Run.PassTasks*len(s.Arms)))
+	}
 }

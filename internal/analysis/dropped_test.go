@@ -26,7 +26,7 @@ func TestFutilityIsNoVerdict(t *testing.T) {
 		comparisons.0.gain_under 0.1
 		early_stop.saved_attempts 280
 		pick.arm "a"`)
-	if i := run.Summary(t).Comparisons[0].Interval; i[1] >= 0.1 || i[1] < 0.095 || i[0] > -0.13 {
+	if i := run.Summary(t).Comparisons[0].Interval; i[1] >= 0.1 || i[1] < 0.095 || i[0] != -i[1] {
 		t.Errorf("the interval is %v", i)
 	}
 	expect(t, run.Ask(margin(9)).Summary(t), `pick.arm null`)
@@ -56,16 +56,38 @@ func TestNoGainDropsNoArmFromARace(t *testing.T) {
 }
 
 func TestARaceEndsWithItsLastSurvivor(t *testing.T) {
-	s := stopped(t, many(50, "- - +", 50, "- + +"), 5).Summary(t)
+	s := stopped(t, many(50, "+ - -", 50, "+ - +"), 5).Summary(t)
 	expect(t, s, `
 		complete true
 		trusted true
 		early_stop.ended_run true
-		pick.arm "c"
-		pick.ruled_out ["a","b"]`)
-	if a, b := s.Arms[0], s.Arms[1]; a.Attempts != a.Dropped.Blocks || a.Attempts >= b.Attempts || b.Attempts != s.Run.Blocks {
-		t.Errorf("the arms have %d and %d attempts in %d blocks", a.Attempts, b.Attempts, s.Run.Blocks)
+		pick.arm "a"
+		pick.ruled_out ["b","c"]`)
+	if b, c := s.Arms[1], s.Arms[2]; b.Attempts != b.Dropped.Blocks || b.Attempts >= c.Attempts || c.Attempts != s.Run.Blocks {
+		t.Errorf("the arms have %d and %d attempts in %d blocks", b.Attempts, c.Attempts, s.Run.Blocks)
 	}
+}
+
+func TestABeatenBaselineStaysUntilTheSurvivorsAreComparedWithIt(t *testing.T) {
+	for seed := range uint64(12) {
+		r := rand.New(rand.NewPCG(seed, 0))
+		var chances suite
+		for _, chance := range []float64{0.3, 0.8, 0.83} {
+			chances = append(chances, slices.Repeat([]float64{chance}, 200))
+		}
+		s := chances.play(r, 3).Ask(margin(3)).StopEarly(t, r, 8).Summary(t)
+		expect(t, s, `comparisons.#.verdict ["better","better"]`)
+		if a := s.Arms[0]; a.Dropped == nil || a.Attempts > 100 {
+			t.Errorf("seed %d: the baseline ran %d blocks", seed, a.Attempts)
+		}
+	}
+}
+
+func TestWithNoDropTheSavingIsAtTheMeanCostOfAllArms(t *testing.T) {
+	// The cheaper arm made one attempt past the stop.
+	run := many(20, "- +", 1, "+ .", 19, ". .")
+	run.Settings.StopEarly, run.Stop = true, &ledger.Stop{Reason: ledger.Decided, Blocks: 20}
+	expect(t, run.Summary(t), "early_stop.saved_attempts 39\nearly_stop.saved_usd 0.585")
 }
 
 // dropped is a run whose first arm was dropped after 20 blocks, with one more attempt in flight.

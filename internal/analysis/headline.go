@@ -35,8 +35,7 @@ func (s *Summary) Cheaper(c *Comparison) *Arm {
 // EvenAt is what a correct answer must be worth for the more accurate arm of a comparison to repay its extra cost,
 // going by the means. It is nil unless that arm is the dearer one, and after an early stop, which inflates the gain.
 func (s *Summary) EvenAt(c *Comparison) *float64 {
-	known := costDoubt(s.Arms[c.ArmIndex]) == 0 && costDoubt(s.Arms[c.BaselineIndex]) == 0
-	if !known || s.EarlyStop != nil || s.Run.Metric == Score || *c.ExtraCost**c.ExtraTasks <= 0 {
+	if c.ExtraCost == nil || s.EarlyStop != nil || s.Run.Metric == Score || *c.ExtraCost**c.ExtraTasks <= 0 {
 		return nil
 	}
 	return scale(c.ExtraCost, 1, *c.ExtraTasks)

@@ -101,10 +101,10 @@ func (s *Summary) pickAmong(c contest) *Pick {
 
 // costOrder sorts arms by what an attempt costs, with unknown costs last.
 func costOrder(a *Arm) float64 {
-	if costDoubt(a) != 0 {
+	if a.comparedPass == nil {
 		return math.Inf(1)
 	}
-	return *a.PassCost
+	return *a.comparedPass
 }
 
 // name gives each arm its status, and names the first that is within the margin.
@@ -128,12 +128,12 @@ func (p *Pick) name() {
 // list sorts the arms that were not named by their status, and finds the smallest margin if none is within this one.
 func (p *Pick) list() {
 	p.Undecided, p.RuledOut, p.SmallestMargin, p.Nearest = nil, nil, nil, nil
-	cheaper := true
+	named := slices.IndexFunc(p.Standings, func(arm Standing) bool { return p.Arm != nil && *p.Arm == arm.Arm })
 	for _, arm := range p.Standings {
-		switch cheaper = cheaper && (p.Arm == nil || *p.Arm != arm.Arm); {
+		switch {
 		case arm.Status == RuledOut:
 			p.RuledOut = append(p.RuledOut, arm.Arm)
-		case arm.Status == Open && cheaper:
+		case arm.Status == Open && (named < 0 || CompareCost(arm.Figures, p.Standings[named].Figures) < 0):
 			p.Undecided = append(p.Undecided, arm.Arm)
 		}
 	}

@@ -40,9 +40,9 @@ type Routing struct {
 func (s *Summary) route(c *Comparison) *Routing {
 	r := &Routing{HeldOut: "tasks", Measure: "cost"}
 	cheap, costly := c.BaselineIndex, c.ArmIndex
-	expense, extra := func(row *Row) float64 { return row.cost }, c.ExtraCost
+	expense, extra := s.comparedCost, c.ExtraCost
 	if extra == nil || *s.Arms[cheap].Cost+*s.Arms[costly].Cost == 0 {
-		r.Measure, expense, extra = "time", func(row *Row) float64 { return row.LatencyMS }, c.ExtraSeconds
+		r.Measure, expense, extra = "time", func(block []Row, arm int) float64 { return block[arm].LatencyMS }, c.ExtraSeconds
 	}
 	if extra != nil && *extra < 0 {
 		cheap, costly = costly, cheap
@@ -70,8 +70,8 @@ func (s *Summary) route(c *Comparison) *Routing {
 			arm = costly
 		}
 		for _, block := range t.counted() {
-			correct, cost = correct+countIf(block[arm].Correct()), cost+block[arm].cost
-			routed, unrouted = routed+expense(&block[arm]), unrouted+expense(&block[costly])
+			correct, cost = correct+countIf(block[arm].Correct()), cost+s.comparedCost(block, arm)
+			routed, unrouted = routed+expense(block, arm), unrouted+expense(block, costly)
 		}
 	})
 	r.Accuracy = float64(correct) / float64(s.Run.Blocks)

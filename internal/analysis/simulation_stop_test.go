@@ -21,9 +21,12 @@ type stopCase struct {
 	rule   string  // "within=5", or ""
 	draw   func(r *rand.Rand, tasks int) suite
 
-	tasks int     // the size of the quick version
-	saves float64 // the least median share of the calls that is saved at that size
+	tasks, trials int     // of the quick version, which leaves the case out if trials is 0
+	saves         float64 // the least median share of the calls that is saved at that size
 }
+
+// dearerBaseline ends the name of a case whose first arm costs most. In the others each arm costs more than the last.
+const dearerBaseline = ", the baseline dearer"
 
 // stopRates are the results of many runs.
 type stopRates struct {
@@ -38,7 +41,11 @@ func (c stopCase) measure(t *testing.T, r *rand.Rand, tasks, trials int) (all st
 	const inFlight, tiny = 8, 1e-9
 	for range trials {
 		chances := c.draw(r, tasks)
-		run := chances.play(r, 3).Ask(margin(c.margin)).StopEarly(t, r, inFlight, strings.Fields(c.rule)...)
+		run := chances.play(r, 3).Ask(margin(c.margin))
+		if strings.HasSuffix(c.name, dearerBaseline) {
+			run.Each("a", costs(1))
+		}
+		run.StopEarly(t, r, inFlight, strings.Fields(c.rule)...)
 		s := run.Summary(t, strings.Fields(c.rule)...)
 		if !s.Complete || !s.Trusted {
 			t.Fatalf("a run without a fault has the warnings %v", s.Warnings)
@@ -80,12 +87,15 @@ func simulateStops(t *testing.T, cases []stopCase) {
 		t.Run(fmt.Sprint(c.name, " ", c.margin, c.rule), func(t *testing.T) {
 			seed := fnv.New64()
 			fmt.Fprint(seed, t.Name())
-			sizes, trials := []int{c.tasks}, 50
+			sizes, trials := []int{c.tasks}, c.trials
 			if *full {
 				sizes, trials = []int{50, 200, 500}, 1000
 				if len(c.draw(rand.New(rand.NewPCG(1, 1)), 1)) > 3 {
 					sizes = sizes[:2]
 				}
+			}
+			if trials == 0 {
+				t.Skip("it needs many runs to tell, so only -full makes them")
 			}
 			for _, tasks := range sizes {
 				got := c.measure(t, rand.New(rand.NewPCG(seed.Sum64(), uint64(tasks))), tasks, trials)
@@ -97,7 +107,10 @@ func simulateStops(t *testing.T, cases []stopCase) {
 					tasks, 100*saved, got.named, got.passed, mean(got.excess), len(got.excess))
 				for i, wrong := range []rate{got.verdict, got.under, got.pick, got.drop, got.gate, got.interval} {
 					if what := strings.Fields("verdict under pick drop gate interval")[i]; wrong.trials > 0 {
-						wrong.atMost(t, "false "+what, 0.05)
+						// The quick version allows no standard errors: three of those would hide a doubled rate.
+						if wrong.atMost(t, "false "+what, 0.05); !*full && wrong.share() > 0.05 {
+							t.Errorf("false %s: %v%% of %v trials, want at most 5%%", what, wrong, wrong.trials)
+						}
 						line += fmt.Sprint(" ", what, " ", wrong)
 					}
 				}
@@ -117,6 +130,9 @@ func gaining(points float64, draw func(*rand.Rand, int) []float64) func(*rand.Ra
 		return suite{drop(better, points/100), better}
 	}
 }
+
+// tossUps has tasks that are all a toss-up. Their noise brings the rate of false stops near its limit in a short run.
+func tossUps(_ *rand.Rand, tasks int) []float64 { return slices.Repeat([]float64{0.6}, tasks) }
 
 // behindTheLast has arms that are so many points behind the last, which costs most.
 func behindTheLast(draw func(*rand.Rand, int) []float64, points ...float64) func(*rand.Rand, int) suite {
@@ -148,26 +164,29 @@ func TestSimulatedStopsOfRealModels(t *testing.T) {
 		return s
 	}
 	simulateStops(t, []stopCase{
-		{"equal arms", 10, "", gaining(0, anyModel), 500, 0.9},
-		{"equal arms", 5, "", gaining(0, anyModel), 200, 0.3},
-		{"two models with equal means", 10, "", twoModels, 200, 0.5},
-		{"a gain of the margin", 5, "", gaining(5, best), 50, 0},
-		{"a gain of the margin", 10, "", gaining(10, best), 50, 0},
-		{"a gain of 5 points", 0, "", gaining(5, best), 50, 0},
-		{"equal arms", 0, "within=5", gaining(0, anyModel), 50, 0},
-		{"a drop of 5 points", 0, "within=5", gaining(-5, best), 50, 0},
-		{"nine models", 5, "", nine, 200, 0.5},
-		{"nine equal arms", 5, "", behindTheLast(best, make([]float64, 8)...), 50, 0},
-		{"eight behind by the margin", 5, "", behindTheLast(best, slices.Repeat([]float64{5}, 8)...), 50, 0},
-		{"two behind by the margin", 5, "", behindTheLast(best, 5, 5), 50, 0},
+		{"equal arms", 10, "", gaining(0, anyModel), 500, 50, 0.9},
+		{"equal arms" + dearerBaseline, 10, "", gaining(0, anyModel), 500, 50, 0.9},
+		{"a loss of the margin" + dearerBaseline, 10, "", gaining(-10, best), 50, 0, 0},
+		{"equal arms", 5, "", gaining(0, anyModel), 200, 50, 0.3},
+		{"two models with equal means", 10, "", twoModels, 200, 50, 0.5},
+		{"a gain of the margin", 5, "", gaining(5, best), 50, 0, 0},
+		{"a gain of the margin", 10, "", gaining(10, best), 50, 0, 0},
+		{"a gain of 5 points", 0, "", gaining(5, best), 50, 0, 0},
+		{"equal arms", 0, "within=5", gaining(0, anyModel), 50, 0, 0},
+		{"a drop of 5 points", 0, "within=5", gaining(-5, best), 50, 0, 0},
+		{"nine models", 5, "", nine, 200, 50, 0.5},
+		{"nine equal arms", 5, "", behindTheLast(best, make([]float64, 8)...), 50, 0, 0},
+		{"eight behind by the margin", 5, "", behindTheLast(best, slices.Repeat([]float64{5}, 8)...), 50, 0, 0},
+		{"two behind by the margin", 5, "", behindTheLast(best, 5, 5), 50, 0, 0},
 	})
 }
 
 func TestSimulatedStopsOfMadeUpArms(t *testing.T) {
 	simulateStops(t, []stopCase{
-		{"equal arms", 10, "", gaining(0, mixed), 200, 0.7},
-		{"a gain of the margin", 10, "", gaining(10, mixed), 50, 0},
-		{"a drop of 10 points", 10, "within=10", gaining(-10, mixed), 50, 0},
-		{"two far behind", 10, "", behindTheLast(mixed, 40, 40, 10), 100, 0.3},
+		{"equal arms", 10, "", gaining(0, mixed), 200, 50, 0.7},
+		{"a gain of the margin", 20, "", gaining(20, tossUps), 100, 1500, 0},
+		{"a loss of the margin" + dearerBaseline, 20, "", gaining(-20, tossUps), 100, 500, 0},
+		{"a drop of 10 points", 10, "within=10", gaining(-10, mixed), 50, 500, 0},
+		{"two far behind", 10, "", behindTheLast(mixed, 40, 40, 10), 100, 50, 0.3},
 	})
 }

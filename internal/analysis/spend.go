@@ -40,6 +40,23 @@ func (s Spend) Total() (usd *float64, atLeast bool) {
 	return new(roundSum(s.USD)), s.Unmetered > 0
 }
 
+// compared is the total that may be set against another. A lower bound cannot show that an arm is cheaper, so
+// a request with no usage costs the mean of the others. It is nil when the total is unknown, or too many have none.
+func (s Spend) compared() *float64 {
+	if usd, _ := s.Total(); usd == nil || tooMany(s.Unmetered, s.Priced+s.Unmetered) {
+		return nil
+	}
+	return new(roundSum(s.USD + float64(s.Unmetered)*s.mean()))
+}
+
+// mean is the cost of a request that has a price.
+func (s Spend) mean() float64 { return s.USD / float64(max(1, s.Priced)) }
+
+// comparedCost is what an arm's attempt counts for in [Spend.compared].
+func (s *Summary) comparedCost(block []Row, arm int) float64 {
+	return block[arm].cost + float64(block[arm].unmetered)*s.Arms[arm].spend.mean()
+}
+
 // roundSum drops the last digits of a sum, which depend on the order of its terms.
 func roundSum(x float64) float64 {
 	x, _ = strconv.ParseFloat(strconv.FormatFloat(x, 'g', 12, 64), 64) // it reads what it wrote

@@ -8,7 +8,7 @@ func (q *Sequence) look() {
 		return
 	}
 	if q.race != nil {
-		q.drop(q.beaten)
+		q.drop(func(arm int) bool { return q.beaten(arm) && !q.awaited(arm) })
 		q.Decided = len(q.survivors()) == 1 || q.mayStop((*Sequence).mayEnd) && q.raceIsSettled()
 		return
 	}
@@ -77,7 +77,7 @@ func (q *Sequence) futile(p *watchedPair) bool {
 func (q *Sequence) cheapest(arms []int) int {
 	cheapest, lowest := arms[0], 0.0
 	for i, arm := range arms {
-		switch cost, _ := q.arms[arm].spend.Total(); {
+		switch cost := q.arms[arm].spend.compared(); {
 		case cost == nil:
 			return arms[0]
 		case i == 0 || *cost < lowest:
@@ -105,6 +105,14 @@ func (q *Sequence) beaten(arm int) bool {
 		// The verdict can come a block or two after a small margin, and a report should not lack it.
 		lead, family := q.lead(rival, arm), len(q.arms)-1
 		return lead.above(q.margin, stopThreshold(family)) && lead.rulesOut(0, family)
+	})
+}
+
+// awaited reports whether the arm is the baseline of an undecided comparison with an arm that is still in the race.
+// Dropping it would leave that comparison undecided, however large the gain.
+func (q *Sequence) awaited(arm int) bool {
+	return slices.ContainsFunc(q.pairs, func(p watchedPair) bool {
+		return p.base == arm && q.running(&p) && !p.rulesOut(0, len(q.pairs)) && !q.futile(&p) && !q.beaten(p.arm)
 	})
 }
 

@@ -151,10 +151,11 @@ type Arm struct {
 	DominatedBy string  `json:"dominated_by,omitempty"` // an arm that was cheaper and no worse
 
 	spend                  Spend
-	looped, onlyReasoned   int // attempts
-	score, credit          int // in hundredths; credit is by the metric that decides
-	redrawn, redrawnCredit int // the attempts that earned some after a lost reply, and how much
-	thoughtOutput          int // tokens of the attempts that showed reasoning
+	comparedPass           *float64 // PassCost, by [Spend.compared]
+	looped, onlyReasoned   int      // attempts
+	score, credit          int      // in hundredths; credit is by the metric that decides
+	redrawn, redrawnCredit int      // the attempts that earned some after a lost reply, and how much
+	thoughtOutput          int      // tokens of the attempts that showed reasoning
 }
 
 // A Spread describes a distribution. Percentiles interpolate.
@@ -213,7 +214,7 @@ type Comparison struct {
 
 	Blocks    int      `json:"blocks"`        // that count in both arms
 	Stopped   bool     `json:"stopped_early"` // by the run's stop or the drop of either arm, so Interval is anytime-valid, at 99%
-	GainUnder *float64 `json:"gain_under"`    // the early stop's margin, if it showed that; Interval then ends at a one-sided 95% bound
+	GainUnder *float64 `json:"gain_under"`    // the early stop's margin, if it showed that; each end of Interval is then a one-sided 95% bound
 
 	Detectable *float64 `json:"detectable_difference"`
 

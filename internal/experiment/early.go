@@ -15,9 +15,14 @@ import (
 var errDecided = errors.New("the early stop has decided")
 
 // keepQuestion takes the margin and the baseline of an early stop from the ledger when the user gives none.
+// It warns of a question that the stop may leave unanswered.
 func (e *Experiment) keepQuestion() error {
 	if o := e.spec.Review; e.past != nil {
 		o.Question = e.past.Run.Recall(o.Question, o.Baseline == "")
+	}
+	if e.spec.StopEarly && e.spec.Review.Value > 0 {
+		e.spec.Notify("warning: a run that stops early tends to overstate a gain, so it gets no net gain from --value; " +
+			"leave out --stop-early to be sure of one")
 	}
 	return nil
 }

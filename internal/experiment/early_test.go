@@ -2,12 +2,29 @@ package experiment
 
 import (
 	"errors"
+	"strings"
 	"testing"
 
 	"worthit/internal/analysis"
 	"worthit/internal/review"
 	"worthit/internal/testkit/fakeapi"
 )
+
+func TestStopEarlyWithAValueWarnsBeforeAnyCall(t *testing.T) {
+	for _, stop := range []bool{false, true} {
+		spec, server := smallSpec(t)
+		var said string
+		spec.Efforts, spec.StopEarly, spec.Notify = []string{"none", "high"}, stop, func(remark string) { said += remark }
+		spec.Review = &review.Options{Question: analysis.Question{Value: 0.5}}
+		e, err := Prepare(spec)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if err := e.Close(); err != nil || strings.Contains(said, "no net gain from --value") != stop || len(server.Requests()) > 0 {
+			t.Errorf("with the stop %v it said %q in %d calls: %v", stop, said, len(server.Requests()), err)
+		}
+	}
+}
 
 func TestProgressLeavesOutWhatADroppedArmWillNotDo(t *testing.T) {
 	spec, server := smallSpec(t)
