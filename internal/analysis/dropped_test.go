@@ -56,7 +56,7 @@ func TestNoGainDropsNoArmFromARace(t *testing.T) {
 }
 
 func TestARaceEndsWithItsLastSurvivor(t *testing.T) {
-	s := stopped(t, many(50, "+ - -", 50, "+ - +"), 5).Summary(t)
+	s := stopped(t, many(50, "+ - -", 50, "+ - +").Each("a", costs(1)), 5).Summary(t)
 	expect(t, s, `
 		complete true
 		trusted true

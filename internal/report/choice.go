@@ -7,6 +7,7 @@ import (
 
 	"worthit/internal/analysis"
 	"worthit/internal/plain"
+	"worthit/runner"
 )
 
 // choiceSections follow the opening in every format: the arms by cost with the pick, and what each is worth in dollars.
@@ -77,7 +78,7 @@ func pickFinding(s *analysis.Summary, advise bool) (f Finding) {
 		f.Headline, f.Detail = words[arm]+" is "+pickClaim(s), undecidedWords(s, words)
 	case p.Reason == analysis.RestsOnErrors:
 		f.Headline, f.Tone = "none is named, since the choice rests on errors", caution
-		f.Detail = "It changes without the attempts that ended in an error or a timeout. --resume tries the errors again."
+		f.Detail = faultCure(s)
 	case p.Reason == analysis.StoppedEarly:
 		f.Headline, f.Tone = "none is named, since the run stopped early on accuracy", caution
 		f.Detail = "To choose by score, start a fresh run without --stop-early."
@@ -94,6 +95,20 @@ func pickFinding(s *analysis.Summary, advise bool) (f Finding) {
 	}
 	f.Headline = "Of " + field(arms) + ", " + f.Headline + "."
 	return f
+}
+
+// faultCure says what to do about the faults that a pick rests on. A resume makes only the errors again.
+func faultCure(s *analysis.Summary) string {
+	var faults, cures []string
+	note := func(match func(*analysis.Row) bool, fault, cure string) {
+		if s.CountAttempts(match) > 0 {
+			faults, cures = append(faults, fault), append(cures, cure)
+		}
+	}
+	note((*analysis.Row).PlumbingError, "errors", "--resume tries the errors again.")
+	note(func(r *analysis.Row) bool { return r.Outcome() == runner.Timeout }, "timeouts", "For the timeouts, start a fresh run with a longer --timeout.")
+	note((*analysis.Row).Empty, "empty replies", "For the empty replies, check the server and start a fresh run.")
+	return "It changes without the " + plain.List(faults) + ". " + strings.Join(cures, " ")
 }
 
 // pickFigures sets the pick beside the arm that did best.

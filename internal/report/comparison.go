@@ -33,10 +33,7 @@ func mainRows(s *analysis.Summary, c *analysis.Comparison) [][]string {
 	if byScore(s) {
 		rows = append(rows, scoreRows(s, c)...)
 	}
-	interval := levelOf(s, c) + " " + span(*c.Interval, 100)
-	if c.GainUnder == nil { // its longer name leaves no room, and the opening says whose it is
-		interval += onThese
-	}
+	interval := levelOf(s, c) + " " + span(*c.Interval, 100) + onThese
 	rows = append(rows, []string{label, points(100**c.Difference, interval)},
 		testRow(c, "Fisher, by task", func(p analysis.PValues) float64 { return p.Stratified }, role(s, analysis.Accuracy, c.AccuracyVerdict)),
 		testRow(c, "Fisher, pooled", func(p analysis.PValues) float64 { return p.Fisher }, "non-submitters count as wrong in both"))

@@ -99,6 +99,9 @@ func costOf(a *analysis.Arm, usd *float64) string {
 // qualities shows the accuracies of arms for a sentence, or their mean scores where those decide.
 // Percentages are whole, unless that would hide a difference or a rare outcome.
 func qualities(s *analysis.Summary, arms ...*analysis.Arm) []string {
+	if len(arms) == 2 {
+		arms = s.Paired(arms[0], arms[1])
+	}
 	words, whole := make([]string, len(arms)), true
 	for _, a := range arms {
 		x := s.Quality(a)

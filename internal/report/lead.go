@@ -46,10 +46,8 @@ func Lead(s *analysis.Summary) []Finding {
 	default:
 		findings = append(findings, manyArms(s)...)
 	}
-	if s.EarlyStop != nil {
-		last := &findings[len(findings)-1]
-		last.Detail = sentences(last.Detail, stoppedWords(s))
-	}
+	last := &findings[len(findings)-1]
+	last.Detail = sentences(last.Detail, tighterWords(s), fewAttemptsWords(s), stoppedWords(s))
 	return findings
 }
 
@@ -126,7 +124,7 @@ func verdict(s *analysis.Summary, c *analysis.Comparison, toDo string) Finding {
 			sure, more = futileWords(c, p), sure
 		}
 		cost := price(s, p, capital(with(s))+p.armWords+", a")
-		return Finding{Headline: noChange(s, p), Detail: sentences(sure, toDo, cost, more, nearMiss(s, c), byAccuracy(s, c)), advice: toDo}
+		return Finding{Headline: noChange(s, p), Detail: sentences(cutShortWords(c, p), sure, toDo, cost, more, nearMiss(s, c), byAccuracy(s, c)), advice: toDo}
 	}
 	f := Finding{change(s, c, p), sentences(price(s, p, "A"), toDo, size(s, c), byAccuracy(s, c)), good, toDo}
 	if c.Is(analysis.Worse) {

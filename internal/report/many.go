@@ -100,7 +100,7 @@ func noneDiffer(s *analysis.Summary) Finding {
 	for i, c := range tied {
 		others = append(others, pairOf(s, c).armWords+" ("+q[1+i]+")")
 	}
-	if len(others) > 2 {
+	if len(others) > 2 || len(others) == 2 && droppedWords(s) != "" { // figures from different blocks do not compare
 		others = []string{"any of " + plain.Count(len(others), "other arm")}
 	}
 	f := Finding{
