@@ -84,9 +84,6 @@ func (a *attempt) delegate(ctx context.Context, arm *agentArm) (err error) {
 		}
 		return err
 	}
-	if a.unfinished != nil && !verdict.Correct {
-		return a.unfinished
-	}
 	a.record.Checked = true
 	a.record.take(verdict)
 	return nil

@@ -29,7 +29,7 @@ type attempt struct {
 	output  int             // tokens so far, which later requests carry as input
 
 	malformed  bool  // the last tool turn has a call whose arguments are not JSON
-	unfinished error // of an agent's last reply; it is the outcome unless a check passes
+	unfinished error // how an agent's last reply or request went wrong; it is the outcome unless the attempt is correct
 }
 
 // An ending is an error that settles the attempt's outcome.
@@ -57,6 +57,12 @@ func (a *attempt) complete(ctx context.Context, agent *agentArm) bool {
 	}
 	a.record.LatencyMS = millis(a.clock.Used)
 	a.plan.Grade(ctx, a.task, &a.record)
+	if end, ok := errors.AsType[*ending](a.unfinished); ok && (a.record.Outcome == Wrong || a.record.Outcome == NoAnswer) {
+		r := &a.record
+		r.Outcome, r.Reason, r.Extracted, r.Label, r.Score, r.Checked = end.outcome, end.reason, "", "", nil, false
+		a.plan.Grade(ctx, a.task, r) // which gives it the fields of a non-submitter
+	}
+	a.record.ModelFault = a.record.ModelFault && a.record.Outcome == Error
 	a.redact(ctx)
 	return true
 }

@@ -91,11 +91,7 @@ func (p *proxied) outcome(ctx context.Context, exit agent.Exit) error {
 	if timedOut {
 		p.clock.Used = p.plan.Timeout
 	}
-	exited, fault := errors.Is(cause, errExited), p.faults[1].Error // some agents exit with 0 after a failed request
-	if !exit.Status.OK() {
-		fault = cmp.Or(fault, p.faults[0].Error)
-	}
-	switch {
+	switch exited := errors.Is(cause, errExited); {
 	case ctx.Err() != nil:
 		return meter.ErrAbandoned
 	case !p.reached && (timedOut || exited && exit.Status.OK()):
@@ -105,21 +101,38 @@ func (p *proxied) outcome(ctx context.Context, exit agent.Exit) error {
 		return cause
 	case p.record.AtLimit: // by a reply that the agent did not wait for
 		return p.cutOff()
-	case fault != nil && fault.Kind == model.Filtered:
-		return &ending{Refused, fault.Error()}
-	case fault != nil:
-		p.record.ModelFault = fault.Kind == model.Garbled || fault.Kind == model.Overflow && p.turns > 0
-		return &ending{Error, fmt.Sprintf("%v after its request did: %v", ErrAgentFailed, fault)}
-	case p.unfinished != nil && (p.plan.Check == nil || !exit.Status.OK()):
-		return p.unfinished
+	}
+	failure := p.failedRequest(exit)
+	switch {
+	case !exit.Status.OK() && cmp.Or(failure, p.unfinished) != nil, p.unfinished != nil && p.plan.Check == nil:
+		return cmp.Or(failure, p.unfinished)
 	case !exit.Status.OK():
 		p.record.ModelFault = p.reached
 		return &ending{Error, p.failure(exit) + p.refused()}
-	case p.turns == 0 && (p.arm.Notice.Mode == Upfront || p.arm.Notice.Mode == Placebo):
+	case failure != nil && !slices.ContainsFunc(p.record.Requests, func(r Request) bool { return r.Status == Answered }):
+		return failure
+	case failure == nil && p.turns == 0 && (p.arm.Notice.Mode == Upfront || p.arm.Notice.Mode == Placebo):
 		p.record.Bypassed = true
 		return &ending{Error, "no answered request offered tools or held the task's question, so there was no main conversation to give the notice"}
 	}
+	p.unfinished = cmp.Or(failure, p.unfinished) // some agents exit with 0 after a failed request, and some have got by without it
 	return nil
+}
+
+// failedRequest is the ending that a failed request gives the attempt, or nil if none may have kept the agent from its work.
+func (p *proxied) failedRequest(exit agent.Exit) error {
+	fault := p.faults[1].Error
+	if last := p.faults[0].Error; fault == nil && last != nil && (!exit.Status.OK() || last.Kind.Retryable()) {
+		fault = last
+	}
+	switch {
+	case fault == nil:
+		return nil
+	case fault.Kind == model.Filtered:
+		return &ending{Refused, fault.Error()}
+	}
+	p.record.ModelFault = fault.Kind == model.Garbled || fault.Kind == model.Overflow && p.turns > 0
+	return &ending{Error, fmt.Sprintf("%v after its request did: %v", ErrAgentFailed, fault)}
 }
 
 // bypass says what came through the proxy, in place of a request to the arm's model.

@@ -145,8 +145,9 @@ func TestCapHoldsForRequestsMadeAtOnce(t *testing.T) {
 		all.Wait()
 		return exit{}
 	}
-	r := newOwnAgentRig(t, 1, func(*fakeapi.Request) fakeapi.Reply {
-		return fakeapi.Reply{Text: "x", Input: 10, Output: 1000, Delay: 20e6}
+	// The first reply is short, and so says little of what the others will cost.
+	r := newOwnAgentRig(t, 1, func(q *fakeapi.Request) fakeapi.Reply {
+		return fakeapi.Reply{Text: "x", Input: 10, Output: min(1000, 1+1000*(q.N-1)), Delay: 20e6}
 	}, twenty)
 	if res := r.run("--efforts none --max-cost 0.02").exits(3).says("the spend cap is reached"); res.json("spent_usd").Num > 0.02 {
 		t.Errorf("the cap did not hold: %v", res)
@@ -180,7 +181,17 @@ func TestWhoseFaultItIsWhenARequestFails(t *testing.T) {
 		}, `["correct"]`},
 		"only a title follows": {func(v *visit) exit {
 			v.chat(armModel, withTools, userSays("fail"))
+			askOnce(v)
+			return exit{}
+		}, `["error"]`},
+		"it gets by without the request": {func(v *visit) exit {
+			v.chat(armModel, withTools, userSays("fail"))
 			return askOnce(v)
+		}, `["correct"]`},
+		"its last step fails, and it says sorry": {func(v *visit) exit {
+			loop(nil)(v)
+			v.chat(armModel, "", userSays("fail"))
+			return exit{Stdout: "Sorry."}
 		}, `["error"]`},
 		"it gives up after a side request": {func(v *visit) exit {
 			v.chat(armModel, withTools, userSays(v.Prompt))

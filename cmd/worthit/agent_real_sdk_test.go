@@ -15,23 +15,6 @@ import (
 	"worthit/internal/testkit/realserver"
 )
 
-// needClient returns a PATH that starts with the folders in WORTHIT_TEST_CLIENTS, one of which
-// must have the program. The user's own copy is never run, since it may be of any version.
-func needClient(t *testing.T, program string) (path string) {
-	t.Helper()
-	folders := os.Getenv("WORTHIT_TEST_CLIENTS")
-	for _, folder := range filepath.SplitList(folders) {
-		if _, err := os.Stat(filepath.Join(folder, program)); err == nil {
-			return "PATH=" + folders + string(filepath.ListSeparator) + os.Getenv("PATH")
-		}
-	}
-	if os.Getenv("WORTHIT_TEST_REQUIRE_ALL") == "1" {
-		t.Fatalf("no folder in WORTHIT_TEST_CLIENTS has %s, and WORTHIT_TEST_REQUIRE_ALL=1 forbids skipping", program)
-	}
-	t.Skipf("no folder in WORTHIT_TEST_CLIENTS has %s; .ci/run installs it", program)
-	return ""
-}
-
 func repoPath(t *testing.T, name string) string {
 	t.Helper()
 	path, err := filepath.Abs(filepath.Join(repoRoot, name))

@@ -4,6 +4,7 @@ package main
 
 import (
 	"os"
+	"os/exec"
 	"runtime"
 	"strconv"
 	"strings"
@@ -59,21 +60,24 @@ func isAlive(pid string) bool {
 	return syscall.Kill(n, 0) == nil
 }
 
-func TestAgentCannotReachTheRepository(t *testing.T) {
+func TestAgentsCopyOfARepository(t *testing.T) {
 	t.Parallel()
-	r := newOwnAgentRig(t, 0, nil, nil)
-	r.write("tasks.jsonl", `{"id":"a","question":"q","dir":"plain","answer":".git"}
-{"id":"b","question":"q","dir":"worktree","answer":"f"}
-{"id":"c","question":"q","dir":"tracks","answer":"f"}`)
-	for name, content := range map[string]string{
-		"plain/.git/index": "other", "worktree/.git": "gitdir: " + r.path("repo"), "worktree/f": "x",
-		"tracks/.git/index": "DIRC\x00.env\x00", "tracks/.env": realKey, "tracks/f": "x",
-	} {
-		r.write(name, content)
+	if _, err := exec.LookPath("git"); err != nil {
+		t.Skip("git is not on PATH")
 	}
-	r.runRig.run("--api-key-env MY_KEY --repeats 1 --efforts none --no-arm-check --agent", "ls -A").says("worktree/.git", "tracks/.env and tracks/.git")
+	r := newOwnAgentRig(t, 0, nil, nil)
+	r.env = append(r.env, "GIT_AUTHOR_NAME=a", "GIT_AUTHOR_EMAIL=a@example.com", "GIT_COMMITTER_NAME=a", "GIT_COMMITTER_EMAIL=a@example.com")
+	r.start("sh", "-ec", `
+		for name in plain once; do git init -q $name; echo x >$name/old_test.sh; echo true >$name/test.sh; git -C $name add old_test.sh; done
+		git -C plain commit -qm first; git -C plain worktree add -q ../worktree; echo true >worktree/test.sh
+		cd once; git add test.sh; git commit -qm first; git rm -q --cached test.sh; git commit -qm second`).wait().exits(0)
+	r.write("tasks.csv", "id,question,dir\nplain,q,plain\nonce,q,once\nworktree,q,worktree\n")
+	// The commit stands for one that the user makes during the run.
+	r.write("agent.sh", `git -C "$1" commit -q --allow-empty -m later; if [ -e .git ]; then git log --format=%s; else ls; fi`)
+	r.worthit("run", "--out", "run.jsonl", "--tasks", "tasks.csv", "--repeats", "2", "--concurrency", "1",
+		"--agent", "sh {here}/agent.sh {here}/plain", "--check", "sh {here}/{{dir}}/test.sh").exits(0).says("once/.git", "worktree/.git")
 	for _, a := range r.lines("attempt") {
-		is(t, a.Raw, "reply", map[string]string{"a": ".git", "b": "f", "c": "f"}[a.Get("task").Str])
+		is(t, a.Raw, "reply", map[string]string{"plain": "first", "once": "old_test.sh", "worktree": "old_test.sh"}[a.Get("task").Str])
 	}
 }
 
@@ -86,4 +90,5 @@ func TestBrokenCheckIsCaughtEarly(t *testing.T) {
 	}
 	r.alone("--check {here}/check.sh").exits(2).says("Unix line ends")
 	r.alone("--concurrency 1 --check", "sh -c 'mktemp; no-such-program'").exits(3).says("the first 3 checks could not run a program", "no-such-program")
+	r.alone("--out other.jsonl --check false").exits(0).says("the first 10 checks have all failed")
 }

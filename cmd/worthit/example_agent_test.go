@@ -1,6 +1,7 @@
 package main
 
 import (
+	"os"
 	"os/exec"
 	"strings"
 	"testing"
@@ -11,10 +12,11 @@ import (
 // newAgentExample is a checkout in which python3 can run the example.
 func newAgentExample(t *testing.T) *sandbox {
 	t.Helper()
-	if _, err := exec.LookPath("python3"); err != nil {
-		t.Skip("the example needs python3")
+	env := []string{"PYTHONDONTWRITEBYTECODE=1"}
+	if _, err := exec.LookPath("python3"); err != nil || os.Getenv("WORTHIT_TEST_CLIENTS") != "" {
+		env = append(env, needClient(t, "python3"))
 	}
-	return newCheckout(t, "PYTHONDONTWRITEBYTECODE=1")
+	return newCheckout(t, env...)
 }
 
 func TestAgentExampleIsShort(t *testing.T) {

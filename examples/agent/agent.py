@@ -24,9 +24,9 @@ def use(name: str, path: str, old: str = "", new: str = "") -> str:
 tools = [tool("list", "List a folder.", "path"), tool("read", "Read a file.", "path")]
 tools += [tool("edit", "Replace old, which must occur once in the file, with new.", "path", "old", "new")]
 headers = {"Authorization": "Bearer " + os.environ["OPENAI_API_KEY"], "Content-Type": "application/json"}
-messages = [{"role": "user", "content": sys.stdin.read()}]
+model, messages = (sys.argv[1:] or ["gpt-5.4-mini"])[0], [{"role": "user", "content": sys.stdin.read()}]
 while True:
-    body = json.dumps({"model": sys.argv[1], "messages": messages, "tools": tools}).encode()
+    body = json.dumps({"model": model, "messages": messages, "tools": tools}).encode()
     with urlopen(Request(os.environ["OPENAI_BASE_URL"] + "/chat/completions", body, headers)) as response:
         messages.append(reply := json.load(response)["choices"][0]["message"])
     if not reply.get("tool_calls"):

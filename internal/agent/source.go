@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"bytes"
 	"cmp"
 	"crypto/sha256"
 	"errors"
@@ -12,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 )
 
 // The limits of a folder that is copied for every attempt.
@@ -39,6 +39,7 @@ type entry struct {
 	name string
 	info fs.FileInfo
 	link string
+	held []byte // its content when the run began, if it may change without harm
 }
 
 // OpenSource lists dir. It leaves out the files and folders for which hide, given the start of a file, is true.
@@ -64,40 +65,9 @@ func OpenSource(dir string, hide func(info fs.FileInfo, head []byte) bool) (s *S
 		}
 		return hidden
 	})
-	s.hideHistory()
+	err = cmp.Or(err, s.settleRepositories())
 	s.Digest = fmt.Sprintf("%.8x", hash.Sum(nil))
 	return s, err
-}
-
-// hideHistory leaves out a repository that tracks a hidden file, which git would bring back, and a
-// .git file that leads to a repository outside the copy, as a worktree's does, where an agent's commits would land.
-func (s *Source) hideHistory() {
-	var gone []string
-	for _, e := range s.entries {
-		if filepath.Base(e.name) != ".git" {
-			continue
-		}
-		home, path := filepath.Dir(e.name), filepath.Join(s.dir, e.name)
-		index, _ := os.ReadFile(filepath.Join(path, "index")) // it lists the tracked files, if there are any
-		leaks := slices.ContainsFunc(s.Hidden, func(name string) bool {
-			inside, _ := filepath.Rel(home, name) // both start from the folder
-			return bytes.Contains(index, []byte(filepath.ToSlash(inside)))
-		})
-		if !e.info.IsDir() {
-			pointer, _ := os.ReadFile(path) // of a link to a folder there is none
-			target := cmp.Or(e.link, strings.TrimSpace(strings.TrimPrefix(string(pointer), "gitdir:")))
-			leaks = filepath.IsAbs(target) || !filepath.IsLocal(filepath.Join(home, target))
-		}
-		if leaks {
-			gone = append(gone, e.name)
-		}
-	}
-	s.Hidden = append(s.Hidden, gone...)
-	s.entries = slices.DeleteFunc(s.entries, func(e entry) bool {
-		return slices.ContainsFunc(gone, func(name string) bool {
-			return e.name == name || strings.HasPrefix(e.name, name+string(filepath.Separator))
-		})
-	})
 }
 
 // list reads no file, so that a folder over the limits is refused quickly.
@@ -167,6 +137,16 @@ func (s *Source) Has(name string) bool {
 	return s != nil && slices.ContainsFunc(s.entries, func(e entry) bool { return e.name == filepath.Clean(name) })
 }
 
+// Newer names the files that count in the digest, and were written after a time.
+func (s *Source) Newer(since time.Time) (names []string) {
+	for _, e := range s.entries {
+		if e.info.Mode().IsRegular() && e.info.Size() > 0 && e.counted() && e.info.ModTime().After(since) {
+			names = append(names, e.name)
+		}
+	}
+	return names
+}
+
 // CopyTo copies the files into an empty folder. It fails if one has changed, since the attempts would then not be alike.
 func (s *Source) CopyTo(folder string) error {
 	for _, e := range s.entries {
@@ -179,7 +159,7 @@ func (s *Source) CopyTo(folder string) error {
 		default:
 			err = s.copyFile(e, to)
 		}
-		if err != nil && (e.counted() || !errors.Is(err, fs.ErrNotExist)) {
+		if err != nil && (e.counted() || e.inRepository() || !errors.Is(err, fs.ErrNotExist)) {
 			return err
 		}
 	}
@@ -187,8 +167,8 @@ func (s *Source) CopyTo(folder string) error {
 }
 
 func (s *Source) copyFile(e entry, to string) error {
-	if e.info.Size() == 0 {
-		return os.WriteFile(to, nil, e.info.Mode().Perm()|0o200)
+	if e.info.Size() == 0 || e.held != nil {
+		return os.WriteFile(to, e.held, e.info.Mode().Perm()|0o200)
 	}
 	from, err := os.Open(filepath.Join(s.dir, e.name))
 	if err != nil {

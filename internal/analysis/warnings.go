@@ -300,6 +300,9 @@ func (s *Summary) checkCost(r *Run) {
 			}
 			continue
 		}
+		if s.settings.Arms[i].Agent != "" && !r.Billed[i].Priced && r.Billed[i].Uncharged == 0 && arm.spend.Unpriced == 0 { // it never sent a request
+			continue
+		}
 		without, requests = without+arm.WithoutUsage, requests+arm.Requests
 		if tiers := r.Billed[i].UnpricedTiers; len(tiers) > 0 {
 			s.warn(Warning{Code: "no_price", Cause: ServiceTier, Arm: arm, Names: tiers})

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"worthit/internal/agent"
 	"worthit/internal/gradercmd"
@@ -68,13 +69,16 @@ func (e *Experiment) setCheck() (named []string, err error) {
 func (e *Experiment) setFolders(tests []string) (first *agent.Source, err error) {
 	hide, digest := e.hiddenFromAgents(tests), sha256.New()
 	byTask, byDir := map[string]*agent.Source{}, map[string]*agent.Source{"": nil}
-	var hidden []string
+	var hidden, newer []string
 	for _, task := range e.plan.Tasks {
 		dir, err := e.dirOf(task)
 		source, known := byDir[dir]
 		if err == nil && !known {
 			if source, err = agent.OpenSource(dir, hide); err == nil {
 				byDir[dir] = source
+				for _, name := range source.Newer(e.stored().Started.Add(time.Second)) { // the start is stored in whole seconds
+					newer = append(newer, filepath.Join(dir, name))
+				}
 				for _, name := range source.Hidden {
 					hidden = append(hidden, filepath.Join(dir, name))
 				}
@@ -95,6 +99,9 @@ func (e *Experiment) setFolders(tests []string) (first *agent.Source, err error)
 	}
 	if len(byDir) > 1 {
 		e.Settings.Folders = fmt.Sprintf("%.8x", digest.Sum(nil))
+	}
+	if e.past != nil && e.stored().Folders != e.Settings.Folders && len(newer) > 0 {
+		e.spec.Notify("written in the agent's folders since the run began: " + someNames(newer))
 	}
 	builtIn := e.builtInWorkspace()
 	e.plan.Fill = func(task tasks.Task, folder string) error {

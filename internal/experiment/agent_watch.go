@@ -10,32 +10,35 @@ import (
 	"worthit/runner"
 )
 
+// An agentWatch is what a session has seen of its agents.
+type agentWatch struct {
+	failures map[string]int // by arm: attempts in a row that failed with no reply from a model
+
+	checks, notRun, passed int
+	remarked               bool // on side conversations
+}
+
 // maxAgentFailures is how many attempts of an arm in a row may fail with no reply from a model.
 const maxAgentFailures = 3
 
-// checkAgentRuns stops a run whose agent fails at once, or goes past the proxy, attempt after
-// attempt, and one whose check has never run.
+// checkAgentRuns stops a run whose agent fails at once, or goes past the proxy, attempt after attempt.
 func (s *session) checkAgentRuns(a *runner.Attempt, arm runner.Arm) error {
 	if !hasAgent(arm) {
 		return nil
 	}
-	if a.Checked && s.checksNotRun >= 0 {
-		if s.checksNotRun++; !gradercmd.FoundNoProgram(a.Reason) {
-			s.checksNotRun = -1
-		} else if s.checksNotRun == maxAgentFailures && s.past == nil {
-			return &setupError{fmt.Sprintf("the first %d checks could not run a program: %s", maxAgentFailures, plain.Line(a.Reason)),
-				"mend --check and start a new ledger; if that program is the agent's to write, resume"}
-		}
+	s.remarkOnSide(a, arm)
+	if err := s.checkCheck(a); err != nil {
+		return err
 	}
 	answered := slices.ContainsFunc(a.Requests, func(r runner.Request) bool { return r.Status == runner.Answered })
 	switch {
 	case !a.Bypassed && (answered || !strings.HasPrefix(a.Reason, runner.ErrAgentFailed.Error())):
-		delete(s.agentFailures, a.Arm)
+		delete(s.agents.failures, a.Arm)
 		return nil
 	case s.failedBefore(a.Key) && s.past.Answered(s.Settings.ArmIndex(a.Arm)): // a resume begins with the tasks that it fails on
 		return nil
 	}
-	if s.agentFailures[a.Arm]++; s.agentFailures[a.Arm] < maxAgentFailures {
+	if s.agents.failures[a.Arm]++; s.agents.failures[a.Arm] < maxAgentFailures {
 		return nil
 	}
 	cause := fmt.Sprintf("%d attempts in a row of arm %s ended so: %s", maxAgentFailures, a.Arm, a.Reason)
@@ -43,6 +46,46 @@ func (s *session) checkAgentRuns(a *runner.Attempt, arm runner.Arm) error {
 		return &setupError{"agent_bypassed: " + cause, bypassCure}
 	}
 	return fmt.Errorf("%s\nhint: put that right and resume; if the command or its script has to change, start a new ledger", cause)
+}
+
+// checkCheck stops a run whose check has never run a program, and remarks on one that has never passed.
+func (s *session) checkCheck(a *runner.Attempt) error {
+	const suspect = 10
+	w := &s.agents
+	if !a.Checked || s.past != nil {
+		return nil
+	}
+	if w.checks++; a.Outcome == runner.Correct {
+		w.passed++
+	} else if gradercmd.FoundNoProgram(a.Reason) {
+		w.notRun++
+	}
+	switch {
+	case w.checks == maxAgentFailures && w.notRun == w.checks:
+		return &setupError{fmt.Sprintf("the first %d checks could not run a program: %s", w.checks, plain.Line(a.Reason)),
+			"mend --check and start a new ledger; if that program is the agent's to write, resume"}
+	case w.checks == suspect && w.passed == 0:
+		s.spec.Notify(fmt.Sprintf("warning: the first %d checks have all failed, so make sure that one can pass; the last ends: %s", suspect, plain.Tail(plain.Line(a.Reason), 200)))
+	}
+	return nil
+}
+
+// remarkOnSide says, once, when most of the work in an arm with a notice is done where the notice is not given.
+func (s *session) remarkOnSide(a *runner.Attempt, arm runner.Arm) {
+	side, all := 0, 0
+	for _, r := range a.Requests {
+		if r.Usage == nil {
+			continue
+		}
+		if all += r.Usage.Output; r.Side {
+			side += r.Usage.Output
+		}
+	}
+	if arm.Notice.Mode != "" && 4*side > 3*all && !s.agents.remarked {
+		s.agents.remarked = true
+		s.spec.Notify(fmt.Sprintf("warning: on task %q, the agent of arm %s wrote %d of its %d tokens in side conversations, which get no notice; see docs/agents.md",
+			a.Task, a.Arm, side, all))
+	}
 }
 
 // bypassCure says how to lead an agent through the proxy.

@@ -85,7 +85,8 @@ func (a *armSpend) reservation(most prices.Usage, files int) float64 {
 	return a.markup * a.worst(most.Input, most.Output)
 }
 
-// reservationBeside is for an agent's request to another model, which has these rates and keeps its own cap, if it has one.
+// reservationBeside is for an agent's request at these rates, of which earlier ones tell little:
+// one to another model, or one of several at once. It goes by the request's cap, if it has one.
 func (a *armSpend) reservationBeside(rates armRates, most prices.Usage) float64 {
 	worst := (&armSpend{rates: rates}).worst(most.Input, cmp.Or(most.Output, assumedOutput["max"]))
 	if most.Output == 0 {

@@ -177,7 +177,12 @@ func (c *spendCap) hold(ctx context.Context, key runner.Key, most prices.Usage) 
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	attempt := c.open[key]
-	reservation := func() float64 { return arm.reservation(most, files) }
+	reservation := func() float64 {
+		if len(attempt.holds) > 0 { // an agent's requests do not come gradually, as attempts do
+			return max(arm.reservation(most, files), arm.markup*arm.reservationBeside(arm.rates, most))
+		}
+		return arm.reservation(most, files)
+	}
 	if asked := model.Asked(ctx); asked != "" {
 		rates, err := ratesOf(arm.rates.own, runner.Arm{Model: asked})
 		if err != nil {

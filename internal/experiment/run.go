@@ -77,9 +77,8 @@ type session struct {
 	unsettled []int            // by arm: the first block with a plumbing error or an ungraded reply
 	unstarted []int            // by arm: the attempts of progress.Total that have not been admitted
 
-	toolFailures  map[string]int // by arm: attempts in a row whose tool could not run
-	agentFailures map[string]int // likewise, whose agent failed with no reply from a model
-	checksNotRun  int            // for want of a program; -1 once any has run
+	toolFailures map[string]int // by arm: attempts in a row whose tool could not run
+	agents       agentWatch
 }
 
 func (s *session) interrupted() bool {
@@ -96,7 +95,7 @@ func (e *Experiment) record(ctx context.Context, control Control, pilot bool) En
 	end := Ending{Pilot: pilot}
 	s := &session{
 		Experiment: e, control: control, progress: Progress{Pilot: pilot},
-		answered: make([]bool, len(e.plan.Arms)), heard: map[string]bool{}, agentFailures: map[string]int{},
+		answered: make([]bool, len(e.plan.Arms)), heard: map[string]bool{}, agents: agentWatch{failures: map[string]int{}},
 		unsettled: slices.Repeat([]int{math.MaxInt}, len(e.plan.Arms)),
 	}
 	ctx, s.abandon = context.WithCancel(ctx)

@@ -94,6 +94,7 @@ var outputs = []signature{
 	// The text and Markdown reports, but not a page that quotes one as code
 	{"", []string{"concurrency", "Spent"}, regexp.MustCompile("\\A[^`]*\\stasks?\\s+from\\s[^`]*\\s(round|repeat)s?,\\s+concurrency\\s+\\d")},
 	// A log of a run, which may start with remarks on the tasks or the config
+	{"", []string{"running the agent with no proxy"}, regexp.MustCompile("\\A([^`]*\n)?running the agent with no proxy")},
 	{"", []string{"using the demo model:"}, regexp.MustCompile("\\A([^`]*\n)?using the demo model:")},
 	{"", []string{"using ", " through ", " at http"}, regexp.MustCompile("\\A([^`]*\n)?using \\S+ through \\S+ at http\\S+( \\(.*\\))?\r?\n")},
 }
