@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"worthit/internal/ledger"
 	"worthit/internal/plain"
@@ -20,7 +21,9 @@ func (o Options) Check(arms, earlier []ledger.Arm) error {
 			"hint: keep --against for an arm of this run, or --baseline for the same arms of an earlier one")
 	case !slices.Contains(names, o.Against):
 		hint := "this run has " + armList(arms)
-		if near, ok := plain.Nearest(o.Against, names); ok {
+		if i := slices.Index(shortNames(arms), strings.ReplaceAll(o.Against, "...", "…")); i >= 0 {
+			hint = "the report shortens long names, so give the whole one: --against " + plain.Command(names[i])
+		} else if near, ok := plain.Nearest(o.Against, names); ok {
 			hint = "did you mean " + near + "? This run has " + armList(arms)
 		}
 		return fmt.Errorf("--against: there is no arm %q\nhint: %s", o.Against, hint)

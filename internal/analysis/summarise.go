@@ -111,8 +111,9 @@ func (r *Run) outline(arms []ledger.Arm, tasks []*Task) *Summary {
 	if set.MeterInput {
 		s.Run.Meter = "total"
 	}
-	for _, a := range arms {
-		arm := &Arm{Name: a.Name, Model: a.Model, Provider: a.Provider, Effort: a.Effort, Notice: a.Notice, Settings: &a}
+	short := shortNames(arms)
+	for i, a := range arms {
+		arm := &Arm{Name: a.Name, Short: short[i], Agent: a.Agent, Env: a.Env, Model: a.Model, Provider: a.Provider, Effort: a.Effort, Notice: a.Notice, Settings: &a}
 		if a.Overhead > 0 {
 			arm.Overhead = &a.Overhead
 		}

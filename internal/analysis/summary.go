@@ -98,6 +98,9 @@ type Arm struct {
 	Provider string        `json:"provider"`
 	Effort   string        `json:"effort,omitempty"`
 	Notice   runner.Notice `json:"notice,omitzero"`
+	Agent    string        `json:"agent,omitempty"`
+	Env      []string      `json:"env,omitempty"`
+	Short    string        `json:"-"` // the name, within NameColumns
 	Settings *ledger.Arm   `json:"-"`
 
 	Attempts          int                       `json:"attempts"`

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,18 +11,12 @@ import (
 
 // about says what was run.
 func about(s *analysis.Summary) string {
-	var models []string
-	for _, a := range s.Arms {
-		if model := cmp.Or(name(a.Model), "Your agent"); !slices.Contains(models, model) {
-			models = append(models, model)
-		}
-	}
 	r := s.Run
 	tasks := plain.Count(r.Planned, "task")
 	if r.Tasks < r.Planned && s.Baseline == nil {
 		tasks = plain.Int(r.Tasks) + " of " + tasks
 	}
-	facts := []string{fmt.Sprintf("%s on %s from %s", plain.Clip(plain.List(models), 200), tasks, plain.Tail(r.Source, 40))}
+	facts := []string{fmt.Sprintf("%s on %s from %s", modelsWords(s), tasks, plain.Tail(r.Source, 40))}
 	if r.Shard != "" {
 		facts = append(facts, "shard "+r.Shard+" alone")
 	}

@@ -20,7 +20,7 @@ type armTable struct {
 
 func newArmTable(s *analysis.Summary) *armTable {
 	t := &armTable{part{align: "lr"}, s.Arms}
-	t.row("", func(a *analysis.Arm) string { return name(a.Name) })
+	t.row("", func(a *analysis.Arm) string { return short(a) })
 	return t
 }
 
@@ -42,8 +42,15 @@ func (t *armTable) rowIf(applies func(*analysis.Arm) bool, label string, cell fu
 // resultsTable has what each arm got correct, and the attempts that gave no answer.
 func resultsTable(s *analysis.Summary, long bool) *armTable {
 	t := newArmTable(s)
-	if slices.ContainsFunc(s.Arms, func(a *analysis.Arm) bool { return a.Model != s.Arms[0].Model }) {
-		t.rowIf(func(a *analysis.Arm) bool { return a.Model != a.Name }, "model", func(a *analysis.Arm) string { return name(a.Model) })
+	var models []string
+	for _, a := range s.Arms {
+		if !slices.Contains(models, a.Model) {
+			models = append(models, a.Model)
+		}
+	}
+	if len(models) > 1 {
+		shortened := plain.ShortNames(models, analysis.NameColumns)
+		t.rowIf(func(a *analysis.Arm) bool { return !namedForModel(a) }, "model", func(a *analysis.Arm) string { return shortened[slices.Index(models, a.Model)] })
 	}
 	t.row("accuracy", func(a *analysis.Arm) string { return counted(*a.Accuracy, a.Correct, a.Attempts) })
 	if long {
@@ -98,7 +105,7 @@ func armsSection(s *analysis.Summary) section {
 	sec := section{Title: armsTitle(s), Parts: []part{t.part}}
 	for _, a := range s.Arms {
 		if a.DominatedBy != "" {
-			sec.Parts = append(sec.Parts, paragraph(fmt.Sprintf("In this run %s was dearer than %s, and no better in %s%s.", name(a.Name), name(a.DominatedBy), measure(s), basis(s)), neutral))
+			sec.Parts = append(sec.Parts, paragraph(fmt.Sprintf("In this run %s was dearer than %s, and no better in %s%s.", short(a), shortOf(s, a.DominatedBy), measure(s), basis(s)), neutral))
 		}
 	}
 	return sec
@@ -119,24 +126,6 @@ func (t *armTable) monthly(s *analysis.Summary) {
 	}
 }
 
-// armsTitle says which of two arms is which, where the opening calls them by other words than their names.
-func armsTitle(s *analysis.Summary) string {
-	if len(s.Arms) != 2 || s.Baseline != nil {
-		return "Arms"
-	}
-	var glosses []string
-	all := phrases(s.Arms)
-	for _, a := range s.Arms {
-		if !strings.Contains(all[a], name(a.Name)) {
-			glosses = append(glosses, name(a.Name)+" = "+all[a])
-		}
-	}
-	if glosses == nil {
-		return "Arms"
-	}
-	return "Arms (" + strings.Join(glosses, ", ") + ")"
-}
-
 func counted(share float64, n, total int) string {
 	return plain.Percent(share) + " (" + outOf(n, total) + ")"
 }
@@ -146,6 +135,10 @@ func counts(byRepeat []int) string {
 	if len(byRepeat) <= 8 {
 		return strings.Trim(fmt.Sprint(byRepeat), "[]")
 	}
+	return countsRange(byRepeat)
+}
+
+func countsRange(byRepeat []int) string {
 	least, most := slices.Min(byRepeat), slices.Max(byRepeat)
 	if least == most {
 		return plain.Int(least)
@@ -197,7 +190,7 @@ func ceilingSection(s *analysis.Summary) section {
 	for _, a := range s.Arms {
 		if a.Notice.Mode != "" {
 			told := strings.ReplaceAll(a.Notice.Text, "{ceiling}", fmt.Sprint(*r.Ceiling))
-			sec.Parts = append(sec.Parts, paragraph(fmt.Sprintf(`%s is told: "%s"`, name(a.Name), plain.Clip(told, 600)), neutral))
+			sec.Parts = append(sec.Parts, paragraph(fmt.Sprintf(`%s is told: "%s"`, short(a), plain.Clip(told, 600)), neutral))
 		}
 	}
 	return sec

@@ -71,11 +71,11 @@ func pickFinding(s *analysis.Summary, advise bool) (f Finding) {
 	}
 	switch {
 	case arm != nil && advise:
-		take := use("Use", words[arm])
+		take := use("Use", spelled(words[arm], arm))
 		f.Headline, f.Tone = strings.ToLower(take[:1])+take[1:]+": it is "+pickClaim(s), good
 		f.Detail = sentences(pickFigures(s, arm, words), undecidedWords(s, words), richestWords(s, arm, words))
 	case arm != nil:
-		f.Headline, f.Detail = words[arm]+" is "+pickClaim(s), undecidedWords(s, words)
+		f.Headline, f.Detail = spelled(words[arm], arm)+" is "+pickClaim(s), undecidedWords(s, words)
 	case p.Reason == analysis.RestsOnErrors:
 		f.Headline, f.Tone = "none is named, since the choice rests on errors", caution
 		f.Detail = faultCure(s)
@@ -142,7 +142,7 @@ func richestWords(s *analysis.Summary, pick *analysis.Arm, words map[*analysis.A
 	if s.Comparisons[0].Baseline == pick.Name {
 		return text + "; the table says whether that is more than luck."
 	}
-	return text + "; --against " + name(pick.Name) + " tests whether it pays."
+	return text + "; --against " + plain.Command(whole(pick.Name)) + " tests whether it pays."
 }
 
 func nearestWords(s *analysis.Summary, words map[*analysis.Arm]string, advise bool) string {
@@ -153,7 +153,7 @@ func nearestWords(s *analysis.Summary, words map[*analysis.Arm]string, advise bo
 	case !advise:
 		return fmt.Sprintf("The nearest is %s, within %s.", words[arm], plain.Points(*s.Pick.SmallestMargin))
 	}
-	return fmt.Sprintf("%s if you must choose now: it is within %s of the best, with 95%% confidence.", use("Use", words[arm]), plain.Points(*s.Pick.SmallestMargin))
+	return fmt.Sprintf("%s if you must choose now: it is within %s of the best, with 95%% confidence.", use("Use", spelled(words[arm], arm)), plain.Points(*s.Pick.SmallestMargin))
 }
 
 func settleWords(p *analysis.Pick) string {
@@ -225,7 +225,7 @@ type armRows struct {
 
 func newArmRows(arms []*analysis.Arm) *armRows {
 	t := &armRows{part{Rows: make([][]string, 1+len(arms))}, arms}
-	t.column("", func(a *analysis.Arm) string { return name(a.Name) })
+	t.column("", func(a *analysis.Arm) string { return short(a) })
 	t.align = "l"
 	return t
 }

@@ -8,8 +8,8 @@ import (
 	"worthit/internal/plain"
 )
 
-func comparisonTitle(c *analysis.Comparison) string {
-	return name(c.Arm) + " against " + name(c.Baseline)
+func comparisonTitle(s *analysis.Summary, c *analysis.Comparison) string {
+	return short(s.Arms[c.ArmIndex]) + " against " + short(s.Arms[c.BaselineIndex])
 }
 
 // testRow is the row of one test of accuracy.
@@ -45,7 +45,7 @@ func mainRows(s *analysis.Summary, c *analysis.Comparison) [][]string {
 
 // testsSection has all the figures of a comparison.
 func testsSection(s *analysis.Summary, c *analysis.Comparison) section {
-	sec := section{Title: comparisonTitle(c)}
+	sec := section{Title: comparisonTitle(s, c)}
 	if len(s.Comparisons) > 1 { // the opening speaks of them together
 		f := verdict(s, c, "")
 		sec.Parts = append(sec.Parts, paragraph(f.Headline+" "+f.Detail, f.Tone))

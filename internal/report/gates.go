@@ -10,7 +10,7 @@ import (
 
 // GateLine is a gate's rule, measured value and result.
 func GateLine(g analysis.Gate) string {
-	line := fmt.Sprintf("%s %s for %s: %s", strings.ToUpper(string(g.Result)), plain.Clip(g.Rule, 60), name(g.Arm), gateValue(g))
+	line := fmt.Sprintf("%s %s for %s: %s", strings.ToUpper(string(g.Result)), plain.Clip(g.Rule, 60), gateArm(g), gateValue(g))
 	if note := gateNote(g); note != "" {
 		line += "; " + plain.Clip(note, 200)
 	}

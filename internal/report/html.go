@@ -143,7 +143,7 @@ func promptsSection(s *analysis.Summary) section {
 			if one.text != "" && arms[one] == nil {
 				all = append(all, one)
 			}
-			arms[one] = append(arms[one], name(a.Name))
+			arms[one] = append(arms[one], short(a))
 		}
 	}
 	sec := section{Title: "What the arms were told"}

@@ -196,3 +196,16 @@ func browseFrontier(b browser) {
 		}
 	}
 }
+
+func browseFailedCheck(b browser) {
+	run := pageScored("c w")
+	run.editAttempt = func(_ int, a *runner.Attempt) {
+		if a.Outcome == runner.Wrong {
+			a.Reason = "the check failed (exit status 1):\nFAIL: test_pages\n    assert <b>1</b> == 2\n"
+		}
+	}
+	b.open(run)
+	b.click(gridIDs)
+	b.want("all('dialog pre.output').map((e) => e.innerText)", "FAIL: test_pages\n    assert <b>1</b> == 2")
+	b.want("all('dialog dd').some((e) => e.textContent === 'the check failed (exit status 1):')", "true")
+}

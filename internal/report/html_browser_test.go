@@ -167,7 +167,7 @@ func TestPageInChromium(t *testing.T) {
 		{"hostile text", browseHostileText}, {"policy", browsePolicy}, {"large", browseLarge},
 		{"history", browseHistory}, {"links", browseLinks}, {"one arm", browseOneArm}, {"new tasks", browseNewTasks},
 		{"alike", browseAlikeTasks}, {"turns", browseTurns}, {"long reply", browseLongReply}, {"print", browsePrint},
-		{"frontier", browseFrontier}, {"judged", browseJudged}, {"matrix", browseMatrix},
+		{"frontier", browseFrontier}, {"judged", browseJudged}, {"matrix", browseMatrix}, {"failed check", browseFailedCheck},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			test.run(browser{t, b.ctx, b.seen})

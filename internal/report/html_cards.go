@@ -14,10 +14,13 @@ import (
 func armSettings(s *analysis.Summary, a *analysis.Arm) string {
 	var facts []string
 	if a.Settings.Agent != "" {
-		facts = append(facts, "agent "+pageName(a.Settings.Agent))
+		facts = append(facts, "agent "+plain.Abridge(a.Agent, legendColumns))
+	}
+	if own := ownVariables(s, a); own != nil {
+		facts = append(facts, plain.Clip(strings.Join(own, " "), legendColumns))
 	}
 	if a.Model != "" {
-		facts = append(facts, pageName(a.Model))
+		facts = append(facts, whole(a.Model))
 	}
 	switch {
 	case a.Effort == "none":
@@ -80,7 +83,7 @@ type link struct{ Address, Text string }
 func gateLinks(s *analysis.Summary) (links []link) {
 	for _, g := range s.Gates {
 		to := func(filter, text string) link {
-			return link{"#show=" + filter + "&arm=" + url.QueryEscape(armKey(g.Arm)), fmt.Sprintf(text, pageName(g.Arm))}
+			return link{"#show=" + filter + "&arm=" + url.QueryEscape(armKey(g.Arm)), fmt.Sprintf(text, pageName(shortOf(s, g.Arm)))}
 		}
 		var next link
 		switch {

@@ -64,7 +64,7 @@ func figures(s *analysis.Summary) []figure {
 }
 
 func armStrip(s *analysis.Summary, arm int, value string) strip {
-	return strip{Name: pageName(s.Arms[arm].Name), Colour: armColour(arm), Value: value}
+	return strip{Name: pageName(short(s.Arms[arm])), Colour: armColour(arm), Value: value}
 }
 
 func differenceFigure(s *analysis.Summary) figure {
@@ -89,7 +89,7 @@ func differenceFigure(s *analysis.Summary) figure {
 		if len(levels) > 1 {
 			row.Value += ", " + levelOf(s, c)
 		}
-		row.Name += " against " + pageName(c.Baseline)
+		row.Name += " against " + pageName(shortOf(s, c.Baseline))
 		row.Range, row.Dot = &extent{x.at(e.Interval[0]), x.at(e.Interval[1])}, new(x.at(e.Difference))
 		f.Strips = append(f.Strips, row)
 	}

@@ -113,7 +113,7 @@ func newFrontier(s *analysis.Summary) *frontier {
 	for n, i := range order {
 		a := s.Arms[i]
 		value, interval, words := q.of(a)
-		entry := frontierEntry{Number: n + 1, Name: pageName(a.Name), Colour: armColour(i), Value: words + " at " + e.words(a)}
+		entry := frontierEntry{Number: n + 1, Name: pageName(short(a)), Colour: armColour(i), Value: words + " at " + e.words(a)}
 		entry.Note, entry.Chosen = standingWords(s.Pick, a)
 		if a.Dropped != nil {
 			entry.Note = strings.TrimPrefix(entry.Note+", "+droppedAfter(a), ", ")
@@ -184,7 +184,7 @@ func (f *frontier) describe(s *analysis.Summary, e expense, scaleRemark string) 
 		f.Key = append(f.Key, swatch{"step", "the frontier, as measured"})
 	}
 	if len(unbeaten) < len(f.Points) {
-		f.Key = append(f.Key, swatch{"beaten", "another did as well for less"})
+		f.Key = append(f.Key, swatch{"beaten", "another is as good or better, at the same " + e.name + " or less"})
 	}
 	if i := slices.IndexFunc(f.Points, func(p point) bool { return p.Chosen }); i >= 0 {
 		f.Key, f.Summary = append(f.Key, swatch{"chosen", "the pick"}), f.Summary+" The pick is "+f.Points[i].Name+"."

@@ -83,3 +83,13 @@ func TestFrontierLabelsEveryPoint(t *testing.T) {
 		}
 	}
 }
+
+func TestFrontierKeyHoldsAtEqualCostAndForLatency(t *testing.T) {
+	for axis, costs := range map[string][]float64{"cost": {0.01, 0.01}, "latency": {-1, -1}} {
+		run := pricedPageRun([]string{"a", "b"}, []int{90, 50}, costs)
+		want := swatch{"beaten", "another is as good or better, at the same " + axis + " or less"}
+		if f := newFrontier(run.report(t).Summary); !slices.Contains(f.Key, want) {
+			t.Errorf("the key is %v, want %v", f.Key, want)
+		}
+	}
+}

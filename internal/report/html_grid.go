@@ -103,7 +103,7 @@ func newGrid(r Report, room int) (*grid, error) {
 	g.room -= len(scriptJSON(g.data.Rubric))
 	for i, a := range r.Summary.Arms {
 		g.data.Arms = append(g.data.Arms, gridArm{
-			Name: pageName(a.Name), Key: armKey(a.Name), Colour: armColour(i), Mode: plain.Line(string(a.Notice.Mode)),
+			Name: pageName(short(a)), Key: armKey(a.Name), Colour: armColour(i), Mode: plain.Line(string(a.Notice.Mode)),
 			Notice:   plain.Text(withoutMiddle(openingNotice(a), leastShare)),
 			Compared: slices.ContainsFunc(r.Summary.Comparisons, func(c *analysis.Comparison) bool { return c.ArmIndex == i }),
 		})

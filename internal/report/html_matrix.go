@@ -72,7 +72,7 @@ func newMatrix(s *analysis.Summary) *matrix {
 		for j, truth := range labels {
 			rows[j] = m.row(j, labels, arm.Confusion[truth], s.Labels.NoAnswer)
 		}
-		m.Arms = append(m.Arms, armMatrix{pageName(arm.Name), armColour(i), rows})
+		m.Arms = append(m.Arms, armMatrix{pageName(short(arm)), armColour(i), rows})
 	}
 	return m
 }

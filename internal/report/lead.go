@@ -97,7 +97,7 @@ func alone(s *analysis.Summary, a *analysis.Arm) Finding {
 	case a.Settings.Agent != "":
 		subject = "Your agent"
 	case a.Name != a.Model && a.Name != a.Effort && a.Name != "unset":
-		subject = "Arm " + name(a.Name)
+		subject = "Arm " + short(a)
 	case a.Effort != "":
 		subject = "With " + effortPhrase(a) + ", " + subject
 	}
@@ -136,7 +136,7 @@ func verdict(s *analysis.Summary, c *analysis.Comparison, toDo string) Finding {
 // differing says what two arms differ in, where the words for them do not.
 func differing(s *analysis.Summary, p pair) string {
 	what := differIn([]*analysis.Arm{p.base, p.arm})
-	if what == "" || what == "other settings" || s.Baseline == nil && (p.armWords != name(p.arm.Name) || what == "model") {
+	if what == "" || what == "other settings" || s.Baseline == nil && (p.armWords != short(p.arm) && p.armWords != whole(p.arm.Name) || what == "model") {
 		return ""
 	}
 	return " (which differs in " + what + ")"
@@ -240,16 +240,16 @@ func onErrors(s *analysis.Summary, c *analysis.Comparison) Finding {
 		faults = "errors, timeouts and empty replies"
 	}
 	return Finding{
-		fmt.Sprintf("The verdict on %s rests on errors%s.", comparisonTitle(c), basis(s)),
-		fmt.Sprintf("With %s counted as wrong, %s. Without them, %s.", faults, verdictWords(c), verdictWords(c.WithoutFaults)), bad, "",
+		fmt.Sprintf("The verdict on %s rests on errors%s.", comparisonTitle(s, c), basis(s)),
+		fmt.Sprintf("With %s counted as wrong, %s. Without them, %s.", faults, verdictWords(s, c), verdictWords(s, c.WithoutFaults)), bad, "",
 	}
 }
 
 func noVerdict(s *analysis.Summary, c *analysis.Comparison) Finding {
-	f := Finding{"No verdict on " + comparisonTitle(c) + ".", "The two arms evidently did not differ in thinking.", bad, ""}
+	f := Finding{"No verdict on " + comparisonTitle(s, c) + ".", "The two arms evidently did not differ in thinking.", bad, ""}
 	switch a, b := s.Arms[c.BaselineIndex], s.Arms[c.ArmIndex]; {
 	case byScore(s) && c.Stopped:
-		f.Headline = "No verdict on " + comparisonTitle(c) + " by score" + basis(s) + "."
+		f.Headline = "No verdict on " + comparisonTitle(s, c) + " by score" + basis(s) + "."
 		f.Detail, f.Tone = "Accuracy decided when the run stopped, and the test on scores needs a run of a fixed size.", caution
 	case a.Model != b.Model || a.Effort == b.Effort:
 		f.Detail = "An arm evidently did not think as its effort says."

@@ -111,7 +111,7 @@ func noneDiffer(s *analysis.Summary) Finding {
 		f.Detail = "Any gain from a switch is under " + exactPoints(*tied[0].GainUnder) + onThese + "."
 	}
 	if s.Trusted {
-		f.advice = use("Keep", first.baseWords) + " for now: nothing here shows that a switch is better."
+		f.advice = use("Keep", spelled(first.baseWords, first.base)) + " for now: nothing here shows that a switch is better."
 		f.Detail = sentences(f.Detail, f.advice)
 	}
 	return f
@@ -132,7 +132,7 @@ func againstEarlier(s *analysis.Summary) (findings []Finding) {
 	}
 	var arms []string
 	for _, c := range tied {
-		arms = append(arms, name(c.Arm))
+		arms = append(arms, shortOf(s, c.Arm))
 	}
 	f := Finding{Headline: "No difference detected" + basis(s) + " between this run and the earlier one for " + few(arms, 3) + ".", Detail: missedInAny(s, tied)}
 	if s.Trusted && len(changed) == 0 {

@@ -34,8 +34,13 @@ func (t terminal) misses(r Report) error {
 			last = &task.ID
 			t.missedTask(task, r.Summary.Run.Rubric)
 		}
-		t.paint(plain.Wrap(fmt.Sprintf("%s, round %d: %s (%s)", name(arm), a.Repeat,
-			outcomeWords(a.Outcome), plain.Clip(a.Reason, 300)), indent, indent+indent), toneCodes[bad])
+		reason, output, _ := strings.Cut(strings.TrimSpace(plain.Text(a.Reason)), "\n")
+		if output != "" {
+			reason = strings.TrimSuffix(reason, ":")
+		}
+		t.paint(plain.Wrap(fmt.Sprintf("%s, round %d: %s (%s)", shortOf(r.Summary, arm), a.Repeat,
+			outcomeWords(a.Outcome), plain.Clip(reason, 300)), indent, indent+indent), toneCodes[bad])
+		t.quote(output)
 		if r.Summary.Scored(row) {
 			t.field("    score      ", twoPlaces(row.Score()))
 		}
@@ -45,6 +50,26 @@ func (t terminal) misses(r Report) error {
 		t.missedReply(task, a)
 		return nil
 	})
+}
+
+// quotedLines is the most lines of a check's output that the list of misses shows.
+const quotedLines = 20
+
+// quote writes the last lines of a program's output, each with its own indent.
+func (t terminal) quote(output string) {
+	const margin = "    | "
+	lines := slices.Collect(strings.Lines(output))
+	if over := len(lines) - quotedLines; over > 1 {
+		lines = slices.Replace(lines, 0, over, "… "+plain.Count(over, "line")+" before these")
+	}
+	for _, line := range lines {
+		lead := margin + line[:min(len(line)-len(strings.TrimLeft(line, " ")), plain.Columns/4)]
+		if line = strings.TrimSpace(line); plain.Width(lead+line) <= plain.Columns {
+			t.paint(strings.TrimRight(lead+plain.Cut(line, 1000), " ") + "\n")
+		} else {
+			t.paint(plain.Wrap(plain.Clip(line, taskColumns), lead, lead+indent))
+		}
+	}
 }
 
 func (t terminal) missedTask(task tasks.Task, rubric string) {

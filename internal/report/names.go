@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"path"
 	"reflect"
 	"slices"
 	"strconv"
@@ -35,7 +36,7 @@ const (
 )
 
 var settings = []setting{
-	{"model", func(a *runner.Arm) any { return take(&a.Model) }, func(a *analysis.Arm) string { return name(cmp.Or(a.Model, a.Name)) }},
+	{"model", func(a *runner.Arm) any { return take(&a.Model) }, modelPhrase},
 	{"effort", func(a *runner.Arm) any { return take(&a.Effort) }, effortPhrase},
 	{"prompt", func(a *runner.Arm) any { return []any{take(&a.System), take(&a.Template)} },
 		func(a *analysis.Arm) string { return named(a, "prompt") }},
@@ -55,11 +56,20 @@ var settings = []setting{
 	}, nil},
 }
 
+func namedForModel(a *analysis.Arm) bool { return a.Name == a.Model || a.Name == path.Base(a.Model) }
+
+func modelPhrase(a *analysis.Arm) string {
+	if a.Model == "" || namedForModel(a) {
+		return short(a)
+	}
+	return whole(a.Model)
+}
+
 func named(a *analysis.Arm, noun string) string {
 	if strings.Contains(strings.ToLower(a.Name), noun) { // "prompt_v2" needs no more
-		return name(a.Name)
+		return short(a)
 	}
-	return "the " + name(a.Name) + " " + noun
+	return "the " + short(a) + " " + noun
 }
 
 func namedOr(a *analysis.Arm, noun string, has bool) string {
@@ -117,9 +127,15 @@ func differences(arms []*analysis.Arm) (found []difference) {
 func phrases(arms []*analysis.Arm) map[*analysis.Arm]string {
 	found, all := differences(arms), map[*analysis.Arm]string{}
 	single := len(found) == 1 && found[0].phrase != nil && found[0].values == len(arms)
+	if single && len(arms) > 2 && found[0].word == "model" { // their tables have no room to say which arm has which model
+		single = false
+	}
 	for _, a := range arms {
-		if all[a] = name(a.Name); single {
+		if all[a] = short(a); single {
 			all[a] = found[0].phrase(a)
+		}
+		if len(arms) <= 2 {
+			all[a] = spelled(all[a], a)
 		}
 	}
 	if single && len(arms) == 2 && found[0].word == "effort" {
@@ -147,7 +163,7 @@ func pairOf(s *analysis.Summary, c *analysis.Comparison) pair {
 	}
 	p.armWords, p.baseWords = "this run", "the earlier run"
 	if len(s.Comparisons) > 1 {
-		p.armWords += " of " + name(p.arm.Name)
+		p.armWords += " of " + short(p.arm)
 	}
 	return p
 }
@@ -213,6 +229,34 @@ func unit(s *analysis.Summary) string {
 
 // name bounds a name that the user chose, in bytes too, since some characters have no width.
 func name(s string) string { return plain.Cut(plain.Abridge(s, 32), 256) }
+
+// whole is a name that the reader may have to type, so only one of absurd length is cut.
+func whole(s string) string { return plain.Cut(plain.Abridge(s, plain.Columns-4), 256) }
+
+// short is an arm's name in every table and sentence, but for a sentence that recommends it.
+func short(a *analysis.Arm) string { return name(cmp.Or(a.Short, a.Name)) }
+
+func shortOf(s *analysis.Summary, arm string) string {
+	if a := armNamed(s, &arm); a != nil {
+		return short(a)
+	}
+	return name(arm)
+}
+
+func gateArm(g analysis.Gate) string {
+	if g.Figures != nil && g.Figures.Name == g.Arm {
+		return short(g.Figures)
+	}
+	return name(g.Arm)
+}
+
+// spelled is an arm's phrase with its name whole.
+func spelled(phrase string, a *analysis.Arm) string {
+	if strings.Contains(phrase, whole(a.Name)) {
+		return phrase
+	}
+	return strings.Replace(phrase, short(a), whole(a.Name), 1)
+}
 
 // capital starts a sentence with words of our own.
 func capital(s string) string { return strings.ToUpper(s[:1]) + s[1:] }

@@ -69,7 +69,8 @@ func payoffSection(s *analysis.Summary) section {
 		say(breakEvenWords(s, worked[0]), neutral)
 	case s.Run.Value != nil:
 		against := pairOf(s, worked[0]).baseWords
-		sec.Title, sec.Parts = "In dollars, against "+against+" and "+atValue(s), []part{netTable(s, worked)}
+		_, per := netOf(s, worked[0])
+		sec.Title, sec.Parts = "In dollars "+per+" against "+against+", "+atValue(s), []part{netTable(s, worked)}
 	}
 	for _, c := range s.Comparisons {
 		if c.Payoff.Reason != "" && s.Run.Value != nil {
@@ -154,9 +155,8 @@ func netTable(s *analysis.Summary, worked []*analysis.Comparison) part {
 		e, _ := netOf(s, of[a])
 		return e
 	}
-	_, per := netOf(s, worked[0])
 	table := newArmRows(byCost(arms))
-	table.column("net "+per, func(a *analysis.Arm) string { return roughMoney(net(a).Value) })
+	table.column("net gain", func(a *analysis.Arm) string { return roughMoney(net(a).Value) })
 	table.column("95% interval", func(a *analysis.Arm) string {
 		return roughMoney(net(a).Interval[0]) + " to " + roughMoney(net(a).Interval[1])
 	})

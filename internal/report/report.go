@@ -88,6 +88,7 @@ type section struct {
 	Parts []part
 	vital bool // part of the decision, so never folded away
 
+	spare   bool // the short text report leaves it to --details, if that makes it fit a screen
 	hanging bool // its paragraphs are a list, which a terminal indents after the first line
 }
 

@@ -16,9 +16,9 @@ const listed = 20
 // sections is the body of the long report, less the choice, with only what applies to this run.
 func sections(r Report) []section {
 	s := r.Summary
-	all := []section{gatesSection(s), warningsSection(r), regradeSection(s, 5*listed)}
+	all := []section{gatesSection(s), warningsSection(r, true), regradeSection(s, 5*listed)}
 	if hasFigures(r) {
-		all = append(all, armsSection(s))
+		all = append(all, legendSection(s), armsSection(s), wholeNamesSection(s))
 		for _, c := range s.Comparisons {
 			all = append(all, testsSection(s, c))
 		}

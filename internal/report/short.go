@@ -17,17 +17,17 @@ const roomyArms = 5
 // shortSections is the body of the short report. Its length grows with the arms, gates and warnings, and not with the tasks.
 func shortSections(r Report) []section {
 	s := r.Summary
-	all := []section{gatesSection(s), warningsSection(r), regradeSection(s, listed)}
+	all := []section{gatesSection(s), warningsSection(r, false), regradeSection(s, listed)}
 	if !hasFigures(r) {
 		return filled(all)
 	}
-	all = append(all, choiceSections(s)...)
+	all = append(append(all, choiceSections(s)...), legendSection(s))
 	if len(s.Arms) > 2 {
 		all = append(all, armRowsSection(s))
 	} else {
 		all = append(all, armColumnsSection(s))
 		for _, c := range s.Comparisons {
-			all = append(all, section{Title: comparisonTitle(c), Parts: []part{{Rows: mainRows(s, c), align: "l"}}})
+			all = append(all, section{Title: comparisonTitle(s, c), Parts: []part{{Rows: mainRows(s, c), align: "l"}}})
 		}
 	}
 	roomy := len(s.Arms) <= roomyArms
@@ -88,6 +88,7 @@ func armRowsSection(s *analysis.Summary) section {
 	if len(s.Run.ByRepeat) == 1 {
 		header = "correct"
 	}
+	rounds := len(t.Rows[0])
 	t.column(header, func(a *analysis.Arm) string { return counts(a.ByRepeat) })
 	t.column("non-\nsubmitters", func(a *analysis.Arm) string { return plain.Int(a.NonSubmitters) })
 	if s.Baseline != nil {
@@ -104,7 +105,12 @@ func armRowsSection(s *analysis.Summary) section {
 		}
 		return ""
 	})
-	title := "Arms, with each p against " + name(s.Comparisons[0].Baseline)
+	if t.width() > plain.Columns {
+		for i, a := range arms {
+			t.Rows[1+i][rounds] = countsRange(a.ByRepeat)
+		}
+	}
+	title := "Arms, with each p against " + shortOf(s, s.Comparisons[0].Baseline)
 	if s.Baseline != nil {
 		title = "Arms, with each p against the earlier run"
 	}
@@ -119,7 +125,7 @@ func armRowsSection(s *analysis.Summary) section {
 	case len(s.Comparisons) > 1:
 		note += ", and each p allows for " + plain.Count(len(s.Comparisons), "comparison")
 	}
-	return section{Title: title, Parts: slices.Concat([]part{t.part, paragraph(note+".", quiet)}, ceilingNote(s))}
+	return section{Title: title, Parts: slices.Concat([]part{t.part, paragraph(note+".", quiet)}, ceilingNote(s)), spare: len(arms) > roomyArms && s.Baseline == nil && s.Run.Ceiling == nil}
 }
 
 // taskListLines is the most lines that a list of tasks may take.
@@ -137,7 +143,7 @@ func changedSection(r Report) section {
 	case len(shown) == 2:
 		lines = 2
 	}
-	sec, proven := section{hanging: true}, false
+	sec, proven := section{hanging: true, spare: len(s.Arms) > roomyArms}, false
 	for _, c := range shown {
 		better, worse := s.Changed(c)
 		proven = proven || len(c.Proven) > 0
@@ -149,7 +155,7 @@ func changedSection(r Report) section {
 			if oneRound(s) {
 				verb = []string{"did better on", "did worse on"}[i]
 			}
-			start := fmt.Sprintf("%s %s %s: ", name(c.Arm), verb, plain.Int(len(tasks)))
+			start := fmt.Sprintf("%s %s %s: ", shortOf(s, c.Arm), verb, plain.Int(len(tasks)))
 			sec.Parts = append(sec.Parts, paragraph(taskList(r, c, start, tasks, lines), []tone{good, bad}[i]))
 		}
 	}

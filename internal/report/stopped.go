@@ -95,7 +95,7 @@ func droppedWords(s *analysis.Summary) string {
 	var arms []string
 	for _, a := range s.Arms {
 		if a.Dropped != nil {
-			arms = append(arms, fmt.Sprintf("%s after %s", name(a.Name), plain.Int(a.Dropped.Blocks)))
+			arms = append(arms, fmt.Sprintf("%s after %s", short(a), plain.Int(a.Dropped.Blocks)))
 		}
 	}
 	if arms == nil {

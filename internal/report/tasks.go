@@ -133,7 +133,7 @@ func flags(s *analysis.Summary, t *analysis.Task) (string, tone) {
 			flag = map[string]string{"helped": "higher", "hurt": "lower"}[flag]
 		}
 		if flag != "" && len(s.Comparisons) > 1 {
-			words = append(words, name(c.Arm)+" "+flag)
+			words = append(words, shortOf(s, c.Arm)+" "+flag)
 		} else if flag != "" {
 			words = append(words, flag)
 		}
@@ -173,13 +173,13 @@ func tagsSection(s *analysis.Summary) section {
 	}
 	for _, c := range s.Comparisons {
 		if r := c.Routing; r != nil && r.Keeps {
-			sec.Parts = append(sec.Parts, paragraph(routing(r), neutral))
+			sec.Parts = append(sec.Parts, paragraph(routing(s, r), neutral))
 		}
 	}
 	return sec
 }
 
-func routing(r *analysis.Routing) string {
+func routing(s *analysis.Summary, r *analysis.Routing) string {
 	tags := make([]string, len(r.Tags))
 	for i, tag := range r.Tags {
 		tags[i] = cmp.Or(name(tag), "tasks with no tag or a rare one")
@@ -191,11 +191,11 @@ func routing(r *analysis.Routing) string {
 		return plain.Percent(accuracy) + " at " + plain.USD(*cost) + " a round"
 	}
 	gives := fmt.Sprintf("sending it %s, and the rest to %s, gives %s, against %s for everything", plain.Clip(plain.List(tags), 200),
-		name(r.Cheaper), result(r.Accuracy, r.PassCost), result(*r.DearerArm.Accuracy, r.DearerArm.PassCost))
+		shortOf(s, r.Cheaper), result(r.Accuracy, r.PassCost), result(*r.DearerArm.Accuracy, r.DearerArm.PassCost))
 	if !r.Advised {
-		return fmt.Sprintf("Using %s only where it pays saves little %s: %s (cross-fitted).", name(r.Dearer), r.Measure, gives)
+		return fmt.Sprintf("Using %s only where it pays saves little %s: %s (cross-fitted).", shortOf(s, r.Dearer), r.Measure, gives)
 	}
 	return fmt.Sprintf("Use %s only where it pays: %s. That saves %.0f%% of the %s. "+
 		"Each task was routed by the other tasks alone; confirm it on new ones.",
-		name(r.Dearer), gives, 100*r.Saving, r.Measure)
+		whole(r.Dearer), gives, 100*r.Saving, r.Measure)
 }

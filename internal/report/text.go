@@ -20,7 +20,39 @@ type terminal struct {
 
 var toneCodes = map[tone]string{good: "32", bad: "31", caution: "33", quiet: "2"}
 
+// screenLines is the most that the short report should take.
+const screenLines = 55
+
 func writeText(w *bufio.Writer, r Report) error {
+	switch {
+	case r.Details:
+		return writeSections(w, r, longSections(r))
+	case r.Misses:
+		return writeSections(w, r, shortSections(r))
+	}
+	return writeSections(w, r, onOneScreen(r, shortSections(r)))
+}
+
+// onOneScreen leaves out spare sections, from the last, until the report fits. If it cannot fit, it keeps them all.
+func onOneScreen(r Report, all []section) []section {
+	fits := func(body []section) bool {
+		var text strings.Builder
+		w := bufio.NewWriter(&text)
+		return cmp.Or(writeSections(w, r, body), w.Flush()) == nil && strings.Count(text.String(), "\n") <= screenLines
+	}
+	body := slices.Clone(all)
+	for i, sec := range slices.Backward(all) {
+		if sec.spare && !fits(body) {
+			body = slices.Delete(body, i, i+1)
+		}
+	}
+	if len(body) < len(all) && fits(body) {
+		return body
+	}
+	return all
+}
+
+func writeSections(w *bufio.Writer, r Report, body []section) error {
 	t, s := terminal{w, r.Colour}, r.Summary
 	if s.Simulated {
 		t.paint(plain.Wrap(simulatedLabel, "", ""), toneCodes[caution])
@@ -33,10 +65,6 @@ func writeText(w *bufio.Writer, r Report) error {
 		fmt.Fprintln(t)
 	}
 	t.paint(plain.Wrap(about(s), "", ""), toneCodes[quiet])
-	body := shortSections(r)
-	if r.Details {
-		body = longSections(r)
-	}
 	for _, sec := range body {
 		t.section(sec)
 	}
@@ -91,18 +119,31 @@ func (p part) withHeaderLines() part {
 	return p
 }
 
-// table writes the columns that fit beside the first, and the rest below.
-func (t terminal) table(p part) {
-	if p.Rows[0] == nil {
-		p.Rows, p.tones = p.Rows[1:], p.tones[min(1, len(p.tones)):]
-	}
-	p = p.withHeaderLines()
+func (p part) widths() []int {
 	widths := make([]int, len(p.Rows[0]))
 	for _, row := range p.Rows {
 		for j, cell := range row {
 			widths[j] = max(widths[j], plain.Width(plain.Line(cell)))
 		}
 	}
+	return widths
+}
+
+// width is what a table takes in a terminal if it is not split.
+func (p part) width() (total int) {
+	for _, w := range p.withHeaderLines().widths() {
+		total += 2 + w
+	}
+	return total
+}
+
+// table writes the columns that fit beside the first, and the rest below.
+func (t terminal) table(p part) {
+	if p.Rows[0] == nil {
+		p.Rows, p.tones = p.Rows[1:], p.tones[min(1, len(p.tones)):]
+	}
+	p = p.withHeaderLines()
+	widths := p.widths()
 	room := plain.Columns - len(indent) - widths[0]
 	for from := 1; from < len(widths); {
 		to, used := from+1, 2+widths[from]

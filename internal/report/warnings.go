@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"worthit/internal/analysis"
@@ -207,7 +208,7 @@ func restsOnErrors(s *analysis.Summary, w analysis.Warning) string {
 	var changes, cures []string
 	for _, c := range s.Comparisons {
 		if c.WithoutFaults != nil {
-			changes = append(changes, verdictWords(c.WithoutFaults))
+			changes = append(changes, verdictWords(s, c.WithoutFaults))
 		}
 	}
 	for _, g := range s.Gates {
@@ -241,7 +242,9 @@ func restsOnErrors(s *analysis.Summary, w analysis.Warning) string {
 var resultWords = map[analysis.Result]string{analysis.Pass: "passes", analysis.Fail: "fails", analysis.Inconclusive: "is inconclusive"}
 
 // verdictWords is a comparison's verdict as a clause.
-func verdictWords(c *analysis.Comparison) string { return clause(c.Arm, c.Verdict) }
+func verdictWords(s *analysis.Summary, c *analysis.Comparison) string {
+	return clause(shortOf(s, c.Arm), c.Verdict)
+}
 
 func clause(arm string, v *analysis.Verdict) string {
 	switch {
@@ -275,11 +278,57 @@ func whyIncomplete(w analysis.Warning) string {
 	return why
 }
 
-func warningsSection(r Report) section {
+// warningsSection lists the warnings. Unless it is long, it gives one that holds for several arms once.
+func warningsSection(r Report, long bool) section {
 	sec := section{Title: "Warnings", vital: true}
 	tones := map[bool]tone{true: bad, false: caution}
-	for _, w := range r.Summary.Warnings {
-		sec.Parts = append(sec.Parts, paragraph(w.Code+": "+plain.Clip(r.Message(w), 800), tones[w.Fatal]))
+	message := func(w analysis.Warning, arm *analysis.Arm) string {
+		w.Arm, w.Other = renamed(w.Arm, arm), renamed(w.Other, w.Other)
+		return plain.Clip(r.Message(w), 800)
+	}
+	for _, group := range warningGroups(r.Summary.Warnings, long) {
+		first, same := group[0], true
+		text := message(first, first.Arm)
+		var others []string
+		for _, w := range group[1:] {
+			others, same = append(others, short(w.Arm)), same && message(w, first.Arm) == text
+		}
+		switch {
+		case others == nil:
+		case same:
+			text += ". The same holds for " + few(others, 2)
+		case len(others) == 1:
+			sec.Parts = append(sec.Parts, paragraph(first.Code+": "+text, tones[first.Fatal]))
+			text = message(group[1], group[1].Arm)
+		default:
+			text += ". --details has this warning for " + few(others, 2) + " too"
+		}
+		sec.Parts = append(sec.Parts, paragraph(first.Code+": "+text, tones[first.Fatal]))
 	}
 	return sec
+}
+
+// renamed is a copy of an arm with the short name of another, or of its own. It is nil for no arm.
+func renamed(a, as *analysis.Arm) *analysis.Arm {
+	if a == nil {
+		return nil
+	}
+	c := *a
+	c.Name = short(as)
+	return &c
+}
+
+// warningGroups puts together the warnings that say one thing of different arms, unless each is to stand apart.
+func warningGroups(all []analysis.Warning, apart bool) (groups [][]analysis.Warning) {
+	for _, w := range all {
+		i := slices.IndexFunc(groups, func(g []analysis.Warning) bool {
+			return w.Arm != nil && g[0].Arm != nil && g[0].Arm != w.Arm && g[0].Code == w.Code && g[0].Cause == w.Cause && g[0].Fatal == w.Fatal
+		})
+		if apart || i < 0 {
+			groups = append(groups, []analysis.Warning{w})
+		} else {
+			groups[i] = append(groups[i], w)
+		}
+	}
+	return groups
 }

@@ -64,6 +64,7 @@ function fileView({ name, image }) {
 function attemptCard(attempt, arm, truth) {
   const { words, kind, sign } = look(attempt.outcome);
   const { turns, reasoning, reply, calls } = attempt;
+  const [, reason, output] = /^([^\n]*)\n?(.*)$/s.exec(attempt.reason?.trim() ?? ""); // a check's output follows the first line
   const folded = (summary, open, body) => Object.assign(el("details", "", el("summary", "", summary), body), { open });
   return el("article", "card",
     el("header", "", armName(arm), el("span", `label ${kind}`, `${sign} ${words}${attempt.uncounted ? ", not compared" : ""}`)),
@@ -71,7 +72,8 @@ function attemptCard(attempt, arm, truth) {
       ["extracted", attempt.extracted && answers([attempt.extracted], kind)],
       ["truth", kind === "wrong" && answers(truth, "neutral")],
       ["wrong in", attempt.wrong],
-      ["reason", attempt.reason]),
+      ["reason", reason]),
+    output && quote("output", output),
     attempt.facts && arm.notice && noticeView(arm, arm.notice, "in the system message"),
     turns && folded(count(turns.filter((turn) => isMade(turn, attempt)).length, "turn"), kind === "unsubmitted" || hasMatch(turns.map((turn) => turnTexts(turn, arm))),
       turns.map((turn) => turnView(turn, attempt, arm))),
