@@ -83,6 +83,9 @@ func bestWords(words, others []string, width int, worth func(string) float64) (b
 					pieces = append(pieces, strings.Join(words[last:], ""))
 				}
 				score := sums[to] - sums[from] + sums[len(words)] - sums[last] - 0.03*float64(len(pieces))
+				if last < len(words) { // a cut in the middle is harder to read
+					score -= 0.05
+				}
 				if text := strings.Join(pieces, "…"); score > most+1e-9 && Clip(text, width) == text &&
 					!slices.ContainsFunc(others, func(other string) bool { return standsFor(pieces, other) }) {
 					best, most = text, score

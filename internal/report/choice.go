@@ -214,6 +214,9 @@ func pickTable(s *analysis.Summary) part {
 		table.column("a month", monthlyCost)
 	}
 	table.standings(s)
+	if s.Run.Volume != nil {
+		table.narrow("per 1,000")
+	}
 	return table.part
 }
 
@@ -235,6 +238,18 @@ func (t *armRows) column(header string, cell func(*analysis.Arm) string) {
 	t.tallHeader = t.tallHeader || strings.Contains(header, "\n")
 	for i, a := range t.arms {
 		t.Rows[1+i] = append(t.Rows[1+i], cell(a))
+	}
+}
+
+// narrow leaves these columns to the long report, in turn, until each arm's row fits a terminal.
+func (t *armRows) narrow(headers ...string) {
+	for _, header := range headers {
+		if j := slices.Index(t.Rows[0], header); j >= 0 && t.width() > plain.Columns {
+			for i, row := range t.Rows {
+				t.Rows[i] = slices.Delete(row, j, j+1)
+			}
+			t.align = t.align[:j] + t.align[j+1:]
+		}
 	}
 }
 

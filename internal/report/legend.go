@@ -43,7 +43,10 @@ func ownVariables(s *analysis.Summary, a *analysis.Arm) (own []string) {
 // agentLegend gives each arm's command and variables, as the ledger has them, where the arms differ in those.
 func agentLegend(s *analysis.Summary) (parts []part) {
 	commands := slices.ContainsFunc(s.Arms, func(a *analysis.Arm) bool { return a.Agent != s.Arms[0].Agent })
-	if !commands && !slices.ContainsFunc(s.Arms, func(a *analysis.Arm) bool { return ownVariables(s, a) != nil }) {
+	unsaid := func(a *analysis.Arm) bool { // an arm with no name of its own is named after its variables
+		return slices.ContainsFunc(ownVariables(s, a), func(entry string) bool { return !strings.Contains(short(a), entry) })
+	}
+	if !commands && !slices.ContainsFunc(s.Arms, unsaid) {
 		return nil
 	}
 	for _, a := range s.Arms {
@@ -72,6 +75,9 @@ func legendSection(s *analysis.Summary) section {
 // wholeNamesSection spells out the names that the tables shorten.
 func wholeNamesSection(s *analysis.Summary) section {
 	sec := section{Title: "Whole names", hanging: true}
+	if armsTitle(s) != "Arms" { // which has them
+		return sec
+	}
 	for _, a := range s.Arms {
 		if short(a) != whole(a.Name) {
 			sec.Parts = append(sec.Parts, paragraph(short(a)+" = "+whole(a.Name), neutral))
@@ -87,6 +93,9 @@ func modelsWords(s *analysis.Summary) string {
 		if model := cmp.Or(a.Model, "Your agent"); !slices.Contains(models, model) {
 			models = append(models, model)
 		}
+	}
+	if i := slices.Index(models, "Your agent"); i > 0 { // it starts the sentence
+		models = slices.Insert(slices.Delete(models, i, i+1), 0, "Your agent")
 	}
 	if list := plain.List(models); len(models) < 3 || plain.Width(list) <= plain.Columns {
 		for i, model := range models {

@@ -61,18 +61,18 @@ func TestAShortNameLeadsToTheWholeOne(t *testing.T) {
 
 func TestEveryFormatSaysHowAgentsDiffer(t *testing.T) {
 	for want, change := range map[string]func(*runner.Arm){
-		"GOOD=1":            func(a *runner.Arm) { a.Env = []string{"SHARED=x", "GOOD=1"} },
+		"GOOD=1":            func(a *runner.Arm) { a.Env = []string{"REGION=x", "GOOD=1"} },
 		"python3 a.py good": func(a *runner.Arm) { a.Agent += " good" },
 	} {
 		run := fakerun.Of(times(10, "- +")...).Name("today", "candidate")
 		for i := range run.Settings.Arms {
-			run.Settings.Arms[i].Agent, run.Settings.Arms[i].Env = "python3 a.py", []string{"SHARED=x"}
+			run.Settings.Arms[i].Agent, run.Settings.Arms[i].Env = "python3 a.py", []string{"REGION=x"}
 		}
 		change(&run.Settings.Arms[1].Arm)
 		r := of(t, run)
 		for _, format := range []string{"text", "markdown", "html", "json"} {
 			text := strings.ReplaceAll(render(t, format, r), `\`, "")
-			if wantAll(t, text, want); strings.Contains(text, "SHARED") != (format == "json") {
+			if wantAll(t, text, want); strings.Contains(text, "REGION") != (format == "json") {
 				t.Errorf("%s: only JSON should have the variable that the arms share", format)
 			}
 		}

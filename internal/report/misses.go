@@ -101,9 +101,9 @@ func (t terminal) missedReply(task tasks.Task, a *runner.Attempt) {
 		t.field("    extracted  ", clipWords(answer, replyColumns))
 	}
 	switch {
-	case replyIsJSON:
+	case replyIsJSON, reply == "":
 		t.field("    reply      ", clipWords(reply, jsonColumns))
-	case reply == "" || plain.Line(reply) != plain.Line(answer):
+	case plain.Line(reply) != plain.Line(answer):
 		t.field("    reply ends ", tailWords(reply, replyColumns))
 	}
 }

@@ -47,6 +47,14 @@ func numbered(prefix string, n int) (names []string) {
 	return names
 }
 
+// twoAgents differ in their commands and in a variable.
+func twoAgents() *fakerun.Run {
+	run := fakerun.Of(times(10, "- +")...).Name("today", "candidate")
+	arms := run.Settings.Arms
+	arms[0].Agent, arms[1].Agent, arms[1].Env = "python3 a.py", "python3 b.py", []string{"RETRIES=2"}
+	return run
+}
+
 func edit(run *fakerun.Run, change func(*fakerun.Run)) *fakerun.Run {
 	change(run)
 	return run
@@ -151,6 +159,7 @@ func examples(t testing.TB) []example {
 		{"a verdict that rests on errors", of(t, fakerun.Of(times(8, "ee ++", "++ ++")...))},
 		{"graded again", regraded},
 		{"one shard", report.Report{Summary: analysis.Summarise(shard.Collect(t), analysis.Options{ShardOnly: true})}},
+		{"two agents", of(t, twoAgents())},
 	}
 }
 

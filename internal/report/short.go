@@ -105,11 +105,12 @@ func armRowsSection(s *analysis.Summary) section {
 		}
 		return ""
 	})
-	if t.width() > plain.Columns {
+	if t.width() > plain.Columns && t.withHeaderLines().widths()[rounds] > len("each round") {
 		for i, a := range arms {
 			t.Rows[1+i][rounds] = countsRange(a.ByRepeat)
 		}
 	}
+	t.narrow("output\ntokens", "median\nlatency", header)
 	title := "Arms, with each p against " + shortOf(s, s.Comparisons[0].Baseline)
 	if s.Baseline != nil {
 		title = "Arms, with each p against the earlier run"

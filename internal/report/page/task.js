@@ -36,6 +36,9 @@ const callView = ({ name, arguments: sent, result: answer }) => [
   name || sent ? el("p", "call", withEnds(`${name} ${sent}`)) : el("p", "quiet", "The agent wrote:"), quote("", answer || "(no result)"),
 ];
 
+// unbroken lets a line of facts break between them, and not between a number and its unit.
+const unbroken = (line = "") => line.split(/(?<= ·) /).map((fact, i) => [i > 0 && " ", el("span", "", fact)]);
+
 // turnView marks the turn that ended an attempt with no answer.
 function turnView(turn, attempt, arm) {
   const { words, kind } = look(attempt.outcome);
@@ -43,7 +46,7 @@ function turnView(turn, attempt, arm) {
   return [
     turn.side?.map((said) => el("p", "quiet", `A request outside the conversation: ${said}`)),
     isMade(turn, attempt) && el("div", ends ? "turn unsubmitted" : "turn",
-      el("p", "", el("b", "", `Turn ${turn.number}${ends ? `: ${words}` : ""}`), " ", el("small", "", turn.facts)),
+      el("p", "", el("b", "", `Turn ${turn.number}${ends ? `: ${words}` : ""}`), " ", el("small", "facts", unbroken(turn.facts))),
       turn.failed?.map((error) => el("p", "quiet", `A try failed: ${error}`)),
       turn.text && quote("", turn.text),
       turn.calls?.map(callView),
