@@ -32,6 +32,11 @@ func (s *Summary) Cheaper(c *Comparison) *Arm {
 	return s.Arms[c.BaselineIndex]
 }
 
+// SeemsCheaper reports whether the arm's known cost is below another's only because some requests have no usage.
+func (a *Arm) SeemsCheaper(than *Arm) bool {
+	return a.comparedPass != nil && than.comparedPass != nil && *a.PassCost < *than.PassCost && *a.comparedPass > *than.comparedPass
+}
+
 // EvenAt is what a correct answer must be worth for the more accurate arm of a comparison to repay its extra cost,
 // going by the means. It is nil unless that arm is the dearer one, and after an early stop, which inflates the gain.
 func (s *Summary) EvenAt(c *Comparison) *float64 {

@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -94,6 +95,16 @@ func costOf(a *analysis.Arm, usd *float64) string {
 		return "at least " + money(*usd)
 	}
 	return plain.Maybe(usd, money)
+}
+
+// meanCostWords explains an arm that counts as the dearer although its known cost is the lower, or is empty if there is none.
+func meanCostWords(s *analysis.Summary) string {
+	for _, a := range s.Arms {
+		if slices.ContainsFunc(s.Arms, a.SeemsCheaper) {
+			return "To compare costs, a request with no reported usage counts as an average one of its arm."
+		}
+	}
+	return ""
 }
 
 // qualities shows the accuracies of arms for a sentence, or their mean scores where those decide.

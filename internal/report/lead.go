@@ -47,7 +47,7 @@ func Lead(s *analysis.Summary) []Finding {
 		findings = append(findings, manyArms(s)...)
 	}
 	last := &findings[len(findings)-1]
-	last.Detail = sentences(last.Detail, tighterWords(s), fewAttemptsWords(s), stoppedWords(s))
+	last.Detail = sentences(last.Detail, tighterWords(s), meanCostWords(s), fewAttemptsWords(s), stoppedWords(s))
 	return findings
 }
 

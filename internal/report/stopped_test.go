@@ -10,6 +10,7 @@ import (
 	"worthit/internal/analysis"
 	"worthit/internal/ledger"
 	"worthit/internal/testkit/fakerun"
+	"worthit/runner"
 )
 
 // stoppedAt plays a run with --stop-early and a margin. Each two tasks have a tag.
@@ -48,6 +49,13 @@ func TestAReportSaysWhatItsFiguresRestOn(t *testing.T) {
 	// The baseline was dropped after 20 blocks, and c did much better in the later ones.
 	early := fakerun.Of(slices.Concat(times(15, "- + -"), times(5, "- + +"), times(80, ". + +"))...)
 	early.Settings.StopEarly, early.Settings.StopMargin, early.Stop.Dropped = true, 0.05, []ledger.Drop{{Arm: "a", Blocks: 20}}
+	silent := fakerun.Of(times(100, "+ +")...).Each("b", func(a *runner.Attempt) {
+		if q := &a.Requests[0]; a.Block < 4 {
+			q.CostUSD, q.Usage = nil, nil
+		} else {
+			q.CostUSD = new(0.0102)
+		}
+	})
 	asked := func(margin float64, results ...[]string) *fakerun.Run {
 		return fakerun.Of(slices.Concat(results...)...).Ask(analysis.Question{Margin: margin})
 	}
@@ -57,6 +65,7 @@ func TestAReportSaysWhatItsFiguresRestOn(t *testing.T) {
 	}{
 		{early, "25% correct with c, 0% with a. These figures are from the 20 attempts that both made: a was dropped before", "85% correct"},
 		{stoppedAt(t, 0.1, times(100, "- +")), "which is cheapest, rest on only", "reaches past"},
+		{silent, "counts as an average one of its arm", "Use b"},
 		{futile(t), "within 10 points of the best", "rest on only"},
 		{asked(0.04, times(100, "+ +")), "reaches past your margin", "rest on only"},
 		{asked(0.05, times(96, "+++ +++"), times(4, "ttt +++")), "fresh run with a longer --timeout", "--resume tries"},
