@@ -69,7 +69,7 @@ func bestWords(words, others []string, width int, worth func(string) float64) (b
 	}
 	sums := make([]float64, len(words)+1)
 	for i, word := range words {
-		sums[i+1] = sums[i] + worth(word)
+		sums[i+1] = sums[i] + worth(word)/(1+0.3*float64(i)) // a model is known by its first words
 	}
 	most := -1.0
 	for from := range words {
@@ -84,7 +84,7 @@ func bestWords(words, others []string, width int, worth func(string) float64) (b
 				}
 				score := sums[to] - sums[from] + sums[len(words)] - sums[last] - 0.03*float64(len(pieces))
 				if last < len(words) { // a cut in the middle is harder to read
-					score -= 0.05
+					score -= 0.25
 				}
 				if text := strings.Join(pieces, "…"); score > most+1e-9 && Clip(text, width) == text &&
 					!slices.ContainsFunc(others, func(other string) bool { return standsFor(pieces, other) }) {

@@ -10,6 +10,7 @@ import (
 
 func TestShortNames(t *testing.T) {
 	for names, want := range map[string]string{
+		"Llama-4-Maverick-17B-128E-Instruct-FP8 gpt-5.4-mini-2026-03-17": "Llama-4-Maverick-17B… gpt-5.4-mini-2026-03…",
 		"low high": "low high",
 		"claude-sonnet-4-5-20250929 claude-haiku-4-5-20251001 gpt-5":            "claude-sonnet-4-5… claude-haiku-4-5… gpt-5",
 		"claude-sonnet-4-5-20250929/low claude-sonnet-4-5-20250929/high o3/low": "claude-sonnet-4-5…/low claude-sonnet-4…/high o3/low",

@@ -20,7 +20,7 @@ type armTable struct {
 
 func newArmTable(s *analysis.Summary) *armTable {
 	t := &armTable{part{align: "lr"}, s.Arms}
-	t.row("", func(a *analysis.Arm) string { return short(a) })
+	t.row("", short)
 	return t
 }
 

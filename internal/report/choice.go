@@ -215,7 +215,7 @@ func pickTable(s *analysis.Summary) part {
 	}
 	table.standings(s)
 	if s.Run.Volume != nil {
-		table.narrow("per 1,000")
+		table.lesser = []string{"per 1,000"}
 	}
 	return table.part
 }
@@ -228,7 +228,7 @@ type armRows struct {
 
 func newArmRows(arms []*analysis.Arm) *armRows {
 	t := &armRows{part{Rows: make([][]string, 1+len(arms))}, arms}
-	t.column("", func(a *analysis.Arm) string { return short(a) })
+	t.column("", short)
 	t.align = "l"
 	return t
 }
@@ -238,18 +238,6 @@ func (t *armRows) column(header string, cell func(*analysis.Arm) string) {
 	t.tallHeader = t.tallHeader || strings.Contains(header, "\n")
 	for i, a := range t.arms {
 		t.Rows[1+i] = append(t.Rows[1+i], cell(a))
-	}
-}
-
-// narrow leaves these columns to the long report, in turn, until each arm's row fits a terminal.
-func (t *armRows) narrow(headers ...string) {
-	for _, header := range headers {
-		if j := slices.Index(t.Rows[0], header); j >= 0 && t.width() > plain.Columns {
-			for i, row := range t.Rows {
-				t.Rows[i] = slices.Delete(row, j, j+1)
-			}
-			t.align = t.align[:j] + t.align[j+1:]
-		}
 	}
 }
 

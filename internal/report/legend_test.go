@@ -24,7 +24,7 @@ func nineLongNames(tasks int) *fakerun.Run {
 
 func TestNineLongNamesFitAScreen(t *testing.T) {
 	for _, tasks := range []int{16, 200} {
-		for _, q := range []analysis.Question{{}, {Volume: 2_000_000}, {Value: 0.5}, {Volume: 2_000_000, Value: 0.5}} {
+		for _, q := range []analysis.Question{{}, {Volume: 2_000_000}, {Value: 0.5}, {Value: 0.0005}, {Volume: 2_000_000, Value: 0.5}} {
 			for _, warned := range []bool{false, true} {
 				r := of(t, nineLongNames(tasks).Ask(q))
 				s := r.Summary
@@ -51,6 +51,17 @@ func TestNineLongNamesFitAScreen(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestAWideRowLeavesAColumnToDetails(t *testing.T) {
+	run := fakerun.Of(times(10, "--- +++ ++-", "+++ +++ +++")...).Name("a-name-of-22-columns-a", "a-name-of-22-columns-b", "c")
+	run.Each("", func(a *runner.Attempt) { *a.Requests[0].CostUSD /= 1000 })
+	r := of(t, run.Ask(analysis.Question{Value: 0.0001}))
+	if text := render(t, "text", r); strings.Contains(text, "break-even") || !strings.Contains(text, "net gain") {
+		t.Error(text)
+	}
+	wantAll(t, long(t, r), "break-even")
+	wantAll(t, render(t, "markdown", r), "break-even")
 }
 
 func TestAShortNameLeadsToTheWholeOne(t *testing.T) {

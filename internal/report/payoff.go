@@ -172,5 +172,6 @@ func netTable(s *analysis.Summary, worked []*analysis.Comparison) part {
 		}
 		return "never"
 	})
+	table.lesser = []string{"break-even"}
 	return table.part
 }

@@ -100,7 +100,8 @@ type part struct {
 	align   string     // of the columns, as for plain.Table
 	tones   []tone     // of the rows, or of the text; may be short
 
-	tallHeader bool // a terminal breaks the header's cells at their newlines
+	lesser     []string // the headers of columns that the short text report leaves out, in turn, until a row fits
+	tallHeader bool     // a terminal breaks the header's cells at their newlines
 }
 
 // A tone only ever adds colour to what the words already say.

@@ -110,7 +110,7 @@ func armRowsSection(s *analysis.Summary) section {
 			t.Rows[1+i][rounds] = countsRange(a.ByRepeat)
 		}
 	}
-	t.narrow("output\ntokens", "median\nlatency", header)
+	t.lesser = []string{"output\ntokens", "median\nlatency", header}
 	title := "Arms, with each p against " + shortOf(s, s.Comparisons[0].Baseline)
 	if s.Baseline != nil {
 		title = "Arms, with each p against the earlier run"

@@ -16,6 +16,7 @@ const indent = "  "
 type terminal struct {
 	*bufio.Writer
 	colour bool
+	brief  bool // --details has more
 }
 
 var toneCodes = map[tone]string{good: "32", bad: "31", caution: "33", quiet: "2"}
@@ -53,7 +54,7 @@ func onOneScreen(r Report, all []section) []section {
 }
 
 func writeSections(w *bufio.Writer, r Report, body []section) error {
-	t, s := terminal{w, r.Colour}, r.Summary
+	t, s := terminal{w, r.Colour, !r.Details}, r.Summary
 	if s.Simulated {
 		t.paint(plain.Wrap(simulatedLabel, "", ""), toneCodes[caution])
 	}
@@ -137,10 +138,26 @@ func (p part) width() (total int) {
 	return total
 }
 
+// narrowed is a table without as many of its lesser columns as it takes to fit a terminal.
+func (p part) narrowed() part {
+	for _, header := range p.lesser {
+		if j := slices.Index(p.Rows[0], header); j >= 0 && p.width() > plain.Columns {
+			p.Rows, p.align = slices.Clone(p.Rows), p.align[:j]+p.align[j+1:]
+			for i, row := range p.Rows {
+				p.Rows[i] = slices.Concat(row[:j], row[j+1:])
+			}
+		}
+	}
+	return p
+}
+
 // table writes the columns that fit beside the first, and the rest below.
 func (t terminal) table(p part) {
 	if p.Rows[0] == nil {
 		p.Rows, p.tones = p.Rows[1:], p.tones[min(1, len(p.tones)):]
+	}
+	if t.brief {
+		p = p.narrowed()
 	}
 	p = p.withHeaderLines()
 	widths := p.widths()
