@@ -38,7 +38,7 @@ func (o *output) addFlags(fs *flagSet) {
 	save := fs.add("save", "FILE", "also write "+strings.Join(extensions, " ")+"; may be repeated", appendTo(&o.saves))
 	save.many, save.path = true, true
 	fs.add("details", "", "the long report, with every figure", parseSwitch(&o.details))
-	fs.add("require", "RULE", "a gate: not-worse, better, within=POINTS, accuracy=PERCENT, score=MEAN, cost-ratio=X, pass-cost=USD or p95=DURATION; "+
+	fs.add("require", "RULE", "a gate: not-worse, better, within=POINTS, accuracy=PERCENT, score=MEAN, cost-ratio=X, round-cost=USD or p95=DURATION; "+
 		"ARM:RULE limits it to one arm; may be repeated", parseList(func(s string) error {
 		rule, err := analysis.ParseRule(s)
 		o.review.Rules = append(o.review.Rules, rule)
@@ -52,7 +52,7 @@ func (o *output) addFlags(fs *flagSet) {
 	fs.add("against", "ARM", "compare the other arms with this one (default the first)", parseNonEmpty(&o.review.Against))
 	fs.add("margin", "POINTS", "the smallest difference that matters: name the cheapest arm within it of the best "+
 		"(default 5, with three arms or more)", parsePoints(&o.review.Margin))
-	fs.add("volume", "N", "requests a month, such as 500k or 2M, for each arm's monthly cost", parseVolume(&o.review.Volume))
+	fs.add("volume", "N", "attempts a month, such as 500k or 2M, for each arm's monthly cost; with tools or an agent, one attempt is several requests", parseVolume(&o.review.Volume))
 	fs.add("value", "USD", "what a correct answer is worth over a wrong one, for the net gain", parseDollars(&o.review.Value))
 	fs.add("prices", "FILE", "your own rates, as CSV or LiteLLM's JSON", parseNonEmpty(&o.pricesPath)).path = true
 }
@@ -117,7 +117,7 @@ func (a *app) present(result *review.Result, o *output) error {
 			fmt.Fprintf(a.stderr, "warning: %s: %s\n", w.Code, plain.Line(r.Message(w)))
 		}
 		for _, g := range s.Gates {
-			fmt.Fprintln(a.stderr, "gate:", report.GateLine(g))
+			fmt.Fprintln(a.stderr, "gate:", report.GateLine(s, g))
 		}
 	}
 	return cmp.Or(errors.Join(errs...), statusOf(s))
@@ -150,7 +150,7 @@ func recap(w io.Writer, s *analysis.Summary, terminal bool) {
 	}
 	for _, g := range s.Gates {
 		if g.Result != analysis.Pass {
-			lines.WriteString(plain.Wrap(report.GateLine(g), "gate: ", "  "))
+			lines.WriteString(plain.Wrap(report.GateLine(s, g), "gate: ", "  "))
 		}
 	}
 	if lines.Len() > 0 {

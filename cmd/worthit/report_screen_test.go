@@ -24,12 +24,25 @@ func TestTheDemoFitsOneScreen(t *testing.T) {
 func TestFiveLinesOfEachSampleDecide(t *testing.T) {
 	advice, sure := regexp.MustCompile(`\b([Uu]se|Keep|Give|Leave) \w`), regexp.MustCompile(`unlikely to be luck|95% (interval|confidence)`)
 	for file, compared := range map[string]string{
-		"demo.txt": "Thinking raised", "prompts.txt": "the stepwise prompt", "upfront.txt": "the upfront notice",
-		"notice.txt": "the nudge notice", "digest.txt": "the digest tools", "choice.txt": "3 efforts, 3 prompts",
+		"demo.txt": "Thinking raised", "prompts.txt": "the stepwise prompt", "upfront.txt": "note of the token limit",
+		"notice.txt": "a nudge to wrap up", "digest.txt": "a summary of each tool's output", "choice.txt": "the rules prompt at high effort",
 	} {
-		top := strings.Join(strings.Split(readRepo(t, "sample_output/"+file), "\n")[:5], " ")
+		top := fiveLines(t, file)
 		if !strings.Contains(top, compared) || !advice.MatchString(top) || !sure.MatchString(top) {
 			t.Errorf("%s opens with: %s", file, top)
 		}
 	}
+	if top := fiveLines(t, "budget.txt"); !regexp.MustCompile(`Measured 112 runs .* set the ceiling at .* 1 in 17 chance`).MatchString(top) {
+		t.Errorf("budget.txt opens with: %s", top)
+	}
+}
+
+// fiveLines is the top of a sample, which must end with a whole sentence.
+func fiveLines(t *testing.T, file string) string {
+	t.Helper()
+	top := strings.Join(strings.Split(readRepo(t, "sample_output/"+file), "\n")[:5], " ")
+	if !strings.HasSuffix(top, ".") {
+		t.Errorf("the fifth line of %s breaks off: %s", file, top)
+	}
+	return top
 }

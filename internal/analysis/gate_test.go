@@ -33,7 +33,7 @@ func TestGates(t *testing.T) {
 		{worse, "within=5", "fail"}, {worse, "within=50", "inconclusive"}, {better, "within=0", "pass"},
 		{better, "accuracy=50", "pass pass"}, {better, "accuracy=50.01%", "fail pass"}, {better, "b:accuracy=100", "pass"},
 		{better, "cost-ratio=2", "pass"}, {better, "cost-ratio=1.999x", "fail"},
-		{better, "pass-cost=0.32", "pass pass"}, {better, "pass-cost=$0.16", "pass fail"},
+		{better, "round-cost=0.32", "pass pass"}, {better, "round-cost=0.16", "pass fail"}, {better, "pass-cost=$0.16", "pass fail"},
 		{better, "p95=2s", "pass pass"}, {better, "p95=1999ms", "pass fail"}, {better, "a:p95=1s", "pass"},
 	} {
 		if got := results(c.run.Summary(t, c.rule)); got != c.want {

@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -38,9 +39,12 @@ var ruleKinds = []*ruleKind{
 	{name: "accuracy", example: "90", parse: number("", "%", 100), graded: true, arm: accuracyAtLeast},
 	{name: "score", example: "0.8", parse: number("", "", 1), graded: true, arm: scoreAtLeast},
 	{name: "cost-ratio", example: "1.5", parse: number("", "x", math.MaxFloat64), comparison: costRatioAtMost},
-	{name: "pass-cost", example: "0.25", parse: number("$", "", math.MaxFloat64), arm: passCostAtMost},
+	{name: "round-cost", example: "0.25", parse: number("$", "", math.MaxFloat64), arm: passCostAtMost},
 	{name: "p95", example: "2s", parse: milliseconds, arm: p95AtMost},
 }
+
+// olderNames are still accepted for the rules that have been renamed.
+var olderNames = map[string]string{"pass-cost": "round-cost"}
 
 func number(prefix, suffix string, most float64) func(string) (float64, bool) {
 	return func(s string) (float64, bool) {
@@ -63,10 +67,10 @@ func ParseRule(text string) (Rule, error) {
 		}
 	}
 	name, limit, limited := strings.Cut(body, "=")
-	i := slices.IndexFunc(ruleKinds, func(k *ruleKind) bool { return k.name == name })
+	i := slices.IndexFunc(ruleKinds, func(k *ruleKind) bool { return k.name == cmp.Or(olderNames[name], name) })
 	if i < 0 {
 		return r, fmt.Errorf("unknown rule %q\nhint: the rules are not-worse, better, within=POINTS, accuracy=PERCENT, "+
-			"score=MEAN, cost-ratio=X, pass-cost=USD and p95=DURATION, each with an optional ARM: in front", text)
+			"score=MEAN, cost-ratio=X, round-cost=USD and p95=DURATION, each with an optional ARM: in front", text)
 	}
 	r.kind = ruleKinds[i]
 	if r.kind.parse == nil {

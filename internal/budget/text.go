@@ -26,9 +26,6 @@ func (r *Report) WriteText(w io.Writer) error {
 			t.shown[0] = r.Windows[p.Window-1]
 		}
 	}
-	if r.Simulated {
-		t.paragraph("SIMULATED: figures from the demo model say nothing about a real one.")
-	}
 	t.prescription()
 	t.findings("Warnings", r.Warnings)
 	t.effects()
@@ -57,18 +54,44 @@ func (t *text) shows(window int) bool {
 	return window == 0 || slices.ContainsFunc(t.shown, func(w *Window) bool { return w.Number == window })
 }
 
+// opening adds sentences that each start a line, below what was measured.
+func (t *text) opening(aim string, sentences ...string) {
+	runs, block := 0, ""
+	for _, w := range t.Windows {
+		runs += w.Count
+	}
+	if t.Simulated {
+		block = "SIMULATED: figures from the demo model say nothing about a real one.\n"
+	}
+	for _, sentence := range append([]string{"Measured " + plain.Count(runs, "run") + " to place " + aim + "."}, sentences...) {
+		block += plain.Wrap(sentence, "", "")
+	}
+	t.add(block)
+}
+
+// howSure says what a prescription from w rests on. Of n + 1 like runs, each is as likely as any to be the largest.
+func howSure(w *Window) string {
+	text := fmt.Sprintf("This rests on the largest of %s that finished some work. The next such run has a 1 in %s chance of being larger",
+		plain.Count(w.Closers, "run"), plain.Int(w.Closers+1))
+	if w.Censored {
+		return text + ", and those that were killed may have needed more."
+	}
+	return text + "."
+}
+
 func (t *text) prescription() {
 	if p := t.Prescription; p != nil {
-		if t.Windows[p.Window-1].noTools {
-			t.paragraph("Set the ceiling at %s tokens:", plain.Int(p.Ceiling))
+		if w := t.Windows[p.Window-1]; w.noTools {
+			t.opening("a token ceiling", "Set the ceiling at "+plain.Int(p.Ceiling)+" tokens.", howSure(w))
 		} else {
-			t.paragraph("Nudge at %s tokens, and set the ceiling at %s:", plain.Int(p.NudgeAt), plain.Int(p.Ceiling))
+			t.opening("a token ceiling, and a nudge to wrap up before it",
+				"Nudge at "+plain.Int(p.NudgeAt)+" tokens, and set the ceiling at "+plain.Int(p.Ceiling)+".", howSure(w))
 		}
 		t.add("  " + p.Flags + "\n")
 		t.paragraph("%s", p.Message)
 		return
 	}
-	t.paragraph("No prescription yet. %s", t.NextRun.Message)
+	t.opening("a token ceiling", "No prescription yet. "+t.NextRun.Message)
 	if t.NextRun.Command != "" {
 		t.add("  " + plain.Text(t.NextRun.Command) + "\n")
 	}

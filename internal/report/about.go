@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -28,6 +29,11 @@ func about(s *analysis.Summary) string {
 		facts = append(facts, plain.Count(r.LeftOut, "incomplete block")+" left out")
 	}
 	text := strings.Join(facts, ", ") + ". Spent: " + dollars(s.SpentUSD, s.SpentAtLeast) + pricing(s) + "." + judging(s)
+	if s.Ended() || r.LeftOut > 0 || slices.ContainsFunc(s.Warnings, func(w analysis.Warning) bool {
+		return w.Code == "rests_on_errors" || cmp.Or(w.Earlier, &w).Code == "incomplete"
+	}) {
+		text += " A block is one task in one round, across all arms."
+	}
 	if r.Units < r.Tasks {
 		text += fmt.Sprintf(" For claims about tasks like these, the %s count as %s: equal questions, and tasks of one group, count once.",
 			plain.Count(r.Tasks, "task"), plain.Int(r.Units))

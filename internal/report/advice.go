@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"worthit/internal/analysis"
 	"worthit/internal/plain"
@@ -61,8 +62,8 @@ func longer(ms float64) string {
 	return size + " longer"
 }
 
-// advice says what to do about the only comparison of a run. What the user said of value comes
-// first, then their margin, and then the verdict alone.
+// advice says what to do about the only comparison of a run. The user's gates come first, then
+// what they said of value, then their margin, and then the verdict alone.
 func advice(s *analysis.Summary, c *analysis.Comparison) string {
 	p := pairOf(s, c)
 	switch {
@@ -71,7 +72,9 @@ func advice(s *analysis.Summary, c *analysis.Comparison) string {
 	case c.Next != nil && c.Next.NonePass:
 		return "Read the misses before you decide: the labels or the format may be at fault."
 	case s.Baseline != nil:
-		return changeAdvice(c)
+		return changeAdvice(s)
+	case unmet(s, nil) != nil:
+		return gateAdvice(s, c, p)
 	case worth(c) == analysis.Pays:
 		return fmt.Sprintf("%s: %s, that gains an estimated %s.", use("Use", p.armWords), atValue(s), netSize(s, c))
 	case worth(c) == analysis.Loses:
@@ -79,7 +82,8 @@ func advice(s *analysis.Summary, c *analysis.Comparison) string {
 	case s.Pick != nil && s.Pick.Arm != nil:
 		return fmt.Sprintf("%s: that is %s.", use("Use", p.words(picked(s))), pickClaim(s))
 	case worth(c) == analysis.Unclear && c.Payoff.Net.Value > 0:
-		return fmt.Sprintf("%s if you must choose now: %s it looks to pay, but the run cannot rule out a loss.", use("Use", p.armWords), atValue(s))
+		return fmt.Sprintf("%s if you must choose now: %s it looks to pay, but the run cannot rule out a loss of money on new tasks.",
+			use("Use", p.armWords), atValue(s))
 	case worth(c) == analysis.Unclear:
 		return fmt.Sprintf("%s for now: %s, nothing here shows that a switch pays.", use("Keep", p.baseWords), atValue(s))
 	case c.Is(analysis.NoDifference):
@@ -88,21 +92,66 @@ func advice(s *analysis.Summary, c *analysis.Comparison) string {
 	return winnerAdvice(s, c, p)
 }
 
-// changeAdvice is for a run that is compared with an earlier one.
-func changeAdvice(c *analysis.Comparison) string {
-	switch {
-	case worth(c) == analysis.Pays:
+// changeAdvice is for a run that is compared with an earlier one. Of several arms, the one with the worst news decides.
+func changeAdvice(s *analysis.Summary) string {
+	whose := func(arm, alone string) string {
+		if len(ownArms(s)) > 1 {
+			return shortOf(s, arm)
+		}
+		return alone
+	}
+	if g := unmet(s, nil); g != nil {
+		return "Do not keep the change yet: " + unmetWords(g, whose(g.Arm, "this run")) + "."
+	}
+	all := slices.DeleteFunc(slices.Clone(s.Comparisons), func(c *analysis.Comparison) bool { return !sound(c) })
+	for _, c := range all {
+		if worth(c) == analysis.Loses {
+			return "Undo the change: " + whose(c.Arm, "it") + " loses money at the value that you gave."
+		}
+	}
+	if all = slices.DeleteFunc(all, func(c *analysis.Comparison) bool { return worth(c) == analysis.Pays }); len(all) == 0 {
 		return "Keep the change: it pays at the value that you gave."
-	case worth(c) == analysis.Loses:
-		return "Undo the change: it loses money at the value that you gave."
-	case c.Is(analysis.Worse):
+	}
+	if slices.ContainsFunc(all, func(c *analysis.Comparison) bool { return c.Is(analysis.Worse) }) {
 		return "Find the cause before you keep the change."
-	case c.Is(analysis.Better):
-		return "Keep the change, unless its cost or speed outweighs the gain."
-	case c.Effect.Interval[0] >= 0:
+	}
+	loss, tied := 0.0, false
+	for _, c := range all {
+		if !c.Is(analysis.NoDifference) {
+			continue
+		}
+		if against := drawbacks(s, c); against != "" {
+			return "Undo the change unless you need it for another reason: " + whose(c.Arm, "it") + " measured " + against + "."
+		}
+		loss, tied = max(loss, -c.Effect.Interval[0]), true
+	}
+	switch {
+	case loss > 0:
+		return "Keep the change if you can accept a loss of up to " + pointsWords(loss) + "."
+	case tied:
 		return "Keep the change, unless its cost or speed is against it."
 	}
-	return "Keep the change if you can accept a loss that large."
+	return "Keep the change, unless its cost or speed outweighs the gain."
+}
+
+// drawbacks lists what a change measured, if nothing speaks for it: "no better, dearer and slower". Otherwise it is empty.
+// Being slower counts only beside a lower result or a higher cost, since speed drifts between runs.
+func drawbacks(s *analysis.Summary, c *analysis.Comparison) string {
+	p, cheaper, gain := pairOf(s, c), s.Cheaper(c), c.Effect.Difference
+	extra, found := p.arm.ExtraMillis(p.base), []string{"no better"}
+	if gain > 0 || cheaper == p.arm {
+		return ""
+	}
+	if cheaper == p.base {
+		found = append(found, "dearer")
+	}
+	if extra != nil && *extra > 0 && (gain < 0 || cheaper == p.base) {
+		found = append(found, "slower")
+	}
+	if len(found) == 1 {
+		return ""
+	}
+	return plain.List(found)
 }
 
 func winnerAdvice(s *analysis.Summary, c *analysis.Comparison, p pair) string {
@@ -113,10 +162,12 @@ func winnerAdvice(s *analysis.Summary, c *analysis.Comparison, p pair) string {
 	switch even := s.EvenAt(c); {
 	case c.ExtraCost == nil || winner.CostAtLeast:
 		return take + ", unless cost or speed matters more than the difference."
+	case s.Cheaper(c) == winner:
+		return take + ", which also costs less."
 	case *winner.PassCost <= *loser.PassCost:
 		return take + ", which also costs no more."
 	case even != nil:
-		return fmt.Sprintf("%s if a correct answer is worth about %s or more to you.", take, money(*even))
+		return fmt.Sprintf("%s if a correct answer on these tasks is worth over about %s.", take, money(*even))
 	}
 	return take + " if the difference is worth the extra cost to you."
 }
@@ -126,9 +177,9 @@ func tieAdvice(s *analysis.Summary, c *analysis.Comparison, p pair) string {
 	switch cheaper, i := s.Cheaper(c), c.Effect.Interval; {
 	case c.GainUnder != nil && cheaper == p.arm:
 		return fmt.Sprintf("%s, which costs less, if you can accept a loss of up to %s.", use("Use", p.armWords), pointsWords(-i[0]))
-	case c.GainUnder != nil:
+	case c.GainUnder != nil && s.Pick != nil && min(*c.GainUnder, i[1]) <= s.Pick.Margin: // the report's margin may not be the run's
 		return use("Keep", p.baseWords) + ": any gain is smaller than your margin."
-	case *c.Detectable >= 1 && !byScore(s):
+	case c.GainUnder == nil && *c.Detectable >= 1 && !byScore(s):
 		return "Decide nothing yet: the run is too small, so add tasks or rounds."
 	case cheaper == p.base && i[1] > 0:
 		return use("Keep", p.baseWords) + ", which costs less, unless a gain that large would matter."

@@ -50,12 +50,14 @@ func withinWords(s *analysis.Summary) string {
 	return "shown to be within " + pointsWords(s.Pick.Margin) + " of the best"
 }
 
-func pickClaim(s *analysis.Summary) string {
+func pickClaim(s *analysis.Summary) string { return "the cheapest " + withinWords(s) + pickScope(s) }
+
+func pickScope(s *analysis.Summary) string {
 	by := ""
 	if byScore(s) {
 		by = " by score"
 	}
-	return "the cheapest arm " + withinWords(s) + by + onThese + basis(s) + ", with 95% confidence"
+	return by + onThese + basis(s) + ", with 95% confidence"
 }
 
 // pickFinding names the arm to choose, or says why none can be named. The run must be trusted.
@@ -71,8 +73,7 @@ func pickFinding(s *analysis.Summary, advise bool) (f Finding) {
 	}
 	switch {
 	case arm != nil && advise:
-		take := use("Use", spelled(words[arm], arm))
-		f.Headline, f.Tone = strings.ToLower(take[:1])+take[1:]+": it is "+pickClaim(s), good
+		f.Headline, f.Tone = lower(use("Use", inFull(arms, arm)))+": "+pickClaim(s), good
 		f.Detail = sentences(pickFigures(s, arm, words), undecidedWords(s, words), richestWords(s, arm, words))
 	case arm != nil:
 		f.Headline, f.Detail = spelled(words[arm], arm)+" is "+pickClaim(s), undecidedWords(s, words)
@@ -115,7 +116,7 @@ func faultCure(s *analysis.Summary) string {
 func pickFigures(s *analysis.Summary, arm *analysis.Arm, words map[*analysis.Arm]string) string {
 	leader := s.Leader()
 	if s.Quality(leader) <= s.Quality(arm) {
-		return sentences("It got "+result(s, qualities(s, arm)[0])+", and no arm did better in this run.", ownPrice(s, arm))
+		return sentences("It got "+result(s, qualities(s, arm)[0])+", and none did better in this run.", ownPrice(s, arm))
 	}
 	q := qualities(s, arm, leader)
 	return sentences(fmt.Sprintf("It got %s, against %s for %s, which did best.", result(s, q[0]), q[1], words[leader]), price(s, pair{arm: arm, base: leader}, "Its"))
@@ -135,14 +136,14 @@ func undecidedWords(s *analysis.Summary, words map[*analysis.Arm]string) string 
 // richestWords points to another arm than the pick if it did better in dollars, which the margin takes no account of.
 func richestWords(s *analysis.Summary, pick *analysis.Arm, words map[*analysis.Arm]string) string {
 	richest := s.Richest()
-	if richest == nil || richest == pick || s.Baseline != nil {
+	if richest == nil || richest == pick || unmet(s, richest) != nil {
 		return ""
 	}
 	text := fmt.Sprintf("%s, %s gained most", capital(atValue(s)), words[richest])
-	if s.Comparisons[0].Baseline == pick.Name {
-		return text + "; the table says whether that is more than luck."
+	if base := s.Comparisons[0].Baseline; base == pick.Name || base == richest.Name { // the table has tested these two
+		return text + ", but that may be luck."
 	}
-	return text + "; --against " + plain.Command(whole(pick.Name)) + " tests whether it pays."
+	return text + "; --against " + plain.Command(whole(pick.Name)) + " tests whether that is luck."
 }
 
 func nearestWords(s *analysis.Summary, words map[*analysis.Arm]string, advise bool) string {
@@ -153,7 +154,7 @@ func nearestWords(s *analysis.Summary, words map[*analysis.Arm]string, advise bo
 	case !advise:
 		return fmt.Sprintf("The nearest is %s, within %s.", words[arm], plain.Points(*s.Pick.SmallestMargin))
 	}
-	return fmt.Sprintf("%s if you must choose now: it is within %s of the best, with 95%% confidence.", use("Use", spelled(words[arm], arm)), plain.Points(*s.Pick.SmallestMargin))
+	return fmt.Sprintf("%s if you must choose now: it is within %s of the best, with 95%% confidence.", use("Use", inFull(ownArms(s), arm)), plain.Points(*s.Pick.SmallestMargin))
 }
 
 func settleWords(p *analysis.Pick) string {

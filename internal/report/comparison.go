@@ -19,7 +19,7 @@ func testRow(c *analysis.Comparison, label string, p func(analysis.PValues) floa
 		text += ", Holm " + plain.P(p(*c.Adjusted))
 	}
 	if c.Stopped {
-		remark = "descriptive: stopped early"
+		remark = "stopped early: decides nothing"
 	}
 	return []string{label, text + " (" + remark + ")"}
 }
@@ -38,7 +38,7 @@ func mainRows(s *analysis.Summary, c *analysis.Comparison) [][]string {
 		testRow(c, "Fisher, by task", func(p analysis.PValues) float64 { return p.Stratified }, role(s, analysis.Accuracy, c.AccuracyVerdict)),
 		testRow(c, "Fisher, pooled", func(p analysis.PValues) float64 { return p.Fisher }, "non-submitters count as wrong in both"))
 	if s.Run.Ceiling != nil || s.Run.Notices {
-		rows = append(rows, testRow(c, "Fisher, submitted", func(p analysis.PValues) float64 { return p.Submitted }, "submitted out of all"))
+		rows = append(rows, testRow(c, "Fisher, submitted", func(p analysis.PValues) float64 { return p.Submitted }, "on how often an answer was given"))
 	}
 	return rows
 }

@@ -9,19 +9,32 @@ import (
 )
 
 // GateLine is a gate's rule, measured value and result.
-func GateLine(g analysis.Gate) string {
-	line := fmt.Sprintf("%s %s for %s: %s", strings.ToUpper(string(g.Result)), plain.Clip(g.Rule, 60), gateArm(g), gateValue(g))
+func GateLine(s *analysis.Summary, g analysis.Gate) string {
+	line := fmt.Sprintf("%s %s for %s: %s", strings.ToUpper(string(g.Result)), plain.Clip(g.Rule, 60), gateArm(g), gateValue(g)+gateScope(s, g))
 	if note := gateNote(g); note != "" {
 		line += "; " + plain.Clip(note, 200)
 	}
 	return line
 }
 
+// gateScope says what a gate's figure covers, where a baseline shares only part of the run.
+func gateScope(s *analysis.Summary, g analysis.Gate) string {
+	switch {
+	case shared(s) == "" || g.Value == nil:
+		return ""
+	case g.Comparison != nil:
+		return "," + shared(s)
+	case s.Baseline.Matched < s.Baseline.Tasks:
+		return ", on all " + plain.Count(s.Baseline.Tasks, "task") + " of this run"
+	}
+	return ", in every round of this run"
+}
+
 func gatesSection(s *analysis.Summary) section {
 	sec := section{Title: "Gates", vital: true}
 	tones := map[analysis.Result]tone{analysis.Pass: good, analysis.Fail: bad, analysis.Inconclusive: caution}
 	for _, g := range s.Gates {
-		sec.Parts = append(sec.Parts, paragraph(GateLine(g), tones[g.Result]))
+		sec.Parts = append(sec.Parts, paragraph(GateLine(s, g), tones[g.Result]))
 	}
 	return sec
 }
@@ -59,7 +72,7 @@ func gateFigure(g analysis.Gate) string {
 		return fmt.Sprintf("%s (%d/%d)", words, arm.Correct, arm.Attempts)
 	case "cost-ratio":
 		return capped(plain.Times, "%.6gx")
-	case "pass-cost":
+	case "round-cost":
 		if arm.CostAtLeast {
 			return "at least " + capped(plain.USD, "$%.6g") + " a round"
 		}
@@ -114,7 +127,7 @@ func gateNote(g analysis.Gate) string {
 		analysis.NoScores:        "no grader gave a score",
 		analysis.BadScores:       "the grader gave scores that are not numbers from 0 to 1",
 		analysis.StoppedOnPasses: "the run stopped early on its accuracy, so scores get no test; start a fresh run without --stop-early",
-		analysis.NoBlock:         "no block is complete",
+		analysis.NoBlock:         "no task has a result in every arm",
 		analysis.NoAnswer:        "no attempt was answered",
 		analysis.PastMargin:      "the interval reaches past the margin; add tasks or rounds in a fresh run",
 		analysis.Undecided:       "the run stopped early before this was decided; resume it with this rule",

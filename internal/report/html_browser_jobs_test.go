@@ -87,7 +87,7 @@ func browseOneArm(b browser) {
 	b.wantTexts(gridIDs, "task_1", "task_2")
 	b.do(chromedp.Focus(chromedp.CSS("#arm")))
 	b.press(kb.ArrowDown)
-	b.wantTexts("#count", "No task matches. Other arms help or hurt against none; choose one of those.")
+	b.wantTexts("#count", "No task matches. Other arms are compared with none; choose one of those.")
 	b.press(kb.ArrowDown)
 	b.wantView("#show=helped&arm=low", "", "task_1")
 	b.wantTexts("#filters small", "3", "1", "1", "0", "2", "2")

@@ -76,6 +76,9 @@ func coverage(s *analysis.Summary) string {
 	return ""
 }
 
+// OneRound reports whether the page must say that an arm did better or worse on a task, and not that it helped or hurt.
+func (p *page) OneRound() bool { return oneRound(p.Summary) }
+
 // A link leads to some of the tasks in the grid.
 type link struct{ Address, Text string }
 
@@ -93,7 +96,7 @@ func gateLinks(s *analysis.Summary) (links []link) {
 			next = to("missed", "Show the tasks that %s missed")
 		case (g.Kind == "not-worse" || g.Kind == "within" || g.Kind == "better") &&
 			slices.ContainsFunc(s.Tasks, func(t *analysis.Task) bool { return t.Gain(g.Comparison) < 0 }):
-			next = to("hurt", "Show the tasks that %s hurt")
+			next = to("hurt", map[bool]string{true: "Show the tasks on which %s did worse", false: "Show the tasks that %s hurt"}[oneRound(s)])
 		default:
 			continue
 		}

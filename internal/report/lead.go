@@ -146,9 +146,9 @@ func differing(s *analysis.Summary, p pair) string {
 func change(s *analysis.Summary, c *analysis.Comparison, p pair) string {
 	q, better := qualities(s, p.base, p.arm), c.Is(analysis.Better)
 	either := func(up, down string) string { return map[bool]string{true: up, false: down}[better] }
-	end := basis(s) + ", which is unlikely to be luck."
+	end := shared(s) + basis(s) + ", which is unlikely to be luck."
 	if !s.Trusted {
-		end = basis(s) + "."
+		end = shared(s) + basis(s) + "."
 	}
 	subject := "Compared with " + p.baseWords + ", " + p.armWords + differing(s, p)
 	switch {
@@ -156,7 +156,7 @@ func change(s *analysis.Summary, c *analysis.Comparison, p pair) string {
 		return fmt.Sprintf("%s %s %s by %s%s", subject, either("raised", "lowered"), measure(s), pointsWords(max(c.Effect.Difference, -c.Effect.Difference)), end)
 	case s.Baseline != nil: // time passed too, so nothing is named as the cause
 		return fmt.Sprintf("%s %s from %s in %s to %s in %s%s%s", capital(measure(s)), either("rose", "fell"), q[0], p.baseWords, q[1], p.armWords, differing(s, p), end)
-	case p.armWords == "thinking", lacks(p.baseWords) && p.baseWords != noThinking && strings.HasPrefix(p.armWords, "the "):
+	case p.armWords == "thinking", lacks(p.baseWords) && p.baseWords != noThinking && hasArticle(p.armWords):
 		subject = capital(p.armWords)
 	case p.baseWords == "thinking":
 		subject = "Turning thinking off"
@@ -164,6 +164,23 @@ func change(s *analysis.Summary, c *analysis.Comparison, p pair) string {
 		subject = "Compared with " + p.baseWords + ", using " + p.armWords
 	}
 	return fmt.Sprintf("%s %s %s from %s to %s%s", subject, either("raised", "lowered"), measure(s), q[0], q[1], end)
+}
+
+func hasArticle(phrase string) bool {
+	first, _, more := strings.Cut(phrase, " ")
+	return more && slices.Contains([]string{"the", "a", "an"}, first)
+}
+
+// shared says what a comparison with an earlier run covers, if that is less than the whole of this run.
+func shared(s *analysis.Summary) string {
+	switch b := s.Baseline; {
+	case b == nil:
+	case b.Matched < b.Tasks:
+		return " on the " + plain.Count(b.Matched, "shared task")
+	case slices.ContainsFunc(b.Whole, func(a *analysis.Arm) bool { return a.Attempts > s.Run.Blocks }):
+		return " in the rounds that both runs have"
+	}
+	return ""
 }
 
 // with goes before the words for an arm: "with thinking", but "in this run".
@@ -180,7 +197,7 @@ func noChange(s *analysis.Summary, p pair) string {
 	if lacks(p.baseWords) && len(s.Arms) == 2 && !strings.HasSuffix(p.armWords, "effort") {
 		other = "without"
 	}
-	return fmt.Sprintf("No difference detected%s: %s %s%s%s, %s %s.", basis(s), result(s, q[0]), with(s), p.armWords, differing(s, p), q[1], other)
+	return fmt.Sprintf("No difference detected%s: %s %s%s%s, %s %s.", shared(s)+basis(s), result(s, q[0]), with(s), p.armWords, differing(s, p), q[1], other)
 }
 
 // size is the interval of a difference that was detected, and whether it carries over to new tasks.
@@ -194,9 +211,9 @@ func size(s *analysis.Summary, c *analysis.Comparison) string {
 	case c.Borderline:
 		return text + ". This is borderline: the test finds a difference, but the interval still holds zero."
 	case c.Likely && s.Trusted:
-		return text + ", and some " + noun + " is likely on tasks like these."
+		return text + ".\nSome " + noun + " is likely on tasks like these."
 	}
-	return text + "; the run does not show that it carries over to other tasks."
+	return text + ".\nThe run does not show that it carries over to other tasks."
 }
 
 // couldMiss is the interval of a difference that was not detected. arm is the words for what would have made it.

@@ -49,7 +49,7 @@ func TestArmsAreNamedByWhatDiffers(t *testing.T) {
 		"Compared with m, big raised":                                     func(_, b *runner.Arm) { b.Model, b.Provider = "big", "other" },
 		"Compared with the a prompt, the b prompt raised":                 func(_, b *runner.Arm) { b.Template = tasks.Prompt{{Role: "user", Content: "?"}} },
 		"The b notice raised":                                             func(_, b *runner.Arm) { b.Notice = runner.Notice{Mode: runner.Upfront, Text: "."} },
-		"Compared with the a notice, using no notice raised":              func(a, _ *runner.Arm) { a.Notice = runner.Notice{Mode: runner.Upfront, Text: "."} },
+		"Compared with the a notice, using no budget notice raised":       func(a, _ *runner.Arm) { a.Notice = runner.Notice{Mode: runner.Upfront, Text: "."} },
 		"Compared with the default temperature, temperature 0.2 raised":   func(_, b *runner.Arm) { b.Temperature = new(0.2) },
 		"Compared with a, b (which differs in model and prompt) raised":   func(_, b *runner.Arm) { b.Model, b.System = "big", "Be brief." },
 		"Compared with a, b (which differs in agent) raised":              func(a, b *runner.Arm) { a.Agent, b.Agent = "./old", "./new" },
@@ -80,15 +80,16 @@ func TestTheOpeningSaysWhatToDo(t *testing.T) {
 	loss := func() *fakerun.Run { return fakerun.Of(slices.Concat(times(12, "+++ +++"), times(8, "+++ ---"))...) }
 	tie := func() *fakerun.Run { return fakerun.Of(times(30, "++- +-+")...) }
 	for want, run := range map[string]*fakerun.Run{
-		"1.0 s longer, and 1,000 cost $20.00 instead of $10.00. Use b if a correct answer is worth about $0.033 or more": gain(),
-		"Use b, which also costs no more.":                                 costing(gain(), "b", new(0.001)),
-		"one arm's cost is unknown. Use b, unless cost or speed":           costing(gain(), "b", nil),
-		"Keep a, which also costs no more.":                                loss(),
-		"Keep a if a correct answer is worth about $0.020 or more":         costing(loss(), "b", new(0.002)),
-		"Keep a, which costs less, unless a gain that large would matter.": tie(),
-		"Use b, which costs less, if you can accept a loss that large.":    costing(tie(), "b", new(0.001)),
-		"Keep a for now: nothing here shows that a switch is better.":      costing(tie(), "b", nil),
-		"Use a: that is the cheapest arm shown to be within 50 points":     gain().Ask(analysis.Question{Margin: 0.5}),
+		"1.0 s longer, and 1,000 cost $20.00 instead of $10.00. Use b if a correct answer on these tasks is worth over about $0.033": gain(),
+		"Use b, which also costs no more.":                                     costing(gain(), "b", new(0.01)),
+		"Use b, which also costs less.":                                        costing(gain(), "b", new(0.001)),
+		"one arm's cost is unknown. Use b, unless cost or speed":               costing(gain(), "b", nil),
+		"Keep a, which also costs less.":                                       loss(),
+		"Keep a if a correct answer on these tasks is worth over about $0.020": costing(loss(), "b", new(0.002)),
+		"Keep a, which costs less, unless a gain that large would matter.":     tie(),
+		"Use b, which costs less, if you can accept a loss that large.":        costing(tie(), "b", new(0.001)),
+		"Keep a for now: nothing here shows that a switch is better.":          costing(tie(), "b", nil),
+		"Use a: that is the cheapest shown to be within 50 points":             gain().Ask(analysis.Question{Margin: 0.5}),
 		"1,000 a month cost $20.00 instead of $10.00. Use b: at $1.00 a correct answer, that gains an estimated $290 a month.": gain().
 			Ask(analysis.Question{Volume: 1000, Value: 1}),
 		"Keep a: at $0.0010 a correct answer, a switch loses an estimated $0.0097 per request.": gain().Ask(analysis.Question{Value: 0.001}),
@@ -147,7 +148,7 @@ func TestWhatCouldHaveBeenMissedIsTheInterval(t *testing.T) {
 }
 
 func TestOnlyAGainOnManyTasksCarriesOver(t *testing.T) {
-	wantAll(t, opening(gain().Summary(t)), "some gain is likely on tasks like these")
+	wantAll(t, opening(gain().Summary(t)), "Some gain is likely on tasks like these")
 	two := fakerun.Of(times(2, "------ ++++++")...)
 	wantAll(t, opening(two.Summary(t)), "unlikely to be luck", "does not show that it carries over")
 }
@@ -171,7 +172,7 @@ func TestOneRoundNeitherHelpsNorHurts(t *testing.T) {
 
 func TestOneWordForOneThing(t *testing.T) {
 	// Flags, codes and ledger paths keep their spelling, and gates alone pass.
-	allowed := regexp.MustCompile(`pass --|--repeats|repeats_identical|pass-cost|PASS|never passes|it passes|for \w+ passes|repeating`)
+	allowed := regexp.MustCompile(`pass --|--repeats|repeats_identical|PASS|never passes|it passes|for \w+ passes|repeating`)
 	other := regexp.MustCompile(`(?i)\b(pass(es|ed)?|repeats?|solve[sd]?|right)\b`)
 	for _, e := range examples(t) {
 		for _, text := range []string{render(t, "text", e.Report), long(t, e.Report), render(t, "markdown", e.Report), render(t, "junit", e.Report)} {
@@ -229,7 +230,7 @@ func TestThePickIsInEveryFormat(t *testing.T) {
 	r := of(t, nineArms(200).Ask(analysis.Question{Volume: 2_000_000, Value: 0.5}))
 	for _, format := range []string{"text", "markdown", "junit"} {
 		wantAll(t, flat(strings.ReplaceAll(render(t, format, r), `\`, "")),
-			"Of 9 arms (3 models, 3 efforts), use gpt-5.4-mini/low: it is the cheapest arm shown to be within 5 points of the best on these tasks",
+			"Of 3 models at 3 efforts, use gpt-5.4-mini at low effort: the cheapest shown to be within 5 points of the best on these tasks",
 			"Cheaper, but still undecided: gpt-5.4-nano/low.", "$80,000", "your tasks resemble your traffic")
 	}
 	small := nineArms(16).Summary(t)

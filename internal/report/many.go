@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -21,7 +22,17 @@ func manyArms(s *analysis.Summary) (findings []Finding) {
 	var pick []Finding
 	tied := !anyDiffer(s) && (s.Pick == nil || !slices.ContainsFunc(s.Pick.Standings, func(a analysis.Standing) bool { return a.Status == analysis.WithinMargin }))
 	if s.Pick != nil && s.Trusted {
-		pick = []Finding{pickFinding(s, !tied)}
+		pick = []Finding{pickFinding(s, !tied && s.Baseline == nil)}
+	}
+	if pick != nil && s.Baseline == nil {
+		if f, overruled := overrule(s, favourite(s, tied)); overruled {
+			if same := withVerdict(s, analysis.NoDifference); !anyDiffer(s) && len(same) > 0 && (tied || len(s.Arms) <= roomyArms) {
+				f.Detail = sentences(f.Detail, tally(s), missedInAny(s, same))
+			} else if anyDiffer(s) && len(s.Arms) <= roomyArms {
+				f.Detail = sentences(f.Detail, tally(s))
+			}
+			return append([]Finding{f}, findings...)
+		}
 	}
 	switch {
 	case len(doubtful) == len(s.Comparisons):
@@ -37,6 +48,14 @@ func manyArms(s *analysis.Summary) (findings []Finding) {
 		pick[0].Detail = sentences(pick[0].Detail, tally(s))
 	}
 	return append(pick, findings...)
+}
+
+// favourite is the arm to advise by the margin and the verdicts alone, or nil.
+func favourite(s *analysis.Summary, tied bool) *analysis.Arm {
+	if tied {
+		return s.Arms[s.Comparisons[0].BaselineIndex]
+	}
+	return cmp.Or(picked(s), armNamed(s, s.Pick.Nearest))
 }
 
 // sound reports whether a comparison has a verdict that rests on no errors.
@@ -86,7 +105,8 @@ func missedInAny(s *analysis.Summary, tied []*analysis.Comparison) string {
 			lowest = "95% interval"
 		}
 	}
-	return couldMiss(s, widest, "a switch", lowest)
+	from := map[int]string{1: pairOf(s, tied[0]).armWords, 2: "switching to either"}[len(tied)]
+	return couldMiss(s, widest, cmp.Or(from, "any switch"), lowest)
 }
 
 func noneDiffer(s *analysis.Summary) Finding {
@@ -120,8 +140,12 @@ func noneDiffer(s *analysis.Summary) Finding {
 // againstEarlier is the opening of several arms that are each compared with an earlier run, with bad news first.
 func againstEarlier(s *analysis.Summary) (findings []Finding) {
 	changed := slices.Concat(withVerdict(s, analysis.Worse), withVerdict(s, analysis.Better))
+	toDo := "" // said once, in the first finding
+	if s.Trusted {
+		toDo = changeAdvice(s)
+	}
 	for _, c := range changed[:min(len(changed), spelledOut)] {
-		findings = append(findings, verdict(s, c, advice(s, c)))
+		findings = append(findings, verdict(s, c, take(&toDo)))
 	}
 	if rest := len(changed) - spelledOut; rest > 0 {
 		findings = append(findings, Finding{Headline: plain.Count(rest, "more arm") + " changed too, as the table shows."})
@@ -134,10 +158,7 @@ func againstEarlier(s *analysis.Summary) (findings []Finding) {
 	for _, c := range tied {
 		arms = append(arms, shortOf(s, c.Arm))
 	}
-	f := Finding{Headline: "No difference detected" + basis(s) + " between this run and the earlier one for " + few(arms, 3) + ".", Detail: missedInAny(s, tied)}
-	if s.Trusted && len(changed) == 0 {
-		f.advice = "Keep the change if you can accept a loss that large."
-		f.Detail = sentences(f.Detail, f.advice)
-	}
+	f := Finding{Headline: "No difference detected" + shared(s) + basis(s) + " between this run and the earlier one for " + few(arms, 3) + ".", Detail: missedInAny(s, tied)}
+	f.advice, f.Detail = toDo, sentences(f.Detail, toDo)
 	return append(findings, f)
 }

@@ -30,7 +30,7 @@ func take[T any](field *T) (value T) {
 // Phrases for an arm that lacks what another has.
 const (
 	noThinking = "no thinking"
-	noNotice   = "no notice"
+	noNotice   = "no budget notice"
 	noTools    = "no tools"
 	noSchema   = "no schema"
 )
@@ -40,11 +40,9 @@ var settings = []setting{
 	{"effort", func(a *runner.Arm) any { return take(&a.Effort) }, effortPhrase},
 	{"prompt", func(a *runner.Arm) any { return []any{take(&a.System), take(&a.Template)} },
 		func(a *analysis.Arm) string { return named(a, "prompt") }},
-	{"notice", func(a *runner.Arm) any { return take(&a.Notice) },
-		func(a *analysis.Arm) string { return namedOr(a, "notice", a.Notice.Mode != "") }},
+	{"notice", func(a *runner.Arm) any { return take(&a.Notice) }, noticePhrase},
 	{"temperature", func(a *runner.Arm) any { return take(&a.Temperature) }, temperaturePhrase},
-	{"tools", func(a *runner.Arm) any { return take(&a.Tools) },
-		func(a *analysis.Arm) string { return namedOr(a, "tools", len(a.Settings.Tools) > 0) }},
+	{"tools", func(a *runner.Arm) any { return take(&a.Tools) }, toolsPhrase},
 	{"schema", func(a *runner.Arm) any { return take(&a.Schema) },
 		func(a *analysis.Arm) string { return namedOr(a, "schema", a.Settings.Schema != nil) }},
 	{"agent", func(a *runner.Arm) any { return take(&a.Agent) }, nil},
@@ -186,7 +184,7 @@ func use(verb, phrase string) string {
 	case noThinking:
 		return "Leave thinking off"
 	case noNotice:
-		return "Give no notice"
+		return "Give no budget notice"
 	}
 	return verb + " " + phrase
 }
@@ -200,21 +198,29 @@ func differIn(arms []*analysis.Arm) string {
 	return plain.List(words)
 }
 
-// field says what three arms or more are: "3 models", or "9 arms (3 models, 3 efforts)".
+// field says what three arms or more are: "3 models", "3 models at 3 efforts", or "7 arms (3 models, 3 efforts)".
 func field(arms []*analysis.Arm) string {
 	all, found := plain.Count(len(arms), "arm"), differences(arms)
-	var counts []string
+	var counts, others []string
+	efforts, crossed := "", 1
 	for _, d := range found {
 		if strings.HasSuffix(d.word, "s") || d.word == "notice" { // having none is one of their values
 			return all + " that differ in " + differIn(arms)
 		}
-		counts = append(counts, plain.Count(d.values, d.word))
+		count := plain.Count(d.values, d.word)
+		if counts, crossed = append(counts, count), crossed*d.values; d.word == "effort" {
+			efforts = " at " + count
+		} else {
+			others = append(others, count)
+		}
 	}
 	switch {
 	case len(found) == 0:
 		return all
 	case len(found) == 1 && found[0].values == len(arms):
 		return counts[0]
+	case crossed == len(arms):
+		return strings.Join(others, " with ") + efforts
 	}
 	return all + " (" + strings.Join(counts, ", ") + ")"
 }

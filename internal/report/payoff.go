@@ -60,6 +60,9 @@ func payoffSection(s *analysis.Summary) section {
 		}
 	}
 	worked := slices.DeleteFunc(slices.Clone(s.Comparisons), func(c *analysis.Comparison) bool { return c.Payoff.Reason != "" })
+	if s.Run.Volume != nil && (s.Run.Value == nil || len(worked) == 0) {
+		say(monthWords(s), neutral)
+	}
 	switch {
 	case len(worked) == 0:
 	case len(s.Comparisons) == 1:
@@ -81,12 +84,44 @@ func payoffSection(s *analysis.Summary) section {
 		say("No net gain is given, since it takes two arms.", caution)
 	}
 	if len(worked) > 0 || s.Run.Volume != nil && slices.ContainsFunc(s.Arms, func(a *analysis.Arm) bool { return a.MonthlyCost != nil }) {
-		if len(sec.Parts) == 0 {
-			say(fmt.Sprintf("A month is %s. With --value, the report also says what each arm gains.", plain.Count(*s.Run.Volume, unit(s))), neutral)
+		if s.Run.Value == nil && len(worked) > 1 {
+			say("With --value, the report also says what each arm gains.", neutral)
 		}
 		say(familyNote(s, worked)+resembleNote+cacheNote(s), quiet)
 	}
 	return sec
+}
+
+// monthWords is what a month costs: in both arms of two, and in the cheapest and the dearest of more.
+func monthWords(s *analysis.Summary) string {
+	arms := slices.DeleteFunc(byCost(s.Arms), func(a *analysis.Arm) bool { return a.MonthlyCost == nil })
+	if len(arms) == 0 {
+		return "No monthly cost is given, since " + refusals[analysis.UnknownCost] + "."
+	}
+	cost := func(a *analysis.Arm) string {
+		switch len(s.Arms) {
+		case 1:
+			return monthlyCost(a)
+		case 2:
+			if len(s.Comparisons) == 1 {
+				return monthlyCost(a) + " " + with(s) + pairOf(s, s.Comparisons[0]).words(a)
+			}
+		}
+		return monthlyCost(a) + " with " + phrases(s.Arms)[a]
+	}
+	text := "A month of " + plain.Count(*s.Run.Volume, unit(s)) + " costs "
+	switch len(arms) {
+	case 1:
+		text += cost(arms[0])
+	case 2:
+		text += cost(arms[0]) + ", and " + cost(arms[1])
+	default:
+		text += "from " + cost(arms[0]) + " to " + cost(arms[len(arms)-1])
+	}
+	if unknown := len(s.Arms) - len(arms); unknown > 0 {
+		text += "; the cost of " + plain.Count(unknown, "arm") + " is unknown"
+	}
+	return text + "."
 }
 
 // familyNote explains an arm that is unclear although its own interval leaves out zero, if there is one.
@@ -118,7 +153,7 @@ func switchWords(s *analysis.Summary, c *analysis.Comparison) string {
 func netWords(s *analysis.Summary, c *analysis.Comparison) string {
 	net, per := netOf(s, c)
 	end := map[analysis.Worth]string{analysis.Pays: "so it pays", analysis.Loses: "so it loses money", analysis.Unclear: "so it may or may not pay"}[worth(c)]
-	return fmt.Sprintf("%s, the net gain from %s is %s %s%s (95%% interval %s to %s), %s.",
+	return fmt.Sprintf("%s, the net gain from %s is %s %s%s (95%% interval for new tasks: %s to %s), %s.",
 		capital(atValue(s)), switchWords(s, c), money(net.Value), per, basis(s), money(net.Interval[0]), money(net.Interval[1]), end)
 }
 
@@ -134,11 +169,11 @@ func breakEvenWords(s *analysis.Summary, c *analysis.Comparison) string {
 	switch {
 	case b.AtLeast == nil:
 	case b.AtMost != nil:
-		interval = " (95% interval " + money(*b.AtLeast) + " to " + money(*b.AtMost) + ")"
+		interval = " (95% interval for new tasks: " + money(*b.AtLeast) + " to " + money(*b.AtMost) + ")"
 	case *b.AtLeast > 0:
-		interval = " (95% interval: at least " + money(*b.AtLeast) + ")"
+		interval = " (95% interval for new tasks: at least " + money(*b.AtLeast) + ")"
 	default:
-		interval = " (95% interval: any value)"
+		interval = " (on new tasks it could be any amount)"
 	}
 	side := map[analysis.Trade]string{analysis.PaysAbove: "more", analysis.PaysBelow: "less"}[b.Case]
 	return fmt.Sprintf("%s breaks even when %s is worth %s%s, and gains when it is worth %s.", subject, valued(s), money(*b.Value), interval, side)
@@ -157,7 +192,7 @@ func netTable(s *analysis.Summary, worked []*analysis.Comparison) part {
 	}
 	table := newArmRows(byCost(arms))
 	table.column("net gain", func(a *analysis.Arm) string { return roughMoney(net(a).Value) })
-	table.column("95% interval", func(a *analysis.Arm) string {
+	table.column("95% for new tasks", func(a *analysis.Arm) string {
 		return roughMoney(net(a).Interval[0]) + " to " + roughMoney(net(a).Interval[1])
 	})
 	table.wordsColumn("", func(a *analysis.Arm) string { return string(worth(of[a])) })
@@ -168,9 +203,9 @@ func netTable(s *analysis.Summary, worked []*analysis.Comparison) part {
 		case analysis.PaysBelow:
 			return "under " + money(*b.Value)
 		case analysis.AlwaysPays:
-			return "any value"
+			return "always ahead"
 		}
-		return "never"
+		return "never ahead"
 	})
 	table.lesser = []string{"break-even"}
 	return table.part

@@ -68,7 +68,7 @@ func scoreRows(s *analysis.Summary, c *analysis.Comparison) [][]string {
 		return nil
 	}
 	if t.P == nil {
-		return [][]string{{"mean score", plain.Signed(100*t.Difference) + " points (descriptive: stopped early)"}}
+		return [][]string{{"mean score", plain.Signed(100*t.Difference) + " points (stopped early: decides nothing)"}}
 	}
 	p := plain.PValue(*t.P)
 	if t.AdjustedP != nil {

@@ -50,7 +50,17 @@ func armColumnsSection(s *analysis.Summary) section {
 	t.row("output tokens, mean", meanOutput)
 	t.row("cost per round", passCost)
 	t.monthly(s)
-	return section{Title: armsTitle(s), Parts: append([]part{t.part}, ceilingNote(s)...)}
+	parts := []part{t.part}
+	if anyNonSubmitter(s) {
+		parts = append(parts, paragraph(nonSubmitterNote+".", quiet))
+	}
+	return section{Title: armsTitle(s), Parts: append(parts, ceilingNote(s)...)}
+}
+
+const nonSubmitterNote = "Non-submitters gave no answer and count as wrong"
+
+func anyNonSubmitter(s *analysis.Summary) bool {
+	return slices.ContainsFunc(s.Arms, func(a *analysis.Arm) bool { return a.NonSubmitters > 0 })
 }
 
 func meanInput(a *analysis.Arm) string  { return plain.Maybe(a.MeanInput, plain.Round) }
@@ -115,7 +125,7 @@ func armRowsSection(s *analysis.Summary) section {
 	if s.Baseline != nil {
 		title = "Arms, with each p against the earlier run"
 	}
-	note := "Non-submitters count as wrong"
+	note := nonSubmitterNote
 	switch {
 	case s.Ended():
 		note += ". After an early stop, p decides nothing"
@@ -124,7 +134,7 @@ func armRowsSection(s *analysis.Summary) section {
 	case byScore(s):
 		note += ". Each p is for accuracy, which does not decide"
 	case len(s.Comparisons) > 1:
-		note += ", and each p allows for " + plain.Count(len(s.Comparisons), "comparison")
+		note += "; p allows for " + plain.Count(len(s.Comparisons), "comparison")
 	}
 	return section{Title: title, Parts: slices.Concat([]part{t.part, paragraph(note+".", quiet)}, ceilingNote(s)), spare: len(arms) > roomyArms && s.Baseline == nil && s.Run.Ceiling == nil}
 }

@@ -111,12 +111,16 @@ func flagsNote(s *analysis.Summary, proven bool) string {
 	return "Any one of these may be luck."
 }
 
-// taskFlag says whether c's arm helped or hurt a task, with a star if that is proven.
+// taskFlag says whether c's arm helped or hurt a task, with a star if that is proven. One round cannot show either.
 func taskFlag(t *analysis.Task, c *analysis.Comparison) (flag string) {
+	up, down := "helped", "hurt"
+	if t.Repeats == 1 {
+		up, down = "did better", "did worse"
+	}
 	if gain := t.Gain(c); gain > 0 {
-		flag = "helped"
+		flag = up
 	} else if gain < 0 {
-		flag = "hurt"
+		flag = down
 	}
 	if c.Proven[t] {
 		flag += "*"
@@ -129,9 +133,6 @@ func flags(s *analysis.Summary, t *analysis.Task) (string, tone) {
 	var words []string
 	for _, c := range s.Comparisons {
 		flag := taskFlag(t, c)
-		if t.Repeats == 1 {
-			flag = map[string]string{"helped": "higher", "hurt": "lower"}[flag]
-		}
 		if flag != "" && len(s.Comparisons) > 1 {
 			words = append(words, shortOf(s, c.Arm)+" "+flag)
 		} else if flag != "" {

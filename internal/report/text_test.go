@@ -102,7 +102,7 @@ func TestAGeneratedIDComesWithItsQuestion(t *testing.T) {
 	run := fakerun.Of("+ -").Each("", func(a *runner.Attempt) { a.Task = "t_ab5mmnia" })
 	run.Tasks[0].ID, run.Tasks[0].Question = "t_ab5mmnia", "Which\nday"+strings.Repeat(" is it", 40)
 	text := render(t, "text", of(t, run)) + long(t, of(t, run))
-	if fits(t, text); !regexp.MustCompile(`worse on 1: t_ab5mmnia Which day(?s:.*)t_ab5mmnia Which day is it.* 1/1 +0/1 +lower`).MatchString(text) {
+	if fits(t, text); !regexp.MustCompile(`worse on 1: t_ab5mmnia Which day(?s:.*)t_ab5mmnia Which day is it.* 1/1 +0/1 +did worse`).MatchString(text) {
 		t.Error(text)
 	}
 }

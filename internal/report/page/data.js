@@ -35,7 +35,7 @@ const armName = (arm) => el("span", `name ${arm.colour}`, arm.name);
 function result({ correct, others, flag }) {
   return [
     correct && el("span", "", correct),
-    flag && [" ", el("span", `flag ${flag.startsWith("hurt") ? "bad" : "good"}`, flag)],
+    flag && [" ", el("span", `flag ${/^(hurt|did worse)/.test(flag) ? "bad" : "good"}`, flag)],
     others && [correct && ", ", el("span", "", `${others} not compared`)],
   ].filter(Boolean);
 }

@@ -63,7 +63,7 @@ function drawRows(first, most) {
 
 function whyNone() {
   const arm = data.arms.find((a) => a.key === view.arm);
-  return arm && !arm.compared && ["helped", "hurt"].includes(view.show) ? ` Other arms help or hurt against ${arm.name}; choose one of those.` : "";
+  return arm && !arm.compared && ["helped", "hurt"].includes(view.show) ? ` Other arms are compared with ${arm.name}; choose one of those.` : "";
 }
 
 function showPage(page) {
