@@ -30,17 +30,18 @@ type proxied struct {
 	running context.Context         // ends the agent, and the requests that are still waiting
 	end     context.CancelCauseFunc // of running, with how the attempt ends
 
-	mu       sync.Mutex // guards the record, and all below
-	freed    *sync.Cond // of reserved
-	reserved int        // tokens of the ceiling that requests in flight may use
-	talks    agent.Conversations
-	turns    int          // answered in the main conversation
-	last     *model.Reply // of the main conversation, until its round is stored
-	asked    []string     // the models that requests have named
-	reached  bool         // one of them was the arm's
-	admitted int          // requests so far
-	faults   [2]setback   // the last of any request, and the last that the agent cannot have worked on without
-	refusal  string       // why we did not pass the last request on
+	mu        sync.Mutex // guards the record, and all below
+	freed     *sync.Cond // of reserved
+	reserved  int        // tokens of the ceiling that requests in flight may use
+	talks     agent.Conversations
+	turns     int          // answered in the main conversation
+	last      *model.Reply // of the main conversation, until its round is stored
+	asked     []string     // the models that requests have named
+	reached   bool         // one of them was the arm's
+	admitted  int          // requests so far
+	lastFault setback      // of any request
+	workFault setback      // of one that the agent needed for its work
+	refusal   string       // why we did not pass the last request on
 }
 
 // A setback is a request's fault that no later request has made good.
@@ -121,8 +122,8 @@ func (p *proxied) outcome(ctx context.Context, exit agent.Exit) error {
 
 // failedRequest is the ending that a failed request gives the attempt, or nil if none may have kept the agent from its work.
 func (p *proxied) failedRequest(exit agent.Exit) error {
-	fault := p.faults[1].Error
-	if last := p.faults[0].Error; fault == nil && last != nil && (!exit.Status.OK() || last.Kind.Retryable()) {
+	fault := p.workFault.Error
+	if last := p.lastFault.Error; fault == nil && last != nil && (!exit.Status.OK() || last.Kind.Retryable()) {
 		fault = last
 	}
 	switch {

@@ -21,12 +21,12 @@ type passage struct {
 	request  model.Request
 	turn     agent.Turn // has no conversation for another model than the arm's
 	number   int        // in the order of admission, from 1
-	tools    bool
-	asked    string // that other model
-	reserved int    // tokens of the ceiling
-	carried  int    // tokens of the conversation that the server keeps, and the request does not repeat
-	clamped  bool   // its cap is all that was left of the ceiling
-	refused  bool   // by Hooks.Hold, as under a spend cap
+	tools    bool       // it offers some
+	asked    string     // that other model
+	reserved int        // tokens of the ceiling
+	carried  int        // tokens of the conversation that the server keeps, and the request does not repeat
+	clamped  bool       // its cap is all that was left of the ceiling
+	refused  bool       // by Hooks.Hold, as under a spend cap
 }
 
 // main reports whether it is of the main conversation, by all that is known now. p.mu is held.
@@ -222,9 +222,9 @@ func (p *proxied) settle(g *passage, reply *model.Reply, err error) {
 	if !g.tools {
 		p.talks.Aside(reply)
 	}
-	for i, was := range p.faults {
+	for _, was := range []*setback{&p.lastFault, &p.workFault} {
 		if g.number > was.after && (g.tools || !was.tools) { // a title does not stand for the work that failed
-			p.faults[i] = setback{}
+			*was = setback{}
 		}
 	}
 	if g.main() {
@@ -238,10 +238,10 @@ func (p *proxied) settle(g *passage, reply *model.Reply, err error) {
 
 // setBack notes a request that has failed for good. p.mu is held.
 func (p *proxied) setBack(g *passage, fault *model.Error) {
-	p.faults[0] = setback{fault, p.admitted, g.tools}
+	p.lastFault = setback{fault, p.admitted, g.tools}
 	answered := p.last != nil && len(p.last.ToolCalls) == 0
 	if g.main() || !answered && (g.tools || g.asked == "" && p.turns == 0) {
-		p.faults[1] = p.faults[0]
+		p.workFault = p.lastFault
 	}
 	if g.main() && fault.Kind == model.Overflow {
 		g.turn.Overflow()

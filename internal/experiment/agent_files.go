@@ -11,7 +11,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"worthit/internal/agent"
 	"worthit/internal/gradercmd"
@@ -76,7 +75,7 @@ func (e *Experiment) setFolders(tests []string) (first *agent.Source, err error)
 		if err == nil && !known {
 			if source, err = agent.OpenSource(dir, hide); err == nil {
 				byDir[dir] = source
-				for _, name := range source.Newer(e.stored().Started.Add(time.Second)) { // the start is stored in whole seconds
+				for _, name := range source.Newer(e.began()) {
 					newer = append(newer, filepath.Join(dir, name))
 				}
 				for _, name := range source.Hidden {

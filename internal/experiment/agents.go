@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"worthit/internal/agent"
 	"worthit/internal/proc"
@@ -102,7 +101,7 @@ func (e *Experiment) warnOfEdits(arm runner.Arm, words []string) {
 				return fs.SkipAll
 			}
 			if info, err := entry.Info(); err == nil && filepath.Ext(name) == filepath.Ext(script) && name != filepath.Base(script) &&
-				info.ModTime().After(e.stored().Started.Add(time.Second)) { // the start is stored in whole seconds
+				info.ModTime().After(e.began()) {
 				edited = append(edited, name)
 			}
 			return nil

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"worthit/internal/analysis"
 	"worthit/internal/gradercmd"
@@ -46,6 +47,9 @@ func (e *Experiment) stored() ledger.Settings {
 	}
 	return *e.past.Run.Settings()
 }
+
+// began is a time by which the run that is being resumed had begun. Its start is stored in whole seconds.
+func (e *Experiment) began() time.Time { return e.stored().Started.Add(time.Second) }
 
 // keepCap takes the spend cap from the ledger when the user gives none.
 func (e *Experiment) keepCap() error {

@@ -150,7 +150,7 @@ func (e *Experiment) resumeWorkspace() (newer []string) {
 	if e.folder == nil || old.Workspace == "" || old.Workspace == now.Workspace {
 		return nil
 	}
-	survey, _ := e.folder.Survey(old.Started.Add(time.Second)) // the start is stored in whole seconds
+	survey, _ := e.folder.Survey(e.began())
 	if len(survey.Newer) == 0 {
 		return nil
 	}
