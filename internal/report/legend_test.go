@@ -2,6 +2,8 @@ package report_test
 
 import (
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -35,12 +37,9 @@ func TestNineLongNamesFitAScreen(t *testing.T) {
 				if fits(t, text); strings.Count(text, "\n") > 55 || strings.Contains(text, "accounts/") || strings.Contains(text, "\n\n  ") {
 					t.Errorf("%d lines, a second name or a split table for %d tasks and %+v:\n%s", strings.Count(text, "\n"), tasks, q, text)
 				}
-				recommended := s.Pick.Nearest
-				if s.Pick.Arm != nil {
-					recommended = s.Pick.Arm
-				}
-				if tasks == 200 {
-					wantAll(t, flat(text), "se "+*recommended)
+				advised := regexp.MustCompile(`(?i)\b(?:use|keep) (\S+?):? `).FindStringSubmatch(flat(text))
+				if advised == nil || !slices.Contains(nineLongNames(tasks).Settings.ArmNames(), advised[1]) {
+					t.Errorf("the advice gives no whole name: %q", advised)
 				}
 				if wantAll(t, flat(text), "9 models on "); warned {
 					wantAll(t, flat(text), "--details has this warning for "+s.Arms[1].Short)

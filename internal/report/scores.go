@@ -53,7 +53,7 @@ func byAccuracy(s *analysis.Summary, c *analysis.Comparison) string {
 	if !byScore(s) || c.AccuracyVerdict == nil {
 		return ""
 	}
-	return "By accuracy, " + clause(c.Arm, c.AccuracyVerdict) + "."
+	return "By accuracy, " + clause(shortOf(s, c.Arm), c.AccuracyVerdict) + "."
 }
 
 // possibleDrop is how far below zero an interval reaches. The plans' formula for what a run could miss is for accuracy.
