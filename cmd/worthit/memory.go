@@ -9,7 +9,7 @@ import (
 
 // By default a heap doubles between collections, which spends CPU on a small
 // run and memory on a large one. Here it may triple, but past memoryBudget it
-// grows by only two fifths.
+// grows by only three tenths.
 const (
 	smallHeapPercent = 200
 	memoryBudget     = 330e6
@@ -28,6 +28,6 @@ func paceCollector() {
 func limitMemory(budget int64) {
 	inUse := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/memory/classes/heap/stacks:bytes"}}
 	metrics.Read(inUse)
-	debug.SetMemoryLimit(max(budget, int64(inUse[0].Value.Uint64()+inUse[1].Value.Uint64())*7/5))
+	debug.SetMemoryLimit(max(budget, int64(inUse[0].Value.Uint64()+inUse[1].Value.Uint64())*13/10))
 	runtime.AddCleanup(new(*int), limitMemory, budget) // garbage at once, so the next collection calls it
 }
