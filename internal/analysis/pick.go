@@ -91,7 +91,7 @@ func (s *Summary) pickAmong(c contest) *Pick {
 	for i, arm := range c.candidates {
 		p.Standings = append(p.Standings, Standing{Arm: s.Arms[arm].Name, Figures: s.Arms[arm], Lead: leads[i]})
 	}
-	slices.SortStableFunc(p.Standings, func(a, b Standing) int { return cmp.Compare(costOrder(a.Figures), costOrder(b.Figures)) })
+	slices.SortStableFunc(p.Standings, func(a, b Standing) int { return CompareCost(a.Figures, b.Figures) })
 	p.name()
 	if p.list(); p.SmallestMargin != nil && !s.faultless {
 		s.planPick(p, c)

@@ -24,6 +24,7 @@ import (
 type Check struct {
 	argv    []string // with {here} filled in
 	here    string
+	inWord  *regexp.Regexp // finds a path under here in a longer word
 	timeout time.Duration
 	secrets secret.Set
 }
@@ -38,18 +39,11 @@ func NewCheck(commandLine, here string, timeout time.Duration, secrets secret.Se
 	for i, word := range argv {
 		argv[i] = strings.NewReplacer("{{here}}", "{{here}}", "{here}", here).Replace(word)
 	}
-	return &Check{argv, here, cmp.Or(timeout, defaultTimeout), secrets}, nil
+	inWord := regexp.MustCompile(regexp.QuoteMeta(here) + `[/\\][^\s'";&|<>()]+`)
+	return &Check{argv, here, inWord, cmp.Or(timeout, defaultTimeout), secrets}, nil
 }
 
-// Variables are the columns that the command names.
-func (c *Check) Variables() []string { return asPrompt(c.argv...).Variables() }
-
-func asPrompt(words ...string) (p tasks.Prompt) {
-	for _, word := range words {
-		p = append(p, tasks.Message{Content: word})
-	}
-	return p
-}
+func asPrompt(word string) tasks.Prompt { return tasks.Prompt{{Content: word}} }
 
 // Words is the command for a task. A value never becomes more than one word.
 func (c *Check) Words(task tasks.Task) (words []string) {
@@ -61,9 +55,8 @@ func (c *Check) Words(task tasks.Task) (words []string) {
 
 // Files returns the files and folders under here that the command names for a task, such as its hidden tests.
 func (c *Check) Files(task tasks.Task) (paths []string) {
-	inWord := regexp.MustCompile(regexp.QuoteMeta(c.here) + `[/\\][^\s'";&|<>()]+`)
 	for _, word := range c.Words(task) {
-		for _, path := range append(inWord.FindAllString(word, -1), word) {
+		for _, path := range append(c.inWord.FindAllString(word, -1), word) {
 			path, _, _ = strings.Cut(path, "::") // pytest names one test so
 			if _, err := os.Stat(path); err == nil && filepath.IsAbs(path) && strings.HasPrefix(path, c.here) {
 				paths = append(paths, filepath.Clean(path))
