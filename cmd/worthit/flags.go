@@ -22,6 +22,8 @@ type flagSet struct {
 	flags []*flag
 	group string  // for the flags added next
 	given []given // on the command line, in order
+
+	shortHelp string // what --help prints, if not the same as --help-all
 }
 
 type given struct{ name, value string }
@@ -40,10 +42,14 @@ func (f *flag) Set(value string) error { return f.parse(value) }
 func (f *flag) String() string         { return "" }
 func (f *flag) Type() string           { return f.arg }
 
+// helpAll is the flag that asks for every flag. No config file can set it, so it is not in flagSet.flags.
+const helpAll = "help-all"
+
 func newFlagSet() *flagSet {
 	set := pflag.NewFlagSet("", pflag.ContinueOnError)
 	set.SetOutput(io.Discard)
 	set.Usage = func() {}
+	set.Bool(helpAll, false, "")
 	return &flagSet{set: set, group: "Flags"}
 }
 
@@ -104,16 +110,21 @@ func (fs *flagSet) unknown(name, dashes, otherwise string) string {
 	for _, f := range fs.flags {
 		names = append(names, f.name)
 	}
+	if dashes != "" { // on the command line, not in a config file
+		names = append(names, "help", helpAll)
+	}
 	return suggest(name, names, dashes, otherwise)
 }
 
-// parse reads the command line and returns its other arguments. help is printed
-// before the flags when it is asked for.
+// parse reads the command line and returns its other arguments. help is the text
+// that --help-all prints before the flags.
 func (fs *flagSet) parse(args []string, w io.Writer, help string) ([]string, error) {
 	var bad error
 	err := fs.set.ParseAll(args, func(f *pflag.Flag, value string) error {
 		name, _, _ := strings.Cut(strings.TrimPrefix(value, "--"), "=")
-		if strings.HasPrefix(value, "--") && (fs.lookup(name) != nil || name == "help") {
+		if f.Name == helpAll {
+			fs.shortHelp, bad = "", pflag.ErrHelp
+		} else if strings.HasPrefix(value, "--") && (fs.set.Lookup(name) != nil || name == "help") {
 			bad = fmt.Errorf("--%s needs a value, and the next word is the flag --%s", f.Name, name)
 		} else if err := f.Value.Set(value); err != nil {
 			bad = fmt.Errorf("--%s: %w", f.Name, err)
@@ -122,7 +133,7 @@ func (fs *flagSet) parse(args []string, w io.Writer, help string) ([]string, err
 		return bad
 	})
 	if errors.Is(err, pflag.ErrHelp) {
-		fmt.Fprint(w, help, fs.help())
+		fmt.Fprint(w, cmp.Or(fs.shortHelp, help+fs.help()))
 	}
 	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
 		name := unknown.GetSpecifiedName()
@@ -130,26 +141,9 @@ func (fs *flagSet) parse(args []string, w io.Writer, help string) ([]string, err
 			name, _, _ = strings.Cut(short, "=")
 			return nil, fmt.Errorf("unknown flag -%s\nhint: %s", name, fs.unknown(name, "--", "flags start with two dashes"))
 		}
-		return nil, fmt.Errorf("unknown flag --%s\nhint: %s", name, fs.unknown(name, "--", "--help lists the flags"))
+		return nil, fmt.Errorf("unknown flag --%s\nhint: %s", name, fs.unknown(name, "--", "--help-all lists every flag"))
 	}
 	return fs.set.Args(), cmp.Or(bad, err)
-}
-
-func (fs *flagSet) help() string {
-	var groups []string
-	text := map[string]string{}
-	for _, f := range fs.flags {
-		if text[f.group] == "" {
-			groups = append(groups, f.group)
-		}
-		const column = 26
-		text[f.group] += plain.Wrap(f.usage, fmt.Sprintf("  %-*s ", column-3, "--"+f.name+" "+f.arg), strings.Repeat(" ", column))
-	}
-	help := ""
-	for _, group := range groups {
-		help += "\n" + group + ":\n" + text[group]
-	}
-	return help
 }
 
 // suggest offers the choice nearest to a mistyped word, if one is near.
@@ -239,7 +233,7 @@ func parseVolume(into *int) func(string) error {
 	return func(s string) error {
 		x := readAmount(s)
 		if x < 1 || x > min(1e12, math.MaxInt) || x != math.Trunc(x) || dottedThousands.MatchString(s) {
-			return fmt.Errorf("%q is not a whole number of requests from 1 to 1,000B\nhint: write it as 2M, 500k or 2,000,000", s)
+			return fmt.Errorf("%q is not a whole number of attempts from 1 to 1,000B\nhint: write it as 2M, 500k or 2,000,000", s)
 		}
 		*into = int(x)
 		return nil

@@ -48,6 +48,7 @@ func (a *app) grade(args []string) error {
 	var judged laterJudge
 	var pricesPath string
 	fs := newFlagSet()
+	fs.shortHelp = gradeShortHelp
 	fs.add("prefix", "TEXT", "the answer prefix of rows that name none", parseNonEmpty(&defaults.Prefix))
 	fs.add("strict-prefix", "", "a reply without the prefix is no answer", parseSwitch(&defaults.StrictPrefix))
 	addReplyFieldFlag(fs, &defaults.Field)

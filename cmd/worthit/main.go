@@ -80,12 +80,16 @@ func (a *app) dispatch(args []string) error {
 	case "--version", "version":
 		fmt.Fprintln(a.stdout, "worthit", buildVersion())
 		return nil
-	case "--help", "-h", "help":
-		if len(args) == 1 {
+	case "--help", "--help-all", "-h", "help":
+		if len(args) == 1 || strings.HasPrefix(args[1], "-") {
 			usage(a.stdout)
 			return nil
 		}
-		args = []string{args[1], "--help"}
+		help := "--help"
+		if slices.Contains(args, "--help-all") {
+			help = "--help-all"
+		}
+		args = []string{args[1], help}
 	}
 	var names []string
 	for _, c := range commands {
@@ -113,7 +117,7 @@ Commands:
 	for _, c := range commands {
 		fmt.Fprintf(w, "  %-7s %s\n", c.name, c.summary)
 	}
-	fmt.Fprint(w, "\n`worthit COMMAND --help` lists a command's flags; --version prints the version.\n")
+	fmt.Fprint(w, "\n`worthit COMMAND --help` shows a command's usual flags, and --help-all all of\nthem. `worthit --version` prints the version.\n")
 }
 
 func buildVersion() string {

@@ -35,11 +35,11 @@ type output struct {
 func (o *output) addFlags(fs *flagSet) {
 	o.format, fs.group = formatNames[0], "Report"
 	fs.add("format", "FORMAT", "for standard output: text (default), "+strings.Join(formatNames[1:], ", "), parseChoice(&o.format, formatNames...))
-	save := fs.add("save", "FILE", "also write "+strings.Join(extensions, " ")+"; may be repeated", appendTo(&o.saves))
+	save := fs.add("save", "FILE", "also write the report to FILE, in the format of its extension: "+strings.Join(extensions, " ")+"; may be repeated", appendTo(&o.saves))
 	save.many, save.path = true, true
 	fs.add("details", "", "the long report, with every figure", parseSwitch(&o.details))
-	fs.add("require", "RULE", "a gate: not-worse, better, within=POINTS, accuracy=PERCENT, score=MEAN, cost-ratio=X, round-cost=USD or p95=DURATION; "+
-		"ARM:RULE limits it to one arm; may be repeated", parseList(func(s string) error {
+	fs.add("require", "RULE", "a gate, which sets the exit status. Against the baseline: not-worse, better, within=POINTS or cost-ratio=X. "+
+		"For every arm: accuracy=PERCENT, score=MEAN, round-cost=USD or p95=DURATION. ARM:RULE limits it to one arm; may be repeated", parseList(func(s string) error {
 		rule, err := analysis.ParseRule(s)
 		o.review.Rules = append(o.review.Rules, rule)
 		return err
@@ -50,10 +50,10 @@ func (o *output) addFlags(fs *flagSet) {
 	})
 	fs.add("baseline", "LEDGER", "compare each arm with the same arm of an earlier run", parseNonEmpty(&o.review.Baseline)).path = true
 	fs.add("against", "ARM", "compare the other arms with this one (default the first)", parseNonEmpty(&o.review.Against))
-	fs.add("margin", "POINTS", "the smallest difference that matters: name the cheapest arm within it of the best "+
+	fs.add("margin", "POINTS", "the smallest difference that matters, where 90% to 85% is 5 points; the report names the cheapest arm within it of the best "+
 		"(default 5, with three arms or more)", parsePoints(&o.review.Margin))
 	fs.add("volume", "N", "attempts a month, such as 500k or 2M, for each arm's monthly cost; with tools or an agent, one attempt is several requests", parseVolume(&o.review.Volume))
-	fs.add("value", "USD", "what a correct answer is worth over a wrong one, for the net gain", parseDollars(&o.review.Value))
+	fs.add("value", "USD", "what a correct answer is worth over a wrong one, for each arm's net gain over the baseline", parseDollars(&o.review.Value))
 	fs.add("prices", "FILE", "your own rates, as CSV or LiteLLM's JSON", parseNonEmpty(&o.pricesPath)).path = true
 }
 

@@ -35,6 +35,7 @@ func (a *app) report(args []string) error {
 	taskOptions := tasks.Options{Notify: a.notify}
 	options := &out.review
 	fs := newFlagSet()
+	fs.shortHelp = reportShortHelp
 	out.addFlags(fs)
 	fs.add("misses", "", "list each miss with its truth, extracted answer and the end of its reply", parseSwitch(&out.misses))
 	fs.group = "Grading again"

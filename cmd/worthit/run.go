@@ -15,7 +15,9 @@ import (
 	"worthit/internal/report"
 )
 
-const runHelp = `Run an experiment, write its ledger, and print the report.
+const runHelp = `Run an experiment, write its ledger, and print the report. An arm is one set of
+settings, and the first arm is the baseline. An attempt is one task in one arm,
+once. The ledger is a file with every attempt, from which reports are made.
 
 Usage: worthit run [flags]
 
@@ -25,6 +27,9 @@ Examples:
   worthit run --model gpt-5.4-mini --tasks tickets.xlsx --prompt triage.txt
   worthit run --model demo --tasks trail --notice nudge
   worthit run --model demo --require better --save report.html
+
+Exit status: 0 done, 1 a --require fails, 2 bad input and nothing was spent,
+3 stopped or not to be trusted, 4 a --require is inconclusive, 130 interrupted.
 `
 
 func (a *app) run(args []string) error {

@@ -45,7 +45,7 @@ func (o *runOptions) SetJudge(setting config.Setting) error {
 func (fs *flagSet) Set(setting config.Setting, dir string) error {
 	f := fs.lookup(setting.Key)
 	if f == nil {
-		hint := fs.unknown(setting.Key, "", "the keys are the flags that run --help lists; see docs/config.md")
+		hint := fs.unknown(setting.Key, "", "the keys are the flags that `worthit run --help-all` lists")
 		if setting.Key == "api-key" {
 			hint = "keep the key in a variable, and name that with api_key_env"
 		}

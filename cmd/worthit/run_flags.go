@@ -38,79 +38,83 @@ const (
 
 func newRunOptions() *runOptions {
 	o := &runOptions{flagSet: newFlagSet()}
+	o.shortHelp = runShortHelp
 	s := &o.spec
 	s.Plan.Timeout, s.Plan.Retries = defaultTimeout, defaultRetries
 
-	o.group = "Most runs need only these"
+	o.group = "The experiment"
 	o.add("model", "NAME", "the model to ask, or demo for a simulated one; several, as in a,b, make arms", o.parseModels).list = true
 	o.add("tasks", "FILE|NAME", "JSONL, JSON, CSV, TSV, xlsx, Parquet or YAML, - for standard input, or a built-in set: starter, starter-zh, trail "+
 		"(default ./tasks.jsonl if there is one, else starter)", parseNonEmpty(&s.Tasks)).path = true
-	prompt := o.add("prompt", "FILE", "your own prompt, sent as it is, with {{column}} filled in from each task; several make arms", o.parsePrompt)
+	prompt := o.add("prompt", "FILE", "your own prompt, sent as it is, with {{column}} filled in from each task; repeat the flag to make an arm of each", o.parsePrompt)
 	prompt.many, prompt.path = true, true
 	o.add("repeats", "N", "the rounds to run: a round asks every task once in each arm (default 3)", parseCount(&s.Plan.Repeats, 1, 1_000_000))
 	o.add("efforts", "LIST", "reasoning efforts to compare, the baseline first; a number is a thinking budget in tokens, and unset sends no effort at all "+
 		"(default none,high, or the lowest effort where a model cannot stop thinking; unset with several models or prompts)",
 		parseList(appendTo(&s.Efforts))).many = true
-	o.add("max-cost", "USD", "cap the whole run's spend, resumes included", parsePositive(&s.MaxCost))
+	o.add("max-cost", "USD", "cap the whole run's spend, with its resumes and its judge; each shard has its own cap", parsePositive(&s.MaxCost))
+
+	o.add("config", "FILE", "a YAML file with any of these flags as its keys; it can also list arms that differ in any setting, "+
+		"and commands that the model may call; flags that you type win", parseNonEmpty(&o.config))
+	o.add("seed", "N", "fixes the order of attempts and the demo's draws; never sent to a provider (default 1)", o.parseSeed)
+	o.add("no-arm-check", "", "go on even if the replies show that the server ignores the thinking setting, or if two arms would send the same requests", parseSwitch(&s.NoArmCheck))
 
 	o.group = "Tasks"
 	o.add("limit", "N", "use only the first N tasks", parseCount(&s.Limit, 1, math.MaxInt32))
 	addTaskFlags(o.flagSet, &s.TaskOptions)
-	o.add("seed", "N", "fixes the order of attempts and the demo's draws; never sent to a provider (default 1)", o.parseSeed)
-	o.add("config", "FILE", "YAML with any of these flags, arms that differ in anything, and command tools", parseNonEmpty(&o.config))
 
 	addEndpointFlags(o.flagSet, &s.Base)
-	o.add("no-arm-check", "", "go on even if the arms evidently do not differ", parseSwitch(&s.NoArmCheck))
 
 	addPromptFlags(o.flagSet, &s.Base)
-	o.add("prefix", "TEXT", "starts the answer line (default Answer:, or 答案： for Chinese)", parseNonEmpty(&s.Plan.Prefix))
+	o.add("prefix", "TEXT", "the word that starts the last line of a reply, before its answer (default Answer:, or 答案： for Chinese)", parseNonEmpty(&s.Plan.Prefix))
 	o.add("strict-prefix", "", "a reply without the prefix is no answer", parseSwitch(&s.Plan.StrictPrefix))
-	o.add("grader-cmd", "COMMAND", "grade with your own program, run with no shell", parseNonEmpty(&s.GraderCmd))
+	o.add("grader-cmd", "COMMAND", "grade with your own program, run with no shell; it reads the task and the reply as JSON on standard input, and prints its verdict as JSON", parseNonEmpty(&s.GraderCmd))
 	addReplyFieldFlag(o.flagSet, &s.Plan.ReplyField)
 	addJudgeFlags(o.flagSet, s)
 
 	o.group = "Your own agent"
 	o.add("agent", "COMMAND", "run your program for each attempt, with the prompt on standard input; {prompt}, {model}, {base_url}, {here} "+
-		"and {tmp} are filled in; several make arms", o.parseAgent).many = true
-	o.add("check", "COMMAND", "then run this in its folder, with {{column}} and {here} filled in; exit 0 is correct", parseNonEmpty(&s.Check))
+		"and {tmp} are filled in; repeat the flag to make an arm of each", o.parseAgent).many = true
+	o.add("check", "COMMAND", "run this in the agent's folder when it has finished, with {{column}} and {here} filled in; exit status 0 means correct", parseNonEmpty(&s.Check))
 	addEnvFlag(o.flagSet, &s.Base)
 
 	o.group = "Budget notices and tools"
-	o.add("notice", "LIST", "compare control with these notices: upfront, countdown, nudge, placebo", parseList(o.parseNotice)).many = true
-	o.add("notice-text", "MODE=TEXT", "reword a notice; {ceiling} and {left} are filled in", appendTo(&s.NoticeTexts)).many = true
-	o.add("ceiling", "N|auto", "tokens that one attempt may spend; auto, the default with --notice, measures it", o.parseCeiling)
-	o.add("meter", "WHAT", "the ceiling counts output (default), or total with input", parseEither(&s.Plan.MeterInput, "output", "total"))
-	o.add("reserve", "N", "nudge when no more than N tokens are left (default measured, or 500)", parseCount(&s.Plan.Reserve, 1, mostTokens))
+	o.add("notice", "LIST", "compare a control arm with arms that are told of the ceiling: upfront (at the start), countdown (after each tool turn), "+
+		"nudge (once, near the end) or placebo (a notice with no budget in it)", parseList(o.parseNotice)).many = true
+	o.add("notice-text", "MODE=TEXT", "reword a notice; {ceiling} and {left} are filled in; may be repeated", appendTo(&s.NoticeTexts)).many = true
+	o.add("ceiling", "N|auto", "tokens that one attempt may spend; auto, the default with --notice, measures it with a pilot run", o.parseCeiling)
+	o.add("meter", "WHAT", "what the ceiling counts: output (default), or total to count input tokens too", parseEither(&s.Plan.MeterInput, "output", "total"))
+	o.add("reserve", "N", "nudge when no more than N tokens are left (default from the pilot run, or else 500)", parseCount(&s.Plan.Reserve, 1, mostTokens))
 	o.add("workspace", "DIR", "let the model list, read and search DIR, and use calc; an agent starts in a copy of it", parseNonEmpty(&s.Workspace)).path = true
-	o.add("max-turns", "N", "replies in one attempt (default 20, or no limit for an agent)", parseCount(&s.Plan.MaxTurns, 1, 500))
+	o.add("max-turns", "N", "the most replies in one attempt (default 20, or no limit for an agent)", parseCount(&s.Plan.MaxTurns, 1, 500))
 	addToolOutputFlag(o.flagSet, &s.Base)
 
 	o.group = "Pace and spend"
 	o.add("dry-run", "", "call nothing; show the requests and their likely cost", parseSwitch(&s.DryRun))
-	o.add("concurrency", "N", "attempts in flight (default 8, or 1 on llama.cpp and Ollama)", parseCount(&s.Plan.Concurrency, 1, 10_000))
+	o.add("concurrency", "N", "attempts to run at once (default 8, or 1 on llama.cpp and Ollama)", parseCount(&s.Plan.Concurrency, 1, 10_000))
 	o.add("rpm", "N", "at most N requests a minute", parsePositive(&s.Plan.RPM))
-	o.add("retries", "N", "further tries after a fault that may be brief (default 5)", parseCount(&s.Plan.Retries, 0, 1000))
+	o.add("retries", "N", "how often to try a request again after a fault that may be brief, such as a 503 (default 5)", parseCount(&s.Plan.Retries, 0, 1000))
 	o.add("stop-early", "", "stop once the result is clear; with --margin, also once any gain is shown to be under it, "+
-		"and stop calling arms that are out of the race", parseSwitch(&s.StopEarly))
-	o.add("timeout", "DURATION", "for one attempt's answered requests and tools, or its agent (default 10m)", o.parseTimeout)
-	o.add("shard", "I/N", "run only the I-th of N shares of the tasks, I from 1", o.parseShard)
+		"and stop calling arms that can no longer be picked", parseSwitch(&s.StopEarly))
+	o.add("timeout", "DURATION", "the time that one attempt or its agent may take, such as 90s, not counting failed tries and the waits after them (default 10m)", o.parseTimeout)
+	o.add("shard", "I/N", "run only the I-th of N shares of the tasks, such as 1/4; `worthit report` joins their ledgers", o.parseShard)
 
 	o.group = "Ledger"
-	o.add("out", "FILE", "where to write it (default a new file under results/)", parseText(&s.Out)).path = true
-	o.add("resume", "", "carry on from --out, or start it if there is none", parseSwitch(&s.Resume))
+	o.add("out", "FILE", "where to write the ledger (default a new file under results/)", parseText(&s.Out)).path = true
+	o.add("resume", "", "carry on from the ledger in --out, paying only for what is missing, or start it if there is none", parseSwitch(&s.Resume))
 	o.output.addFlags(o.flagSet)
 	return o
 }
 
 func addEndpointFlags(fs *flagSet, arm *experiment.ArmSpec) {
-	fs.group = "Where"
+	fs.group = "Where the model is"
 	fs.add("provider", "NAME", strings.Join(provider.Names(), ", ")+" (default the model's vendor)", parseNonEmpty(&arm.Provider))
 	fs.add("base-url", "URL", "any endpoint that is compatible with OpenAI or Anthropic", parseNonEmpty(&arm.BaseURL))
-	fs.add("api-key-env", "NAME", "the variable that holds the key", parseNonEmpty(&arm.KeyEnv))
+	fs.add("api-key-env", "NAME", "the environment variable that holds the key (default the provider's usual one, such as OPENAI_API_KEY)", parseNonEmpty(&arm.KeyEnv))
 	fs.add("header", "'NAME: VALUE'", "send a header; may be repeated", parseHeader(&arm.Header)).many = true
 	fs.add("api", "API", "chat, responses or messages (default messages for Anthropic, else chat where it will do)", parseChoice(&arm.API, provider.APIs()...))
 	fs.add("stream", "", "stream replies, and time the first visible token", parseSwitch(&arm.Stream))
-	fs.add("extra", "JSON", "further fields for every request, as an object", parseExtra(&arm.Extra)).many = true
+	fs.add("extra", "JSON", `more fields for every request, as in '{"top_p":0.9}'; may be repeated`, parseExtra(&arm.Extra)).many = true
 }
 
 func addPromptFlags(fs *flagSet, arm *experiment.ArmSpec) {
@@ -150,7 +154,7 @@ func addTagged[T any](fs *flagSet, settings *T) {
 }
 
 func addToolOutputFlag(fs *flagSet, arm *experiment.ArmSpec) {
-	fs.add("tool-output", "HOW", "what command tools return: raw (default) or digest", parseEither(&arm.Digest, "raw", "digest"))
+	fs.add("tool-output", "HOW", "what the model gets from a config's commands: raw output (default), or a digest of it", parseEither(&arm.Digest, "raw", "digest"))
 }
 
 func addEnvFlag(fs *flagSet, arm *experiment.ArmSpec) {

@@ -232,7 +232,7 @@ func (s *session) runAttempts(ctx context.Context, wanted func(runner.Key) bool)
 }
 
 // demoPace speeds the simulated model up for a run larger than the default
-// one, so that rehearsing any task file takes about as long.
+// one, so that its delays add up to about the same. The work on each attempt comes on top.
 func (e *Experiment) demoPace() float64 {
 	const waves = 16 * 2 * defaultRepeats / 8
 	attempts := len(e.plan.Tasks) * len(e.plan.Arms) * e.plan.Repeats
