@@ -85,7 +85,7 @@ func (c *Client) try(ctx, waiting context.Context, call *Call) (model.Reply, err
 		return model.Reply{}, ErrAbandoned
 	}
 	defer release()
-	if c.endpoint.enter(waiting, c.meter.pace(ctx)) != nil {
+	if c.endpoint.enter(waiting, c.meter.limiter(ctx)) != nil {
 		return model.Reply{}, ErrAbandoned
 	}
 	if !c.confirmed(call.Turn) {

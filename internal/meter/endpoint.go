@@ -67,10 +67,7 @@ func (e *endpoint) enter(ctx context.Context, rpm *rate.Limiter) error {
 		case <-ctx.Done():
 			return ctx.Err()
 		}
-		if rpm != nil {
-			_ = sleep(ctx, rpm.Reserve().Delay()) // ctx is checked next
-		}
-		if ctx.Err() == nil && e.pause() <= 0 {
+		if awaitTurn(ctx, rpm) == nil && e.pause() <= 0 {
 			return nil
 		}
 		e.mu.Lock()

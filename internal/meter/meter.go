@@ -55,17 +55,21 @@ func (m *Meter) SharePace(ctx context.Context) context.Context {
 	return context.WithValue(ctx, paceKey{}, m.rpm)
 }
 
-func (m *Meter) pace(ctx context.Context) *rate.Limiter {
+// Pace waits for the next of the run's requests a minute. Every call does so, and so may work that is not a call.
+func (m *Meter) Pace(ctx context.Context) error { return awaitTurn(ctx, m.limiter(ctx)) }
+
+// limiter is the one that [Meter.SharePace] put in the context, or else m's own.
+func (m *Meter) limiter(ctx context.Context) *rate.Limiter {
 	if shared, ok := ctx.Value(paceKey{}).(*rate.Limiter); ok {
 		return shared
 	}
 	return m.rpm
 }
 
-// Pace waits for the next of the run's requests a minute, for work that is not a call.
-func (m *Meter) Pace(ctx context.Context) error {
-	if m.rpm != nil {
-		_ = sleep(ctx, m.rpm.Reserve().Delay()) // ctx is checked next
+// awaitTurn waits until rpm, which may be nil, allows another request.
+func awaitTurn(ctx context.Context, rpm *rate.Limiter) error {
+	if rpm != nil {
+		_ = sleep(ctx, rpm.Reserve().Delay()) // ctx is checked next
 	}
 	return ctx.Err()
 }
