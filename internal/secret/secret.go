@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // Mask stands in for a secret.
@@ -184,7 +185,9 @@ func (s Set) RedactError(message string) string {
 }
 
 func redact(text string, secrets []string) string {
-	text = strings.ToValidUTF8(text, "\uFFFD")
+	if !utf8.ValidString(text) { // far quicker than ToValidUTF8 is to find that out
+		text = strings.ToValidUTF8(text, "\uFFFD")
+	}
 	for _, secret := range secrets {
 		text = strings.ReplaceAll(text, secret, Mask)
 	}

@@ -36,16 +36,18 @@ func (api) Collect(clock *wire.FirstToken, most int) wire.Collector {
 	return &stream{clock: clock, message: pieces{most: most}}
 }
 
-// A request is go-openai's, with room for the messages that its type cannot
-// hold, and with no "stream" unless it is true.
+// A request has the few fields that we set. go-openai's has no room for some of
+// our messages, always sends "stream", and takes several times as long to encode.
 type request struct {
-	openai.ChatCompletionRequest
-	Messages []any `json:"messages"`
-	Stream   bool  `json:"stream,omitempty"`
+	Model         string                `json:"model"`
+	Tools         []openai.Tool         `json:"tools,omitempty"`
+	StreamOptions *openai.StreamOptions `json:"stream_options,omitempty"`
+	Messages      []any                 `json:"messages"`
+	Stream        bool                  `json:"stream,omitempty"`
 }
 
-// An emptyMessage is sent with its content, which go-openai omits and servers demand.
-type emptyMessage struct {
+// A textMessage is sent with its content even when that is empty, as servers demand.
+type textMessage struct {
 	Role       string `json:"role"`
 	Content    string `json:"content"`
 	ToolCallID string `json:"tool_call_id,omitempty"`
@@ -85,7 +87,7 @@ func (a api) pdfPart(f model.File) part {
 
 // Encode implements [wire.Wire].
 func (a api) Encode(setup *model.Setup, messages []model.Message) ([]byte, error) {
-	r := request{ChatCompletionRequest: openai.ChatCompletionRequest{Model: setup.Model}, Stream: setup.Stream}
+	r := request{Model: setup.Model, Stream: setup.Stream}
 	if setup.Stream {
 		r.StreamOptions = &openai.StreamOptions{IncludeUsage: true}
 	}
@@ -95,10 +97,8 @@ func (a api) Encode(setup *model.Setup, messages []model.Message) ([]byte, error
 			r.Messages = append(r.Messages, jsontext.Value(m.Raw))
 		case len(m.Files) > 0:
 			r.Messages = append(r.Messages, partsMessage{m.Role, wire.Parts(m, imagePart, a.pdfPart, textPart)})
-		case m.Content == "":
-			r.Messages = append(r.Messages, emptyMessage{Role: m.Role, ToolCallID: m.ToolCallID})
 		default:
-			r.Messages = append(r.Messages, openai.ChatCompletionMessage{Role: m.Role, Content: m.Content, ToolCallID: m.ToolCallID})
+			r.Messages = append(r.Messages, textMessage{m.Role, m.Content, m.ToolCallID})
 		}
 	}
 	for _, t := range setup.Tools {
@@ -107,7 +107,7 @@ func (a api) Encode(setup *model.Setup, messages []model.Message) ([]byte, error
 	}
 	body, err := wire.Marshal(&r)
 	for i, t := range setup.Tools {
-		if t.Description == "" && err == nil { // go-openai omits that too
+		if t.Description == "" && err == nil { // go-openai omits an empty one
 			body, err = sjson.SetBytes(body, "tools."+strconv.Itoa(i)+".function.description", "")
 		}
 	}

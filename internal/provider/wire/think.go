@@ -44,7 +44,8 @@ const analysisChannel, finalChannel = "analysis", "assistantfinal"
 // that was cut, or that ends in a tool call, has no final channel.
 func SplitChannels(text string) (reasoning, final string, leaked bool) {
 	rest, opened := strings.CutPrefix(strings.TrimSpace(text), analysisChannel)
-	if i := strings.LastIndex(rest, finalChannel); i >= 0 {
+	if strings.Contains(rest, finalChannel) { // far quicker than LastIndex, on a reply that has none
+		i := strings.LastIndex(rest, finalChannel)
 		// The chat template may have written the first name. Then a name that stands apart is only talked about.
 		if opened || i == 0 || !strings.ContainsRune(" `'\"", rune(rest[i-1])) {
 			return rest[:i], rest[i+len(finalChannel):], true
