@@ -42,7 +42,7 @@ func readCases(t testing.TB, pattern string) (cases []writtenCase) {
 			case '=':
 				c.Answer = strings.Split(text, " ‖ ")
 			case '!':
-				c.Bare = true
+				c.PrefixNotAsked = true
 			case ':':
 				c.Labels = strings.Split(text, " ‖ ")
 			case '>':
@@ -74,7 +74,7 @@ func TestWrittenCases(t *testing.T) {
 		} else if v.NoAnswer {
 			got = '0'
 		}
-		if c.Bare && v.PrefixMissing {
+		if c.PrefixNotAsked && v.PrefixMissing {
 			t.Errorf("%s: %q misses a prefix that was not asked for", c.place, c.Reply)
 		}
 		if got != c.want && (c.want != '~' || v.Correct) {

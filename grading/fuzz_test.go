@@ -16,7 +16,7 @@ func FuzzGrade(f *testing.F) {
 	f.Fuzz(func(t *testing.T, reply, answer, question, prefix string) {
 		for _, method := range methods {
 			c := Case{Reply: reply, Question: question, Answer: []string{answer}, Prefix: prefix, Grader: method}
-			if c.Bare = len(reply)%2 == 1; c.Bare {
+			if c.PrefixNotAsked = len(reply)%2 == 1; c.PrefixNotAsked {
 				c.Labels, c.Calls = []string{answer, prefix, "other"}, []Call{{prefix, reply}}
 			}
 			if method == "tolerance" {

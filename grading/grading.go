@@ -44,10 +44,10 @@ type Case struct {
 
 	// Labels are all that a task of this kind may be answered with, as [Labels] finds them. They may be nil.
 	Labels []string
-	// Bare says that the model was not asked for an answer line, so the answer may stand anywhere in the reply.
-	Bare bool
-	// Field is the part of a JSON reply to grade, such as "label" or "result.items.0", or "" for the whole reply.
-	Field string
+	// PrefixNotAsked says that the model was not asked for an answer line, so the answer may stand anywhere in the reply.
+	PrefixNotAsked bool
+	// ReplyField is the part of a JSON reply to grade, such as "label" or "result.items.0", or "" for the whole reply.
+	ReplyField string
 	// Calls are the tools that the reply called. Only the call grader reads them.
 	Calls []Call
 }
@@ -55,10 +55,10 @@ type Case struct {
 // A Call is a model's request to run a tool. Arguments is as the model wrote it.
 type Call struct{ Name, Arguments string }
 
-// A Field is one part of a JSON truth, and whether the reply has it right.
+// A Field is one part of a JSON truth, and whether the reply has it correct.
 type Field struct {
-	Name  string
-	Right bool
+	Name    string
+	Correct bool
 }
 
 // Fields grades each field of the truth. It is nil unless the truth is an object that is graded as JSON.
@@ -88,7 +88,7 @@ type Verdict struct {
 	Reason string
 	// PrefixMissing means that the visible reply has no prefix in any case or
 	// emphasis. "The answer is" and \boxed{} are read, but are not prefixes.
-	// It is false where none is expected: with Bare, Field or the call grader.
+	// It is false where none is expected: with PrefixNotAsked, ReplyField or the call grader.
 	PrefixMissing bool
 	// Score is from 0 to 1, and counts only if Scored. The json grader gives its share of right fields.
 	Score  float64
@@ -139,7 +139,9 @@ func (c Case) grader() string {
 	return name
 }
 
-func (c Case) expectsPrefix() bool { return !c.Bare && c.Field == "" && c.Grader != "call" }
+func (c Case) expectsPrefix() bool {
+	return !c.PrefixNotAsked && c.ReplyField == "" && c.Grader != "call"
+}
 
 // Check reports whether Grader is known and Answer and Tolerance suit it. It ignores Reply.
 func Check(c Case) error {
@@ -169,8 +171,8 @@ func (c Case) grade() (r compare.Result, prefixed bool, err error) {
 		lacking = "nothing outside the think block"
 	case blank:
 		lacking = "empty reply"
-	case c.Field != "" && c.Grader != "call":
-		reply, lacking = extract.Field(reply, c.Prefix, c.Field, c.grader() == "json")
+	case c.ReplyField != "" && c.Grader != "call":
+		reply, lacking = extract.Field(reply, c.Prefix, c.ReplyField, c.grader() == "json")
 		reply = "Answer: " + reply // the field is the answer, as if it had been announced
 	}
 	if r, prefixed, err = c.compare(reply); lacking == "" && c.StrictPrefix && !prefixed && c.expectsPrefix() {
@@ -209,7 +211,7 @@ func (c Case) compare(reply string) (r compare.Result, prefixed bool, err error)
 		return structured.Grade(c.Grader, c.Answer, c.Question, reply, c.Prefix)
 	}
 	if err == nil {
-		r, prefixed = extract.Short(reply, c.Prefix, c.Bare, truths)
+		r, prefixed = extract.Short(reply, c.Prefix, c.PrefixNotAsked, truths)
 	}
 	return r, prefixed, err
 }

@@ -82,7 +82,7 @@ func TestLabelGiven(t *testing.T) {
 	} {
 		for _, truth := range labels {
 			for _, question := range []string{"", prompt} {
-				v := Grade(Case{Reply: reply, Question: question, Answer: []string{truth}, Labels: labels, Bare: true, StrictPrefix: true})
+				v := Grade(Case{Reply: reply, Question: question, Answer: []string{truth}, Labels: labels, PrefixNotAsked: true, StrictPrefix: true})
 				if v.Correct != (truth == want) || v.Label != want || v.PrefixMissing || want != "" && v.NoAnswer {
 					t.Errorf("%q against %q, prompt %t: %+v", reply, truth, question != "", v)
 				}

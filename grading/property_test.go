@@ -119,7 +119,7 @@ func TestSplicedRepliesGetAVerdict(t *testing.T) {
 	for range 20000 {
 		c := cases[rng.IntN(len(cases))].Case
 		c.Reply, c.Question, c.Answer = splice(c.Reply), splice(c.Question), []string{splice(c.Answer[0])}
-		if c.Bare = rng.IntN(3) == 0; c.Bare {
+		if c.PrefixNotAsked = rng.IntN(3) == 0; c.PrefixNotAsked {
 			c.Labels = []string{c.Answer[0], splice("billing")}
 		}
 		if v := Grade(c); v.Reason == "" || v.Correct && v.NoAnswer {
@@ -136,7 +136,7 @@ var hostile = []string{
 
 var hostileTruths = []Case{
 	{Answer: []string{"42"}}, {Answer: []string{"Paris"}}, {Answer: []string{"(x^2, 1)"}}, {Answer: []string{"2026-10-23"}}, {Answer: []string{"no"}},
-	{Answer: []string{"billing"}, Labels: []string{"billing", "a b"}, Bare: true},
+	{Answer: []string{"billing"}, Labels: []string{"billing", "a b"}, PrefixNotAsked: true},
 	{Answer: []string{"B"}, Question: "Which?\nA) 1\nB) x^2\nC) Paris"},
 	{Answer: []string{"a, 2"}, Grader: "set"}, {Answer: []string{`{"a": 1}`}, Grader: "json"},
 	{Answer: []string{"99"}, Grader: "contains"}, {Answer: []string{"a"}, Grader: "exact"},

@@ -83,12 +83,12 @@ func TestReplyField(t *testing.T) {
 		{"r.items.2", "", "x", `the reply's JSON has no field "r.items.2"`},
 		{"r.none", "", "x", `the field "r.none" is empty`},
 	} {
-		v := Grade(Case{Reply: reply, Field: tc.field, Grader: tc.grader, Answer: []string{tc.truth}, StrictPrefix: true})
+		v := Grade(Case{Reply: reply, ReplyField: tc.field, Grader: tc.grader, Answer: []string{tc.truth}, StrictPrefix: true})
 		if v.Reason != tc.reason || v.PrefixMissing || v.NoAnswer != strings.HasPrefix(tc.reason, "the ") {
 			t.Errorf("%+v: %+v", tc, v)
 		}
 	}
-	if v := Grade(Case{Reply: "Answer: refund", Field: "label", Answer: []string{"refund"}}); v != (Verdict{NoAnswer: true, Reason: "no valid JSON in the reply"}) {
+	if v := Grade(Case{Reply: "Answer: refund", ReplyField: "label", Answer: []string{"refund"}}); v != (Verdict{NoAnswer: true, Reason: "no valid JSON in the reply"}) {
 		t.Errorf("with no JSON: %+v", v)
 	}
 }

@@ -73,9 +73,9 @@ type Tier struct {
 	CacheWriteHour float64 `json:"cache_write_1h,omitzero"`
 }
 
-// Unconfirmed starts the name of a tier that a request asked for, when its response names none. The server may have
+// UnconfirmedPrefix starts the name of a tier that a request asked for, when its response names none. The server may have
 // honoured the request or ignored it.
-const Unconfirmed = "unconfirmed_"
+const UnconfirmedPrefix = "unconfirmed_"
 
 // IsStandardTier reports whether a service tier is the standard one, under any provider's name for it, or "".
 func IsStandardTier(serviceTier string) bool {

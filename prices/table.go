@@ -70,7 +70,7 @@ func (t *Table) At(rate Rate, serviceTier string) (Rate, bool) {
 		if rate.ServiceTier == "" {
 			return rate, true
 		}
-		if at, ok := rate.At(strings.TrimPrefix(serviceTier, Unconfirmed)); ok {
+		if at, ok := rate.At(strings.TrimPrefix(serviceTier, UnconfirmedPrefix)); ok {
 			return at, true
 		}
 	}

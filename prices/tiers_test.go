@@ -31,7 +31,7 @@ func TestAFileWithOneRateForAModel(t *testing.T) {
 	own := mustRead(t, "model,service_tier,input,output,effective\nplain,,2,2,\nflex,flex,9,9,\nflex,flex,1,1,2026-01-01\n"+
 		"both,,2,2,\nboth,flex,1,1,\ntwo,flex,9,9,\ntwo,priority,4,4,\ntwo,flex,1,1,2026-01-01\n", testDay)
 	for model, want := range map[string][4]float64{"plain": {2, 2, 2, 2}, "flex": {0, 1, 1, 0}, "both": {2, 1, 0, 0}, "two": {0, 1, 0, 4}} {
-		for i, tier := range []string{"", "flex", Unconfirmed + "flex", "priority"} {
+		for i, tier := range []string{"", "flex", UnconfirmedPrefix + "flex", "priority"} {
 			if got, ok := own.At(mustLookup(t, own, model), tier); got.Input != want[i] || ok != (want[i] > 0) {
 				t.Errorf("%s at %q: input %g, want %g", model, tier, got.Input, want[i])
 			}

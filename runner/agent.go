@@ -20,8 +20,8 @@ import (
 // ErrAgentFailed starts the reason of an attempt whose agent ended with a failure.
 var ErrAgentFailed = errors.New("the agent failed")
 
-// Input is what the agent of arm reads for task: the prompt as one text, without the notice that the proxy adds.
-func (p *Plan) Input(arm Arm, task tasks.Task) string {
+// AgentInput is what the agent of arm reads for task: the prompt as one text, without the notice that the proxy adds.
+func (p *Plan) AgentInput(arm Arm, task tasks.Task) string {
 	arm.Notice = Notice{}
 	messages := p.Prompt(arm, task)
 	parts, turns := make([]string, len(messages)), 0
@@ -67,7 +67,7 @@ func (a *attempt) delegate(ctx context.Context, arm *agentArm) (err error) {
 		a.fail(ctx, fmt.Errorf("task %q: %w\nhint: put its files back as they were, and resume", a.task.ID, err))
 		return err
 	}
-	start := agent.Start{Folder: folder, Prompt: a.secrets.RedactKeys(a.plan.Input(*a.arm, a.task)), Model: a.arm.Model, Secrets: a.secrets}
+	start := agent.Start{Folder: folder, Prompt: a.secrets.RedactKeys(a.plan.AgentInput(*a.arm, a.task)), Model: a.arm.Model, Secrets: a.secrets}
 	if a.arm.Model == "" {
 		err = a.runAlone(ctx, arm.program, start)
 	} else {
@@ -91,8 +91,8 @@ func (a *attempt) delegate(ctx context.Context, arm *agentArm) (err error) {
 
 // fill gives a fresh folder the plan's files and the task's own.
 func (a *attempt) fill(folder string) error {
-	if a.plan.Fill != nil {
-		if err := a.plan.Fill(a.task, folder); err != nil {
+	if a.plan.FillFolder != nil {
+		if err := a.plan.FillFolder(a.task, folder); err != nil {
 			return err
 		}
 	}

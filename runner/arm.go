@@ -72,8 +72,11 @@ func (a *Arm) RunsTools() bool {
 	return slices.ContainsFunc(a.Tools, func(t Tool) bool { return t.Call != nil })
 }
 
+// BehindProxy reports whether the arm is an agent with a Model, whose requests go through the proxy.
+func (a *Arm) BehindProxy() bool { return a.Agent != "" && a.Model != "" }
+
 // TakesTurns reports whether an attempt may take several requests, so that a notice can come between two.
-func (a *Arm) TakesTurns() bool { return a.RunsTools() || a.Agent != "" && a.Model != "" }
+func (a *Arm) TakesTurns() bool { return a.RunsTools() || a.BehindProxy() }
 
 // A Notice is what an arm is told about the ceiling. The zero value tells nothing.
 type Notice struct {
@@ -92,6 +95,9 @@ const (
 	Countdown NoticeMode = "countdown" // after every tool turn
 	Nudge     NoticeMode = "nudge"     // once, when no more than Plan.Reserve is left
 )
+
+// endsSystem reports whether the notice is given at the end of the system message.
+func (m NoticeMode) endsSystem() bool { return m == Upfront || m == Placebo }
 
 // A Tool is a function that the model may call during an attempt.
 type Tool struct {

@@ -23,7 +23,7 @@ func (p *Plan) Grade(ctx context.Context, task tasks.Task, a *Attempt) {
 	if i := slices.IndexFunc(p.Arms, func(arm Arm) bool { return arm.Name == a.Arm }); i >= 0 {
 		arm = p.Arms[i]
 	}
-	c := p.Case(arm, task)
+	c := p.GradingCase(arm, task)
 	switch a.Outcome {
 	case CutOff, Refused, TurnLimit, Timeout, Error:
 		a.Fields = fieldsOf(c)
@@ -35,8 +35,8 @@ func (p *Plan) Grade(ctx context.Context, task tasks.Task, a *Attempt) {
 		}
 		return
 	}
-	if c.Reply = a.Reply; c.Field != "" && !strings.Contains(grading.Visible(a.Reply), `":`) && !p.AsksForJSON(arm, task) {
-		c.Field = "" // an arm that asks for plain text may be compared with one that asks for JSON
+	if c.Reply = a.Reply; c.ReplyField != "" && !strings.Contains(grading.Visible(a.Reply), `":`) && !p.AsksForJSON(arm, task) {
+		c.ReplyField = "" // an arm that asks for plain text may be compared with one that asks for JSON
 	}
 	if gradesCalls(task) && len(a.Rounds) > 0 {
 		for _, call := range a.Rounds[0].Calls {
@@ -106,20 +106,20 @@ func fieldsOf(c grading.Case) map[string]bool {
 	}
 	right := make(map[string]bool, len(fields))
 	for _, f := range fields {
-		right[f.Name] = f.Right
+		right[f.Name] = f.Correct
 	}
 	return right
 }
 
-// Case is what the built-in graders know of an attempt at task in arm, but for its reply.
+// GradingCase is what the built-in graders know of an attempt at task in arm, but for its reply.
 // Of the user's own prompt they get the instructions and the last question, without any worked examples.
-func (p *Plan) Case(arm Arm, task tasks.Task) grading.Case {
+func (p *Plan) GradingCase(arm Arm, task tasks.Task) grading.Case {
 	c := grading.Case{
 		Question: task.Question, Answer: task.Answer, Grader: task.Grader, Tolerance: task.Tolerance,
-		Prefix: p.Prefix, StrictPrefix: p.StrictPrefix, Labels: p.Labels, Field: p.ReplyField,
+		Prefix: p.Prefix, StrictPrefix: p.StrictPrefix, Labels: p.Labels, ReplyField: p.ReplyField,
 	}
-	ownLine := p.StrictPrefix && arm.Schema == nil && p.NamesPrefix(arm, task) // the user's own prompt asks for it
-	c.Bare = !ownLine && !p.asksForLine(&arm, task)
+	ownLine := p.StrictPrefix && arm.Schema == nil && p.AsksForPrefix(arm, task) // the user's own prompt asks for it
+	c.PrefixNotAsked = !ownLine && !p.asksForLine(&arm, task)
 	if arm.Template != nil {
 		var system []string
 		for _, m := range arm.Template.Fill(task) {
@@ -144,7 +144,7 @@ func (p *Plan) FindLabels(all iter.Seq[tasks.Task]) (labels []string) {
 		}
 		found := grading.Labels(func(yield func(grading.Case) bool) {
 			for task := range all {
-				if len(task.Answer) > 0 && (p.Prose == nil || !p.Prose(task)) && !yield(p.Case(arm, task)) {
+				if len(task.Answer) > 0 && (p.Prose == nil || !p.Prose(task)) && !yield(p.GradingCase(arm, task)) {
 					return
 				}
 			}

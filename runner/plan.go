@@ -40,12 +40,12 @@ type Plan struct {
 	// no answer line is asked for. It may be nil.
 	Prose func(tasks.Task) bool
 
-	// These are for arms with an Agent, and may be left out. Fill puts in an agent's
+	// These are for arms with an Agent, and may be left out. FillFolder puts in an agent's
 	// fresh folder what it starts with. Check grades that folder once the agent has
 	// ended, in place of any other grader; its error stops the run.
-	Here  string // what {here} stands for; "" for the current folder
-	Fill  func(task tasks.Task, folder string) error
-	Check func(ctx context.Context, task tasks.Task, folder, reply string) (grading.Verdict, error)
+	Here       string // what {here} stands for; "" for the current folder
+	FillFolder func(task tasks.Task, folder string) error
+	Check      func(ctx context.Context, task tasks.Task, folder, reply string) (grading.Verdict, error)
 
 	Ceiling    int           // tokens that one attempt may spend; 0 for no limit
 	MeterInput bool          // the ceiling counts input tokens as well as output
@@ -100,7 +100,7 @@ func (p *Plan) check() error {
 		if p.Check != nil && a.Agent == "" {
 			return fmt.Errorf("arm %q has no Agent, and so no folder for the Check", a.Name)
 		}
-		if a.Agent != "" && a.Model == "" && (p.Ceiling > 0 || a.Effort != "" || a.Notice.Mode != "") {
+		if a.Agent != "" && !a.BehindProxy() && (p.Ceiling > 0 || a.Effort != "" || a.Notice.Mode != "") {
 			return fmt.Errorf("the agent of arm %q has no Model, and so no proxy to apply an effort, a notice or a ceiling", a.Name)
 		}
 		if t := a.Temperature; t != nil && *t < 0 {

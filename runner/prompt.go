@@ -34,7 +34,7 @@ func (p *Plan) Prompt(arm Arm, task tasks.Task) []tasks.Message {
 	if p.asksForLine(&arm, task) {
 		system = append(system, p.instruction(task))
 	}
-	if mode := arm.Notice.Mode; mode == Upfront || mode == Placebo {
+	if arm.Notice.Mode.endsSystem() {
 		system = append(system, p.noticeText(arm.Notice, 0))
 	}
 	if system = slices.DeleteFunc(system, func(s string) bool { return s == "" }); len(system) == 0 {
@@ -61,8 +61,8 @@ func (p *Plan) AsksForJSON(arm Arm, task tasks.Task) bool {
 	return arm.Schema != nil || arm.Extra["response_format"] != nil || p.mentions(arm, task, "json", `":`)
 }
 
-// NamesPrefix reports whether an attempt at task in arm is told of the answer line, by the plan or by the user's own words.
-func (p *Plan) NamesPrefix(arm Arm, task tasks.Task) bool {
+// AsksForPrefix reports whether an attempt at task in arm is told of the answer line, by the plan or by the user's own words.
+func (p *Plan) AsksForPrefix(arm Arm, task tasks.Task) bool {
 	return p.asksForLine(&arm, task) || p.mentions(arm, task, "answer:", "答案：", "答案:")
 }
 
@@ -102,8 +102,8 @@ func (p *Plan) noticeText(n Notice, spent int) string {
 	).Replace(n.Text)
 }
 
-// Offered returns the tools that the model is told of in an attempt at task in arm.
-func (p *Plan) Offered(arm Arm, task tasks.Task) []tasks.Tool {
+// OfferedTools returns the tools that the model is told of in an attempt at task in arm.
+func (p *Plan) OfferedTools(arm Arm, task tasks.Task) []tasks.Tool {
 	if gradesCalls(task) && len(task.Tools) > 0 {
 		return task.Tools
 	}

@@ -112,7 +112,7 @@ func (p *proxied) outcome(ctx context.Context, exit agent.Exit) error {
 		return &ending{Error, p.failure(exit) + p.refused()}
 	case failure != nil && !slices.ContainsFunc(p.record.Requests, func(r Request) bool { return r.Status == Answered }):
 		return failure
-	case failure == nil && p.turns == 0 && (p.arm.Notice.Mode == Upfront || p.arm.Notice.Mode == Placebo):
+	case failure == nil && p.turns == 0 && p.arm.Notice.Mode.endsSystem():
 		p.record.Bypassed = true
 		return &ending{Error, "no answered request offered tools or held the task's question, so there was no main conversation to give the notice"}
 	}
@@ -139,7 +139,7 @@ func (p *proxied) failedRequest(exit agent.Exit) error {
 // bypass says what came through the proxy, in place of a request to the arm's model.
 func (p *proxied) bypass() string {
 	if len(p.asked) > 0 {
-		return fmt.Sprintf("the agent asked for %s, and never for %s", plain.Clip(plain.Line(plain.List(p.asked)), 200), p.arm.Model) + p.refused()
+		return fmt.Sprintf("the agent asked for %s, and never for %s", plain.Clip(plain.List(p.asked), 200), p.arm.Model) + p.refused()
 	}
 	return "no request of the agent's came through the proxy" + p.refused()
 }

@@ -159,7 +159,7 @@ func (p *proxied) notify(g *passage, r *agent.Request) error {
 		}
 	}
 	var system, notice string
-	if mode := p.arm.Notice.Mode; mode == Upfront || mode == Placebo {
+	if p.arm.Notice.Mode.endsSystem() {
 		system = p.secrets.RedactKeys(p.plan.noticeText(p.arm.Notice, 0))
 	}
 	if g.turn.Main && p.last != nil {
@@ -184,7 +184,7 @@ func (p *proxied) note(g *passage, try meter.Try) {
 	}
 	p.watch.Change(0, -1, lost)
 	request := newRequest(g.request.Turn, try)
-	request.Asked, request.Error, request.OverCap = g.asked, p.door.Redact(request.Error), request.OverCap && g.reserved > 0
+	request.AskedModel, request.Error, request.OverCap = g.asked, p.door.Redact(request.Error), request.OverCap && g.reserved > 0
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	request.Side = !g.main()

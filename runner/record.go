@@ -131,8 +131,8 @@ type Request struct {
 	OverCap      bool    `json:"over_cap,omitzero"`       // the server evidently ignored that cap
 	LatencyMS    float64 `json:"latency_ms"`
 
-	Side  bool   `json:"side,omitzero"`   // an agent's request outside its main conversation, whose next turn is Turn
-	Asked string `json:"asked,omitempty"` // the model that it asked for, where that is not the arm's
+	Side       bool   `json:"side,omitzero"`   // an agent's request outside its main conversation, whose next turn is Turn
+	AskedModel string `json:"asked,omitempty"` // the model that it asked for, where that is not the arm's
 
 	Usage *prices.Usage `json:"usage"` // nil when the server reported none
 
@@ -147,7 +147,7 @@ type Request struct {
 // or a rate for the model it changes nothing. If rates has the model's standard rate and
 // other tiers, but not that one, the cost becomes unknown, unless the provider reported it.
 func (r *Request) Reprice(rates *prices.Table, requested string) {
-	cost, listed := meter.Price(rates, r.Usage, r.Model, cmp.Or(r.Asked, requested))
+	cost, listed := meter.Price(rates, r.Usage, r.Model, cmp.Or(r.AskedModel, requested))
 	if listed && r.Usage != nil && r.PricedBy != PricedByProvider {
 		r.CostUSD, r.PricedBy, r.CacheSavingUSD, r.AnyTier = nil, "", 0, false
 	}

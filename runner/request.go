@@ -29,9 +29,9 @@ func (p *Plan) Preview(arm Arm) (Preview, error) {
 	return Preview{secrets.RedactKeys(url), secrets.RedactJSON("", body), client.Caveat()}, err
 }
 
-// Body returns the whole first request of an attempt at task in arm, with no
+// RequestBody returns the whole first request of an attempt at task in arm, with no
 // key in it, and a short note in place of each file's content. It makes no call.
-func (p *Plan) Body(arm Arm, task tasks.Task) (json.RawMessage, error) {
+func (p *Plan) RequestBody(arm Arm, task tasks.Task) (json.RawMessage, error) {
 	client, err := provider.New(arm.setup(), nil)
 	if err != nil {
 		return nil, err
@@ -64,7 +64,7 @@ func (p *Plan) opening(arm Arm, task tasks.Task, secrets secret.Set) (model.Requ
 		request.Messages[last].Files = append(request.Messages[last].Files, model.File{Name: file.Name, Type: file.Type, Data: data})
 	}
 	if gradesCalls(task) {
-		for _, t := range p.Offered(arm, task) {
+		for _, t := range p.OfferedTools(arm, task) {
 			request.Tools = append(request.Tools, redactTool(model.Tool(t), secrets))
 		}
 	}

@@ -142,7 +142,7 @@ func (p *Plan) meter(secrets secret.Set) *meter.Meter {
 const parallelRequests = 4
 
 func (p *Plan) proxies() bool {
-	return slices.ContainsFunc(p.Arms, func(a Arm) bool { return a.Agent != "" && a.Model != "" })
+	return slices.ContainsFunc(p.Arms, func(a Arm) bool { return a.BehindProxy() })
 }
 
 // connect opens the model of each arm, behind the run's one meter.
@@ -156,7 +156,7 @@ func (r *run) connect(source model.Source) error {
 		if r.secrets.HasKey(string(setup.Schema)) {
 			setup.Schema = r.secrets.RedactJSON("", setup.Schema)
 		}
-		if arm.Agent == "" || arm.Model != "" {
+		if arm.Agent == "" || arm.BehindProxy() {
 			opened, err := source.Open(setup)
 			if err != nil {
 				return fmt.Errorf("arm %s: %w", arm.Name, err)

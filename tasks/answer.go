@@ -22,7 +22,7 @@ func (r *reader) readAnswer(row *table.Row, s *shape, t *Task, reply string) {
 		v = table.Value{} // the chat's own last message is the surer truth
 	}
 	switch {
-	case t.Grader == "call" && r.Rules != 1:
+	case t.Grader == "call" && !r.FirstReleaseRules:
 		t.Tools = readTools(row, s)
 		t.Answer = readCalls(row, v, t.Tools)
 	case s.truths != nil && reply == "":
@@ -45,7 +45,7 @@ func (r *reader) readAnswer(row *table.Row, s *shape, t *Task, reply string) {
 	default:
 		r.failAbsent(row, r.answer, v)
 	}
-	if len(r.Variables) == 0 && !s.marked && !s.doubted {
+	if len(r.variables) == 0 && !s.marked && !s.doubted {
 		r.answer.remarkOnUnread(row, v, otherAnswerNames, unreadTruth)
 	}
 	row.Fail(grading.Check(grading.Case{Question: t.Question, Answer: t.Answer, Grader: t.Grader, Tolerance: t.Tolerance}))

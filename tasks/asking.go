@@ -21,7 +21,7 @@ func (r *reader) warnOfHeading(row *table.Row) {
 	const unseen = "the model will not see %s, which stands outside the rows; if the model should see it, "
 	note := func(name, text string) {
 		switch {
-		case r.PromptOnly:
+		case r.promptOnly:
 		case isOneOf(name, outerTemplates...), isOneOf(name, "prompt") && (strings.Contains(text, "{{") || isURL(text)):
 			r.warn(row, unseen+"put each prompt's text in a --prompt file", table.Quote(name))
 		case isPhrase(text) && (isOneOf(name, outerInstructions...) || isOneOf(name, contextNames...) || r.roleOf(name).context):

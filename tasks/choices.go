@@ -20,7 +20,7 @@ func (r *reader) readChoices(row *table.Row, s *shape, t *Task) {
 	if options == nil {
 		options = readOptions(row, s.choices)
 	}
-	if len(options) == 0 && r.Rules != 1 {
+	if len(options) == 0 && !r.FirstReleaseRules {
 		r.requireAllListed(row, s, t)
 	}
 	if len(options) > len(letters) {
@@ -42,7 +42,7 @@ func (r *reader) readChoices(row *table.Row, s *shape, t *Task) {
 		return // the truth is the grader's to read
 	}
 	quoted := truth.Kind == table.String && !truth.Cell()
-	if len(t.Answer) == 1 && r.Rules != 1 && t.Grader != "exact" && namedOptions(t.Answer[0], options, quoted) == noOption {
+	if len(t.Answer) == 1 && !r.FirstReleaseRules && t.Grader != "exact" && namedOptions(t.Answer[0], options, quoted) == noOption {
 		labels := splitLabels(t.Answer[0])
 		if labels != nil && !isRanking(labels, len(options), stem) && !slices.ContainsFunc(labels, func(l string) bool { return namedOptions(l, options, false) == noOption }) {
 			t.Answer, quoted = labels, false
@@ -262,7 +262,7 @@ func (r *reader) resolveChoices() error {
 		*p.truth = letters[chosen : chosen+1] // the grader finds its text in the question
 	}
 	for _, p := range r.picks {
-		if r.Rules != 1 {
+		if !r.FirstReleaseRules {
 			r.requireAll(&r.tasks[p.task], p.line)
 		}
 	}

@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 )
 
-// MaxFileBytes is the most that the files of one task may hold together.
-const MaxFileBytes = 20 << 20
+// maxFileBytes is the most that the files of one task may hold together.
+const maxFileBytes = 20 << 20
 
 // A File is an image or a PDF that is sent with a task.
 type File struct {
@@ -29,7 +29,7 @@ func (f File) Read() ([]byte, error) {
 		return nil, err
 	}
 	defer func() { _ = opened.Close() }()
-	data, err := io.ReadAll(io.LimitReader(opened, MaxFileBytes+1))
+	data, err := io.ReadAll(io.LimitReader(opened, maxFileBytes+1))
 	if sum := sha256.Sum256(data); err == nil && hex.EncodeToString(sum[:]) != f.SHA256 {
 		return nil, fmt.Errorf("%s has changed since the tasks were read", f.Name)
 	}

@@ -68,8 +68,8 @@ func (f *folder) file(name string) (file File, err error) {
 		return file, fmt.Errorf("the file %s is not inside the task file's folder\nhint: copy it into %s, and give its name from there", table.Quote(name), f.dir)
 	case !info.Mode().IsRegular():
 		return file, fmt.Errorf("%s is not a file\nhint: list each file by its name", table.Quote(name))
-	case info.Size() > MaxFileBytes:
-		return file, fmt.Errorf("the file %s is over the limit of %d MiB a task\nhint: make it smaller", table.Quote(name), MaxFileBytes>>20)
+	case info.Size() > maxFileBytes:
+		return file, fmt.Errorf("the file %s is over the limit of %d MiB a task\nhint: make it smaller", table.Quote(name), maxFileBytes>>20)
 	}
 	if file, err = f.describe(name); err == nil {
 		f.files[name] = file
@@ -89,7 +89,7 @@ func (f *folder) describe(name string) (File, error) {
 	if err == nil && !slices.Contains(fileTypes, kind) {
 		return File{}, fmt.Errorf("the file %s is not an image or a PDF\nhint: %s", table.Quote(name), onlyMedia)
 	}
-	rest, copyErr := io.Copy(hash, io.LimitReader(opened, MaxFileBytes))
+	rest, copyErr := io.Copy(hash, io.LimitReader(opened, maxFileBytes))
 	return File{Name: name, SHA256: hex.EncodeToString(hash.Sum(nil)), Type: kind, Size: int64(len(head)) + rest, Dir: f.dir}, cmp.Or(err, copyErr)
 }
 
@@ -135,8 +135,8 @@ func (r *reader) readFiles(row *table.Row, s *shape) (files []File) {
 		return nil
 	case failure != nil:
 		row.Fail(failure)
-	case size > MaxFileBytes:
-		row.Failf("the files of this task are over the limit of %d MiB together\nhint: make them smaller, or split the task", MaxFileBytes>>20)
+	case size > maxFileBytes:
+		row.Failf("the files of this task are over the limit of %d MiB together\nhint: make them smaller, or split the task", maxFileBytes>>20)
 	}
 	if files != nil {
 		row.Get("files") // refuses a column that occurs twice

@@ -29,7 +29,7 @@ func inFolder(t *testing.T) string {
 			t.Fatal(err)
 		}
 	}
-	if err := errors.Join(os.Truncate("half.png", MaxFileBytes-5), os.Truncate("big.png", MaxFileBytes+1)); err != nil {
+	if err := errors.Join(os.Truncate("half.png", maxFileBytes-5), os.Truncate("big.png", maxFileBytes+1)); err != nil {
 		t.Fatal(err)
 	}
 	return dir

@@ -27,7 +27,7 @@ func TestColumnsThatAreNoOptionsLoadAsInTheFirstRelease(t *testing.T) {
 		`{"question": "Where?", "answer": "Lima", "grader": "contains", "endings": ["sad", "odd"]}`: `not see the column "endings"`,
 	} {
 		list, remarks := mustRead(t, text, Options{})
-		first, _ := mustRead(t, text, Options{Rules: 1})
+		first, _ := mustRead(t, text, Options{FirstReleaseRules: true})
 		got := warningsIn(remarks)
 		if diff := cmp.Diff(first, list); diff != "" || !strings.Contains(got, warning) || (got == "") != (warning == "") || strings.Contains(remarks, "are sent as") {
 			t.Errorf("%s: want the warning %q, got %s\n%s", text, warning, remarks, diff)
@@ -77,7 +77,7 @@ func TestTheExamplesGetNoWarning(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			o = o.For(prompt)
+			o = o.ForPrompts(prompt)
 		}
 		if _, err := Load("../examples/"+file, o); err != nil || warningsIn(remarks) != "" || strings.Count(remarks, " sent") > 1 {
 			t.Errorf("%s: %v\n%s", file, err, remarks)

@@ -57,8 +57,8 @@ func (r *reader) readTable(name string, in io.Reader) error {
 		}
 	}
 	remarks = firstRemarks
-	if r.PromptOnly && len(r.Variables) > 0 && header != nil {
-		return unknownVariable(name, r.Variables[0], header)
+	if r.promptOnly && len(r.variables) > 0 && header != nil {
+		return unknownVariable(name, r.variables[0], header)
 	}
 	return first
 }
@@ -68,16 +68,16 @@ func (r *reader) mayGuessColumns(first []string) bool {
 	if r.question.chosen() || r.answer.chosen() {
 		return false
 	}
-	needsHeader := slices.ContainsFunc(r.Variables, func(name string) bool { return !isOneOf(name, "id", "question", "A", "B", "C", "D") })
+	needsHeader := slices.ContainsFunc(r.variables, func(name string) bool { return !isOneOf(name, "id", "question", "A", "B", "C", "D") })
 	unknown := func(cell string) bool {
 		return len(cell) < 3 || strings.ContainsAny(cell, " ?.") || *roleOf(cell) == role{}
 	}
-	return r.Rules == 1 || !needsHeader && slices.ContainsFunc(first, unknown)
+	return r.FirstReleaseRules || !needsHeader && slices.ContainsFunc(first, unknown)
 }
 
 // needs returns the fields that mark a header, from the strictest demand to the loosest.
 func (r *reader) needs() [][][]string {
-	if r.Rules == 1 {
+	if r.FirstReleaseRules {
 		return [][][]string{{r.question.names, r.answer.names}}
 	}
 	question, answer := r.question.names, r.answer.names
@@ -90,11 +90,11 @@ func (r *reader) needs() [][][]string {
 		answer = slices.Concat(answer, []string{"assert"}, rubricNames)
 		anyAnswer = slices.Concat(answer, sureTruthNames, moreTruthNames, scoreNames, labelNames, rarerLabels, replyNames)
 	}
-	if !r.PromptOnly {
+	if !r.promptOnly {
 		return [][][]string{{question, answer}, {anyQuestion, anyAnswer}, {anyQuestion}, {slices.DeleteFunc(slices.Clone(anyAnswer), isPointer)}}
 	}
 	var all [][]string
-	for _, name := range r.Variables {
+	for _, name := range r.variables {
 		root, _, _ := strings.Cut(name, ".")
 		all = append(all, []string{name, root, "vars", "inputs", "columns"})
 	}

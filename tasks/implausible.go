@@ -55,7 +55,7 @@ func (r *reader) noteTruth(row *table.Row, s *shape, t *Task) {
 	if _, ok := parseAssertion(truth); ok && !r.OwnGrader && s.truths == nil && !s.canonical {
 		r.warn(row, "the truth %s looks like another tool's assertion, and is compared as plain text; to have it read as one, call the column \"__expected\"", table.Quote(truth))
 	}
-	if len(r.Variables) > 0 && (isIndex && (s.lettered || s.hasOptions()) || r.PromptOnly && isPointer(truth) && s.hasUnlabelledOptions()) {
+	if len(r.variables) > 0 && (isIndex && (s.lettered || s.hasOptions()) || r.promptOnly && isPointer(truth) && s.hasUnlabelledOptions()) {
 		c.ownPoints.add(row, truth)
 	}
 	if s.lettered {
@@ -73,7 +73,7 @@ func (r *reader) noteTruth(row *table.Row, s *shape, t *Task) {
 		c.essay = c.essay || words == essayWords
 	}
 	switch {
-	case r.PromptOnly: // the prompt may say what the letters and numbers stand for
+	case r.promptOnly: // the prompt may say what the letters and numbers stand for
 	case !whole && isPointer(truth) && !t.mentions("letter", "字母") && !t.names("A", "B") && !t.names("a", "b") && !t.names("B", "C"):
 		c.letters.add(row, truth)
 	case whole && (s.bare && s.truthRole.index || isIndex && (s.truthRole.index || s.hasUnusedList())) &&
@@ -97,7 +97,7 @@ func (r *reader) noteObject(row *table.Row, s *shape, t *Task) {
 	if !strings.HasPrefix(t.Answer[0], "{") || !row.Get("grader").Blank() {
 		return
 	}
-	asked := len(r.Variables) > 0 || r.PromptOnly || t.mentions("json")
+	asked := len(r.variables) > 0 || r.promptOnly || t.mentions("json")
 	members := oneOrMany(unpack(s.truth))[0].Items()
 	switch {
 	case len(members) == 0:
@@ -212,7 +212,7 @@ func (r *reader) truthWarnings() (warnings []string) {
 		add(c.letters, "truths such as %s look like the letters of options, but the model is shown none; put the options in a column \"choices\", or list them in a --prompt file")
 	case most(c.indexes):
 		add(c.indexes, "truths such as %s look like indexes, but the model is not told what they stand for; put the options in a column \"choices\", or say it in a --prompt file")
-	case most(c.ownPoints) && r.PromptOnly:
+	case most(c.ownPoints) && r.promptOnly:
 		add(c.ownPoints, "truths such as %s point at options, and under a prompt they stay as written; the prompt must ask for that number or letter")
 	case most(c.ownPoints):
 		add(c.ownPoints, "truths such as %s become the letters of their options, so the prompt must ask for the letter or the option's text")

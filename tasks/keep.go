@@ -50,13 +50,13 @@ func (r *reader) keepColumns(row *table.Row, s *shape, t *Task) Columns {
 	kept := make(Columns, 0, 16)
 	for _, v := range own {
 		// The order of several variables makes the question, so they all stay.
-		needed := r.sends(v.Name) && (r.PromptOnly && len(r.Variables) > 1 || t.own(v.Name) != columnOf(v).Text)
+		needed := r.sends(v.Name) && (r.promptOnly && len(r.variables) > 1 || t.own(v.Name) != columnOf(v).Text)
 		if needed || !holds(s, t, v) || hasInput(own, v.Name) {
 			kept = append(kept, columnOf(v))
 		}
 	}
 	kept = append(kept, columnsOf(stored)...)
-	for _, name := range r.Variables {
+	for _, name := range r.variables {
 		// A variable that the row lacks is empty, and not what we made up for the task.
 		if _, ok := kept.find(name); !ok && isOneOf(name, ownNames...) && row.Get(name).Kind == table.Missing {
 			kept = append(kept, Column{Name: name})

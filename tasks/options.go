@@ -25,7 +25,7 @@ func (r *reader) findOptions(row *table.Row, s *shape) {
 		case !p.choices || p.Blank():
 		case s.truth.Kind == table.Missing && !r.sends(p.Name) && r.markOptions(row, s, scoredOptions(unpack(p.Value))):
 			p.used = true
-		case r.PromptOnly || !s.choices.Blank():
+		case r.promptOnly || !s.choices.Blank():
 		case isOneOf(lastName(p.Name), choiceNames...):
 			s.choices = p.Value
 		case len(p.Unpack().Items()) > 1 && !r.list.wrong:
@@ -33,7 +33,7 @@ func (r *reader) findOptions(row *table.Row, s *shape) {
 			s.guessOptions(&r.list, p.Name)
 		}
 	}
-	if r.PromptOnly || s.marked {
+	if r.promptOnly || s.marked {
 		return
 	}
 	if !s.choices.Blank() {
@@ -126,7 +126,7 @@ func (r *reader) markOptions(row *table.Row, s *shape, options []scored) bool {
 	s.marked, s.truths, s.choices = true, nil, table.Value{}
 	for i, o := range options {
 		s.options = append(s.options, option{text: o.text})
-		if o.score == best && (r.PromptOnly || i >= len(letters)) {
+		if o.score == best && (r.promptOnly || i >= len(letters)) {
 			s.truths = append(s.truths, o.text)
 		} else if o.score == best {
 			s.truths = append(s.truths, letters[i:i+1])
@@ -260,7 +260,7 @@ func (r *reader) requireAllListed(row *table.Row, s *shape, t *Task) {
 		return
 	}
 	count := len(lettered(t.Question))
-	if r.PromptOnly && s.hasOptions() {
+	if r.promptOnly && s.hasOptions() {
 		count = len("ABCDEFGHIJ")
 	}
 	notListed := func(label string) bool {

@@ -38,10 +38,10 @@ func (p Prompt) Fill(t Task) []Message {
 	return filled
 }
 
-// For returns the options for reading tasks that are sent through these prompts. A nil one is the task's own question.
-func (o Options) For(prompts ...Prompt) Options {
-	o.Variables = slices.Concat(prompts...).Variables()
-	o.PromptOnly = len(prompts) > 0 && !slices.ContainsFunc(prompts, func(p Prompt) bool { return p == nil })
+// ForPrompts returns the options for reading tasks that are sent through these prompts. A nil one is the task's own question.
+func (o Options) ForPrompts(prompts ...Prompt) Options {
+	o.variables = slices.Concat(prompts...).Variables()
+	o.promptOnly = len(prompts) > 0 && !slices.ContainsFunc(prompts, func(p Prompt) bool { return p == nil })
 	o.prompts = prompts
 	return o
 }

@@ -25,25 +25,24 @@ type Options struct {
 	// QuestionField and AnswerField name the fields to read, in place of the usual names.
 	// A dot reaches inside an object, as in "answers.text".
 	QuestionField, AnswerField string
-	// Variables are the columns that the user's own prompts send, as [Prompt.Variables] names them.
-	Variables []string
-	// PromptOnly says that only those prompts are sent. A task then needs no question, and its Question is made of
-	// the values of Variables, so that it stays the same task when a prompt is reworded.
-	PromptOnly bool
 	// OwnGrader says that a program or a judge grades the replies, so that a task needs no answer.
 	OwnGrader bool
 	// GraderColumns are those that a grader is known to read, so that none is warned of as unseen by the model.
 	GraderColumns []string
 	// Instructed says that a system prompt or a schema tells the model what to do, so that the rows need not.
 	Instructed bool
-	// Rules is 1 to read the file by the rules of the first release, as resuming one of its ledgers may need.
-	// The zero value is today's rules.
-	Rules int
+	// FirstReleaseRules reads the file as the first release did, as resuming one of its ledgers may need.
+	FirstReleaseRules bool
 	// Notify receives remarks on what was assumed or skipped, as "file:line: remark", and graver ones that
 	// start with "warning: ". It may be nil.
 	Notify func(string)
 
-	prompts []Prompt // as given to For, for the warnings that depend on their words
+	// [Options.ForPrompts] sets the rest.
+	prompts   []Prompt
+	variables []string // the columns that the prompts send
+	// promptOnly says that only those prompts are sent. A task then needs no question, and its Question is made of
+	// the values of the variables, so that it stays the same task when a prompt is reworded.
+	promptOnly bool
 }
 
 // Read reads a task file from r. The name is for messages, where "-" stands for standard input.
@@ -51,8 +50,8 @@ type Options struct {
 // It returns at least one task, each with an id of its own, a question and, unless o.OwnGrader, an answer that its
 // grader can use. The files of a task are looked for in the folder of that name.
 func Read(name string, r io.Reader, o Options) ([]Task, error) {
-	if o.Rules == 1 {
-		o = o.For()
+	if o.FirstReleaseRules {
+		o = o.ForPrompts()
 	}
 	rd := newReader(o, newFolder(name))
 	defer rd.folder.close()
@@ -65,7 +64,7 @@ func Read(name string, r io.Reader, o Options) ([]Task, error) {
 	rd.shuffleOptions()
 	rd.dropHeldLetters()
 	rd.fillIDs()
-	if o.Rules != 1 {
+	if !o.FirstReleaseRules {
 		rd.listLabels()
 		rd.report()
 	}
@@ -106,7 +105,7 @@ type reader struct {
 	marked    []markedTask
 	truthAt   place
 	severalAt int       // the first line with several right options
-	filled    []filling // for each of Variables
+	filled    []filling // for each of the variables
 	guesses
 	findings
 }
@@ -120,7 +119,7 @@ func newReader(o Options, f *folder) *reader {
 		roles:    map[string]*role{},
 		copies:   map[string]int{},
 		idLines:  map[string]int{},
-		filled:   make([]filling, len(o.Variables)),
+		filled:   make([]filling, len(o.variables)),
 	}
 }
 
@@ -134,7 +133,7 @@ func (r *reader) restart() {
 func (r *reader) addRow(row *table.Row) error {
 	switch r.file = row.File(); {
 	case r.stopped != nil || r.readAgain != nil:
-	case r.Rules == 1:
+	case r.FirstReleaseRules:
 		r.add(row)
 	default:
 		r.eachRow(row, r.add)
@@ -152,31 +151,31 @@ func (r *reader) add(row *table.Row) {
 	t := Task{ID: r.readID(row)}
 	values := r.readVariables(row)
 	s := r.plainShape(row)
-	if r.Rules != 1 {
+	if !r.FirstReleaseRules {
 		r.reshape(row, s)
 		t.Files = r.readFiles(row, s)
 	}
 	t.Rubric = cmp.Or(readRubric(row), s.rubric)
 	reply := ""
-	if r.PromptOnly {
+	if r.promptOnly {
 		t.Question = r.promptQuestion(row, values, t.Files)
 	} else {
 		reply = r.readQuestion(row, s, &t)
 	}
 	r.readAnswer(row, s, &t, reply)
-	if r.PromptOnly {
+	if r.promptOnly {
 		r.requireAllListed(row, s, &t)
 	} else {
 		r.readChoices(row, s, &t)
 	}
 	r.checkGuess(row, s)
-	if r.Rules != 1 {
+	if !r.FirstReleaseRules {
 		r.requireAllLabels(row, s, &t)
 	}
 	t.Tags, t.Group = r.readTags(row, s), readGroup(row)
 	t.Columns = r.keepColumns(row, s, &t)
 	remarkOnAccidents(row, &t)
-	if r.Rules != 1 && row.Err() == nil {
+	if !r.FirstReleaseRules && row.Err() == nil {
 		r.noteRow(row, s, &t, values)
 	}
 	if len(r.tasks) == cap(r.tasks) {
@@ -230,9 +229,9 @@ func (r *reader) fillIDs() {
 func (r *reader) readTags(row *table.Row, s *shape) []string {
 	v := row.Get(tagNames...)
 	switch plural := strings.EqualFold(v.Name, "tags"); {
-	case r.Rules != 1 && v.Name == s.truth.Name:
+	case !r.FirstReleaseRules && v.Name == s.truth.Name:
 		// Advice by tag would need the truth to be known beforehand.
-	case r.Rules != 1 && isOneOf(v.Name, "subject") && (r.PromptOnly || s.bare) && s.isHeading(v):
+	case !r.FirstReleaseRules && isOneOf(v.Name, "subject") && (r.promptOnly || s.bare) && s.isHeading(v):
 		// The subject of a letter, not of an exam.
 	case v.Kind == table.Object && plural:
 		row.Failf("%s must be text or a list", table.Quote(v.Name))

@@ -24,7 +24,7 @@ func mustRead(t *testing.T, text string, o Options) (list []Task, remarks string
 	if err != nil {
 		t.Fatalf("%s: %v", text, err)
 	}
-	checkReadsBack(t, list, Options{Variables: o.Variables, PromptOnly: o.PromptOnly, OwnGrader: o.OwnGrader, Rules: o.Rules}, strings.Contains(remarks, "warning: "))
+	checkReadsBack(t, list, Options{variables: o.variables, promptOnly: o.promptOnly, OwnGrader: o.OwnGrader, FirstReleaseRules: o.FirstReleaseRules}, strings.Contains(remarks, "warning: "))
 	return list, remarks
 }
 
@@ -256,7 +256,7 @@ func TestPublicTaskFiles(t *testing.T) {
 				t.Error(remark)
 			}
 		}})
-		if first, _ := Load(dir+c.file, Options{Rules: 1}); !cmp.Equal(first, list) {
+		if first, _ := Load(dir+c.file, Options{FirstReleaseRules: true}); !cmp.Equal(first, list) {
 			t.Errorf("%s is not read as by the first release", c.file)
 		}
 		if err != nil || len(list) != c.rows || list[0].Answer[0] != c.first {
@@ -303,7 +303,7 @@ func FuzzRead(f *testing.F) {
 		f.Add(string(data))
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		for _, o := range []Options{{}, {OwnGrader: true}, prompted("question"), prompted("question", "context"), {Variables: []string{"id"}}} {
+		for _, o := range []Options{{}, {OwnGrader: true}, prompted("question"), prompted("question", "context"), {variables: []string{"id"}}} {
 			if list, err := Read("t", strings.NewReader(text), o); err == nil {
 				checkReadsBack(t, list, o, true)
 			}

@@ -47,7 +47,7 @@ func under(texts ...string) Options {
 	for _, text := range texts {
 		prompts = append(prompts, Prompt{{Role: "user", Content: text}})
 	}
-	return Options{}.For(prompts...)
+	return Options{}.ForPrompts(prompts...)
 }
 
 func TestWhatIsSoundIsNotWarnedOf(t *testing.T) {

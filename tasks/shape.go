@@ -47,7 +47,7 @@ func (r *reader) plainShape(row *table.Row) *shape {
 	if !r.answer.chosen() && strings.EqualFold(s.truth.Name, "a") && row.Get("q").Kind == table.Missing {
 		s.truth = table.Value{} // the first option of a multiple-choice row
 	}
-	if r.PromptOnly {
+	if r.promptOnly {
 		return s
 	}
 	s.question, s.choices = r.question.get(row), row.Get(choiceNames...)
@@ -65,16 +65,16 @@ func (r *reader) reshape(row *table.Row, s *shape) {
 		return
 	}
 	r.findParts(row, s)
-	if !r.PromptOnly && !r.question.chosen() {
+	if !r.promptOnly && !r.question.chosen() {
 		r.findQuestion(s)
 	}
-	if !r.PromptOnly {
+	if !r.promptOnly {
 		s.use(s.question.Name)
 	}
 	r.findTruth(row, s)
 	r.findOptions(row, s)
 	r.openTruth(row, s)
-	if !r.PromptOnly && !r.question.chosen() {
+	if !r.promptOnly && !r.question.chosen() {
 		s.findContext(row)
 	}
 }

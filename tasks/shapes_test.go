@@ -147,7 +147,7 @@ func TestThePromptInAWarningWorks(t *testing.T) {
 			continue
 		}
 		prompt := Prompt{{Role: "user", Content: hint[1]}}
-		c.o.Variables, c.o.PromptOnly = prompt.Variables(), true
+		c.o.variables, c.o.promptOnly = prompt.Variables(), true
 		after, remarks := mustRead(t, c.text, c.o)
 		sent := prompt.Fill(after[0])[0].Content
 		if warningsIn(remarks) != "" || !cmp.Equal(before[0].Answer, after[0].Answer) || slices.ContainsFunc(c.sent, func(text string) bool { return !strings.Contains(sent, text) }) {
@@ -201,7 +201,7 @@ func TestSoundFilesGetNoWarning(t *testing.T) {
 		`{"question": "Q", "answer": "Lima", "reference": "Atlas, p. 3", "label": "easy"}`,
 	} {
 		list, remarks := mustRead(t, text, Options{})
-		first, _ := mustRead(t, text, Options{Rules: 1})
+		first, _ := mustRead(t, text, Options{FirstReleaseRules: true})
 		if diff := cmp.Diff(first, list); warningsIn(remarks) != "" || diff != "" {
 			t.Errorf("%s: %s\n%s", text, remarks, diff)
 		}
@@ -263,7 +263,7 @@ func TestRulesOfTheFirstRelease(t *testing.T) {
 		if err := json.Unmarshal([]byte(line), &want); err != nil {
 			t.Fatal(err)
 		}
-		want.Options.Rules = 1
+		want.Options.FirstReleaseRules = true
 		got, err := Load(filepath.Join("testdata", want.File), want.Options)
 		if diff := cmp.Diff(want.Tasks, got, cmpopts.IgnoreFields(Task{}, "Columns", "Rubric")); err != nil || diff != "" {
 			t.Errorf("%s: %v\n%s", want.File, err, diff)

@@ -18,7 +18,7 @@ func (r *reader) findTruth(row *table.Row, s *shape) {
 		s.use(s.truth.Name)
 		return
 	}
-	open := r.PromptOnly || s.bare // nothing in the row says what is asked
+	open := r.promptOnly || s.bare // nothing in the row says what is asked
 	found, sent := r.truthCandidates(row, s, open)
 	if len(found) == 0 || found[0].truth >= likelyTruth && r.OwnGrader && !row.Get(rubricNames...).Blank() {
 		s.truth = table.Value{}

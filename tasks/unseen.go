@@ -44,7 +44,7 @@ func (r *reader) warn(row *table.Row, format string, args ...any) {
 // noteRow counts what the checks on the whole file need of a row.
 func (r *reader) noteRow(row *table.Row, s *shape, t *Task, values []variableValue) {
 	for i, v := range values {
-		if s.canonical && isOneOf(r.Variables[i], "answer") && !r.hasOtherTruth(t) || slices.Contains(t.Answer, v.text) {
+		if s.canonical && isOneOf(r.variables[i], "answer") && !r.hasOtherTruth(t) || slices.Contains(t.Answer, v.text) {
 			r.filled[i].isTruth++
 		}
 	}
@@ -56,14 +56,14 @@ func (r *reader) noteRow(row *table.Row, s *shape, t *Task, values []variableVal
 		r.warnOfHeading(row)
 		r.warnOfSecondHeader(row, s)
 	}
-	if s.canonical && r.PromptOnly {
+	if s.canonical && r.promptOnly {
 		for _, c := range row.Get("columns").Items() {
 			isTruth := slices.ContainsFunc(t.Answer, func(truth string) bool { return strings.HasSuffix(trim(c.Text()), truth) })
 			s.parts = append(s.parts, part{Value: c, role: r.roleOf(c.Name), used: isTruth || isOneOf(c.Name, "files", "tools", "vars", "inputs")})
 		}
 	}
 	var options []*part
-	if r.PromptOnly {
+	if r.promptOnly {
 		if options = s.optionParts(); options != nil && options[0].mayBeReply() && (len(t.Answer) == 0 || !isPointer(t.Answer[0]) || strings.HasPrefix(options[0].family, "response")) {
 			options = nil
 		}
@@ -80,7 +80,7 @@ func (r *reader) noteRow(row *table.Row, s *shape, t *Task, values []variableVal
 		if p.used || isTruth || p.Blank() || r.sends(p.Name) {
 			continue
 		}
-		isOption := slices.Contains(options, p) || r.wasGuessed(p.Name) || p.choices && r.PromptOnly || s.mayBeOption(p, t)
+		isOption := slices.Contains(options, p) || r.wasGuessed(p.Name) || p.choices && r.promptOnly || s.mayBeOption(p, t)
 		if !isOption && (p.explains || p.describes || p.truth != noTruth || p.label || p.scores) {
 			continue
 		}
@@ -258,10 +258,10 @@ func (r *reader) report() {
 	}
 	for i, f := range r.filled {
 		if f.empty > 0 {
-			r.Notify(fmt.Sprintf("%s:%d: %s is empty in %s of %s", r.file, f.emptyAt, braces(r.Variables[i]), plain.Int(f.empty), plain.Count(len(r.tasks), "task")))
+			r.Notify(fmt.Sprintf("%s:%d: %s is empty in %s of %s", r.file, f.emptyAt, braces(r.variables[i]), plain.Int(f.empty), plain.Count(len(r.tasks), "task")))
 		}
 		if f.isTruth == len(r.tasks) {
-			r.warnings = append(r.warnings, fmt.Sprintf("%s: the prompt sends %s, which is the same as the truth in every row", r.file, braces(r.Variables[i])))
+			r.warnings = append(r.warnings, fmt.Sprintf("%s: the prompt sends %s, which is the same as the truth in every row", r.file, braces(r.variables[i])))
 		}
 	}
 	for _, g := range []guess{r.list, r.numbered} {
@@ -297,7 +297,7 @@ func (r *reader) unseenWarnings() (warnings []string) {
 		columns += " (" + onlyMedia + " as files)"
 	}
 	cure := "add to the --prompt file:"
-	if len(r.Variables) == 0 && !r.PromptOnly {
+	if len(r.variables) == 0 && !r.promptOnly {
 		switch {
 		case r.truths.bareLabels.rows > 0:
 			cure = "use --prompt with a file that gives your instruction, lists the labels, and also holds:"

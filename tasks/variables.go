@@ -24,7 +24,7 @@ type variableValue struct {
 
 // sends reports whether a prompt sends the field of this name or path, a part of it, or an object around it.
 func (r *reader) sends(path string) bool {
-	return slices.ContainsFunc(r.Variables, func(name string) bool {
+	return slices.ContainsFunc(r.variables, func(name string) bool {
 		wrapper, inner, _ := strings.Cut(path, ".")
 		return overlaps(name, path) || inner != "" && isOneOf(wrapper, inputNames...) && overlaps(name, inner)
 	})
@@ -47,7 +47,7 @@ func overlaps(a, b string) bool {
 
 // readVariables returns the row's value for each of the variables.
 func (r *reader) readVariables(row *table.Row) []variableValue {
-	if len(r.Variables) == 0 {
+	if len(r.variables) == 0 {
 		return nil
 	}
 	columns := columnsOf(slices.Concat(rawFields(row)))
@@ -58,8 +58,8 @@ func (r *reader) readVariables(row *table.Row) []variableValue {
 			}
 		}
 	}
-	values := make([]variableValue, len(r.Variables))
-	for i, name := range r.Variables {
+	values := make([]variableValue, len(r.variables))
+	for i, name := range r.variables {
 		row.Get(name) // refuses a column that occurs twice
 		column, ok := columns.find(name)
 		if column.JSON && column.Text == "null" {
@@ -129,7 +129,7 @@ func (r *reader) refuseSentTruth(row *table.Row, name, other string) {
 
 // checkVariables refuses a variable that no row fills.
 func (r *reader) checkVariables() error {
-	for i, name := range r.Variables {
+	for i, name := range r.variables {
 		switch f := r.filled[i]; {
 		case f.present == 0:
 			return unknownVariable(r.file, name, r.columnNames)

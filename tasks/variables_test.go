@@ -7,11 +7,11 @@ import (
 	"github.com/google/go-cmp/cmp"
 )
 
-func prompted(variables ...string) Options { return Options{Variables: variables, PromptOnly: true} }
+func prompted(variables ...string) Options { return Options{variables: variables, promptOnly: true} }
 
 func TestColumnsKeepTheRowAsWritten(t *testing.T) {
 	const row = `{"ID": 7, "passage": "P", "Question": "Q?", "choices": ["x", "<y\u00e9>"], "answer": "x", "meta": {"n": 1.50}, "gone": null}`
-	for _, o := range []Options{{}, {Variables: []string{"passage"}}, prompted("question"), prompted("choices", "id", "question"), {Rules: 1}} {
+	for _, o := range []Options{{}, {variables: []string{"passage"}}, prompted("question"), prompted("choices", "id", "question"), {FirstReleaseRules: true}} {
 		list, _ := mustRead(t, row, o)
 		for name, want := range map[string]string{
 			"id": "7", "question": "Q?", "passage": "P", "choices": `["x","<yé>"]`, "choices.1": "<yé>", "answer": "x", "meta.n": "1.50", "gone": "",
@@ -47,10 +47,10 @@ func TestPromptTasks(t *testing.T) {
 		{"text,expected_team,category\nHi,red,x", prompted("text"), "Hi", "red", `read from "expected_team"`},
 		{"text,category,intent\nHi,x,greet", prompted("text", "category"), "text: Hi\ncategory: x", "greet", `read from "intent"`},
 		{"text,label,priority\nHi,x,low", prompted("text"), "Hi", "x", `warning: t:2: the truth is read from "label", but "priority" could be meant`},
-		{"Frage,Erwartet\nHi,x", Options{Variables: []string{"frage"}, PromptOnly: true, AnswerField: "erwartet"}, "Hi", "x", ""},
+		{"Frage,Erwartet\nHi,x", Options{variables: []string{"frage"}, promptOnly: true, AnswerField: "erwartet"}, "Hi", "x", ""},
 		{`{"system": "S", "context": "C", "question": "Q", "choices": ["x", "y"], "answer": "y"}`, prompted("question"), "Q", "y", "add to the --prompt file: {{choices}}"},
 		{`{"question": "Q", "choices": ["x", "y"], "answer": 0}`, prompted("question", "choices.0"), "question: Q\nchoices.0: x", "0", "must ask for that number"},
-		{`{"question": "Q", "choices": ["x", "y"], "answer": "y"}`, Options{Variables: []string{"question"}}, "Q\nOptions:\n(A) x\n(B) y", "B", ""},
+		{`{"question": "Q", "choices": ["x", "y"], "answer": "y"}`, Options{variables: []string{"question"}}, "Q\nOptions:\n(A) x\n(B) y", "B", ""},
 		{`{"vars": {"to": "fr", "text": "cat"}, "assert": [{"type": "equals", "value": "chat"}]}`, prompted("text", "to"), "text: cat\nto: fr", "chat", "assertions"},
 		{`{"question": "Q", "answer": "R", "label": "good"}`, prompted("question", "answer"), "question: Q\nanswer: R", "good", `read from "label"`},
 		{"text,copy,label\nHi,x,x", prompted("text", "copy"), "text: Hi\ncopy: x", "x", "warning: t: the prompt sends {{copy}}, which is the same as the truth"},
@@ -93,7 +93,7 @@ func TestBadPrompts(t *testing.T) {
 		{"Frage,Farbe\nHi,x", prompted("frage"), `no answer among the fields "Frage", "Farbe"`},
 		{sheet, prompted("body | upper"), "there is no template logic"},
 		{sheet, prompted("#each items", "body"), "there is no template logic"},
-		{"question,answer\nQ,1", Options{Variables: []string{"qestion"}}, "did you mean {{question}}?"},
+		{"question,answer\nQ,1", Options{variables: []string{"qestion"}}, "did you mean {{question}}?"},
 		{sheet, prompted("body", "note"), "{{note}} is empty in every row"},
 		{sheet, prompted(), "the prompt has no variable"},
 		{sheet, prompted("body", "Label"), `the prompt sends "label", which is the truth`},
@@ -108,7 +108,7 @@ func TestBadPrompts(t *testing.T) {
 		{"body,body,label\nHi,Ho,x", prompted("body"), "occurs twice"},
 	} {
 		if _, err := Read("t", strings.NewReader(c.text), c.o); err == nil || !strings.Contains(err.Error(), c.want) {
-			t.Errorf("%s with %v: got %v, want %q", c.text, c.o.Variables, err, c.want)
+			t.Errorf("%s with %v: got %v, want %q", c.text, c.o.variables, err, c.want)
 		}
 	}
 }

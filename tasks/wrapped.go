@@ -83,7 +83,7 @@ func (r *reader) unwrap(s *shape, v table.Value) (truths []string, ok bool) {
 		return nil, false
 	}
 	members := v.Items()
-	asksForJSON := r.PromptOnly || strings.Contains(strings.ToLower(s.question.Text()), "json")
+	asksForJSON := r.promptOnly || strings.Contains(strings.ToLower(s.question.Text()), "json")
 	switch {
 	case v.Get("answer_start").Kind != table.Missing, v.Get("text").Kind == table.String && v.Get("start").Kind == table.Number && isOneOf(s.truth.Name, "answers") && !asksForJSON:
 		return v.Get("text").Texts(), true

@@ -51,7 +51,7 @@ func (a *app) grade(args []string) error {
 	fs.shortHelp = gradeShortHelp
 	fs.add("prefix", "TEXT", "the answer prefix of rows that name none", parseNonEmpty(&defaults.Prefix))
 	fs.add("strict-prefix", "", "a reply without the prefix is no answer", parseSwitch(&defaults.StrictPrefix))
-	addReplyFieldFlag(fs, &defaults.Field)
+	addReplyFieldFlag(fs, &defaults.ReplyField)
 	judged.addFlags(fs)
 	fs.add("prices", "FILE", "your own rates, as CSV or LiteLLM's JSON", parseNonEmpty(&pricesPath)).group = judgeGroup
 	files, err := a.parse(fs, args, gradeHelp)
@@ -82,7 +82,7 @@ func (a *app) grade(args []string) error {
 	if judged.settings == nil {
 		return a.printGrades(rows, nil)
 	}
-	return a.gradeJudged(rows, &judged, defaults.Field)
+	return a.gradeJudged(rows, &judged, defaults.ReplyField)
 }
 
 func (a *app) gradeJudged(rows []replyRow, judged *laterJudge, replyField string) error {

@@ -103,7 +103,7 @@ func readAsIn(path string, o tasks.Options) tasks.Options {
 		prompts = append(prompts, arm.Template)
 	}
 	o.OwnGrader = o.OwnGrader || s.Judge != nil || s.GraderCmd != "" || s.Check != ""
-	return o.For(prompts...)
+	return o.ForPrompts(prompts...)
 }
 
 // reportJudged has the stored replies judged. The calls go to a journal beside the first ledger, so that none is paid for twice.

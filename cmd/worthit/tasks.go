@@ -50,7 +50,7 @@ func (a *app) tasks(args []string) error {
 			return fmt.Errorf("--prompt %w", err)
 		}
 	}
-	all, err := tasks.Load(files[0], options.For(prompts...))
+	all, err := tasks.Load(files[0], options.ForPrompts(prompts...))
 	if err != nil && !options.OwnGrader && (strings.Contains(err.Error(), "--judge") || strings.Contains(err.Error(), "--grader-cmd")) {
 		err = fmt.Errorf("%w\nhint: here, --no-answers stands for that flag of `worthit run`", err)
 	}

@@ -215,7 +215,7 @@ func (r *Run) addAttempt(part *Part, a *runner.Attempt, ref Ref) error {
 	}
 	for _, q := range a.Requests {
 		names := r.served[arms[arm].Model]
-		if q.Status == runner.Answered && q.Asked == "" && q.Model != "" && len(names) < 5 && !slices.Contains(names, q.Model) {
+		if q.Status == runner.Answered && q.AskedModel == "" && q.Model != "" && len(names) < 5 && !slices.Contains(names, q.Model) {
 			r.served[arms[arm].Model] = append(names, q.Model)
 		}
 	}

@@ -96,7 +96,7 @@ func (b *Billed) add(q *ledger.Request) {
 		if tier != "" && q.CostUSD == nil {
 			b.UnpricedTiers = withName(b.UnpricedTiers, tier)
 		} else if q.CostUSD == nil {
-			b.noRate = withName(b.noRate, q.Asked)
+			b.noRate = withName(b.noRate, q.AskedModel)
 		}
 	}
 	switch {

@@ -118,7 +118,7 @@ func (r *Run) outline(arms []ledger.Arm, tasks []*Task) *Summary {
 			arm.Overhead = &a.Overhead
 		}
 		s.Arms = append(s.Arms, arm)
-		s.Run.Tools = s.Run.Tools || len(a.Tools) > 0 && !a.ToolsNotRun || a.Agent != "" && a.Model != ""
+		s.Run.Tools = s.Run.Tools || len(a.Tools) > 0 && !a.ToolsNotRun || a.BehindProxy()
 		s.Run.Notices = s.Run.Notices || a.Notice != runner.Notice{}
 	}
 	if set.Ceiling > 0 {

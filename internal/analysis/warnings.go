@@ -294,7 +294,7 @@ func (s *Summary) checkCost(r *Run) {
 	var without, requests int
 	hosted := false
 	for i, arm := range s.Arms {
-		if set := s.settings.Arms[i]; set.Agent != "" && set.Model == "" { // its cost is what it prints, with or without usage
+		if set := s.settings.Arms[i]; set.Agent != "" && !set.BehindProxy() { // its cost is what it prints, with or without usage
 			if n := arm.spend.Unpriced + arm.spend.Unmetered; n > 0 {
 				s.warn(Warning{Code: "no_price", Cause: NotPrinted, Arm: arm, Count: n, Total: arm.Attempts})
 			}

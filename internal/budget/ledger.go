@@ -193,7 +193,7 @@ func newWindow(path string, s *ledger.Settings, arm ledger.Arm) *Window {
 	}
 	w.origin = origin{
 		fromLedger: true, path: path, started: s.Started, simulated: s.Simulated, workload: workload(s, arm),
-		noTools: len(arm.Tools) == 0, ofAgent: arm.Agent != "", unproxied: arm.Agent != "" && arm.Model == "",
+		noTools: len(arm.Tools) == 0, ofAgent: arm.Agent != "", unproxied: arm.Agent != "" && !arm.BehindProxy(),
 		notice: arm.Notice.Mode, leftOut: omissions{}, rerun: uncapped(s.Flags),
 	}
 	if s.Pilot != nil { // it was written beside this ledger, perhaps from another folder or machine

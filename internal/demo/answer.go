@@ -66,7 +66,7 @@ func (t *turn) choose(leads, answers []string, wanted func(grading.Verdict) bool
 	lead := t.roll("lead").pick(leads)
 	for _, answer := range answers {
 		forms := t.forms(lead, answer)
-		if !t.grading.Bare && t.roll("prefix").chance(forgetsPrefix) && !t.writesJSON() {
+		if !t.grading.PrefixNotAsked && t.roll("prefix").chance(forgetsPrefix) && !t.writesJSON() {
 			forms = slices.Insert(forms, 0, lead+"\n\n"+answer)
 		}
 		for _, form := range forms {
@@ -81,11 +81,11 @@ func (t *turn) choose(leads, answers []string, wanted func(grading.Verdict) bool
 // forms returns the ways to give an answer as the request asks for it, the likeliest first.
 func (t *turn) forms(lead, answer string) []string {
 	switch {
-	case t.writesJSON() && t.grading.Bare:
+	case t.writesJSON() && t.grading.PrefixNotAsked:
 		return t.documents(answer)
 	case t.writesJSON():
 		return []string{t.compose("", t.documents(answer)[0])}
-	case t.grading.Bare:
+	case t.grading.PrefixNotAsked:
 		return []string{answer}
 	}
 	return []string{t.compose(lead, answer), t.compose("", answer)}
@@ -93,7 +93,7 @@ func (t *turn) forms(lead, answer string) []string {
 
 // noAnswer gives the reason why there is no answer, and any answer line empty.
 func (t *turn) noAnswer(reason string) string {
-	if t.grading.Bare {
+	if t.grading.PrefixNotAsked {
 		return reason
 	}
 	return reason + "\n\n" + t.prefix

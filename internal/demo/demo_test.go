@@ -180,8 +180,8 @@ func TestDrawsHoldUnderEveryGrader(t *testing.T) {
 	})
 	for _, task := range set {
 		for repeat := range 30 {
-			turn := &turn{task: task, words: english, attempt: fmt.Sprint(repeat), grading: new(runner.Plan).Case(runner.Arm{}, task)}
-			turn.grading.Bare = repeat%3 == 0
+			turn := &turn{task: task, words: english, attempt: fmt.Sprint(repeat), grading: new(runner.Plan).GradingCase(runner.Arm{}, task)}
+			turn.grading.PrefixNotAsked = repeat%3 == 0
 			if task.Chinese() {
 				turn.words = chinese
 			}

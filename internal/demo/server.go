@@ -187,7 +187,7 @@ func (s *Server) newTurn(r *http.Request, req *request) (*turn, *openai.APIError
 	plan := &s.config.Plan
 	t := &turn{
 		task: *task, words: english, effort: effort, tools: req.Tools, number: key.Get("turn"),
-		grading: plan.Case(s.arms[key.Get("arm")], *task), schema: req.ResponseFormat.schema(),
+		grading: plan.GradingCase(s.arms[key.Get("arm")], *task), schema: req.ResponseFormat.schema(),
 		seed: fmt.Sprint(plan.Seed), taskKey: fmt.Sprintf("%d\x00%s", plan.Seed, task.ID),
 	}
 	t.arm = key.Get("arm")

@@ -12,13 +12,13 @@ import (
 )
 
 // writesJSON reports whether the answer goes into a JSON document.
-func (t *turn) writesJSON() bool { return t.schema != nil || t.grading.Field != "" }
+func (t *turn) writesJSON() bool { return t.schema != nil || t.grading.ReplyField != "" }
 
 // places returns the paths in a JSON reply where the answer may go, the likeliest first.
 func (t *turn) places() [][]string {
 	switch {
-	case t.grading.Field != "":
-		return [][]string{strings.Split(t.grading.Field, ".")}
+	case t.grading.ReplyField != "":
+		return [][]string{strings.Split(t.grading.ReplyField, ".")}
 	case t.task.Grader == "json":
 		return [][]string{nil}
 	}

@@ -103,7 +103,7 @@ func (e *Experiment) setFolders(tests []string) (first *agent.Source, err error)
 		e.spec.Notify("written in the agent's folders since the run began: " + someNames(newer))
 	}
 	builtIn := e.builtInWorkspace()
-	e.plan.Fill = func(task tasks.Task, folder string) error {
+	e.plan.FillFolder = func(task tasks.Task, folder string) error {
 		switch {
 		case byTask[task.ID] != nil:
 			return byTask[task.ID].CopyTo(folder)
@@ -146,7 +146,7 @@ func (e *Experiment) hiddenFromAgents(tests []string) func(fs.FileInfo, []byte) 
 		}
 	}
 	var keys []string
-	if slices.ContainsFunc(e.plan.Arms, func(a runner.Arm) bool { return hasAgent(a) && a.Model != "" }) {
+	if slices.ContainsFunc(e.plan.Arms, func(a runner.Arm) bool { return a.BehindProxy() }) {
 		keys = e.plan.Secrets
 	}
 	return func(info fs.FileInfo, head []byte) bool {

@@ -49,7 +49,7 @@ func (a *armSpend) recallBills(billed analysis.Billed) {
 func (a *armSpend) learn(r runner.Request, held float64) {
 	a.peak, a.priced = max(a.peak, *r.CostUSD), true
 	a.bounded = a.bounded && *r.CostUSD <= held
-	if u := r.Usage; u != nil && r.Asked == "" {
+	if u := r.Usage; u != nil && r.AskedModel == "" {
 		a.rates.add(u.ServiceTier)
 		if listed := a.worst(u.Input, u.Output); listed > 0 {
 			a.markup = max(a.markup, *r.CostUSD/listed)

@@ -237,7 +237,7 @@ func (c *spendCap) charge(key runner.Key, r runner.Request) (assumed float64, er
 		arm.uncharged++
 	case r.Usage != nil && arm.rates.model != "": // no reservation bounds a tier without a rate
 		cost, assumed = held, held
-		err = capWithoutRate(noTierRate(cmp.Or(r.Asked, arm.rates.model), r.Usage.ServiceTier))
+		err = capWithoutRate(noTierRate(cmp.Or(r.AskedModel, arm.rates.model), r.Usage.ServiceTier))
 	case arm.blind():
 		arm.uncharged++
 		err = unpriced(key.Arm, r)

@@ -125,11 +125,11 @@ func (e *Experiment) showRequest(a *analysis.DryRunArm, arm runner.Arm) (err err
 	if hasAgent(arm) {
 		stored := (&ledger.Settings{Arms: []ledger.Arm{{Arm: arm}}}).Redacted(secrets).Arms[0]
 		a.Agent, a.Env, a.Request = stored.Agent, stored.Env, []byte("null")
-		prompt = []tasks.Message{{Role: "stdin", Content: e.plan.Input(arm, task)}}
-	} else if a.Request, err = e.plan.Body(e.reachable(arm), task); err != nil {
+		prompt = []tasks.Message{{Role: "stdin", Content: e.plan.AgentInput(arm, task)}}
+	} else if a.Request, err = e.plan.RequestBody(e.reachable(arm), task); err != nil {
 		return err
 	}
-	shown := ledger.Record{Task: &tasks.Task{History: prompt, Tools: e.plan.Offered(arm, task)}}.Redacted(secrets).Task
+	shown := ledger.Record{Task: &tasks.Task{History: prompt, Tools: e.plan.OfferedTools(arm, task)}}.Redacted(secrets).Task
 	a.Task, a.Messages, a.Files, a.Offered = task.ID, shown.History, task.Files, shown.Tools
 	a.System, a.Notice.Text = systemOf(a.Messages), secrets.RedactKeys(a.Notice.Text)
 	for _, tool := range a.Offered {
@@ -145,7 +145,7 @@ type tokenCounts map[string]int
 func (c tokenCounts) request(plan *runner.Plan, arm runner.Arm, task tasks.Task) (int, error) {
 	prompt := plan.Prompt(arm, task)
 	input := c.shared(string(arm.Schema)) + tokensPerMessage*(len(prompt)+1)
-	for _, tool := range plan.Offered(arm, task) {
+	for _, tool := range plan.OfferedTools(arm, task) {
 		input += c.shared(toolText(tool))
 	}
 	for _, m := range prompt {

@@ -40,7 +40,7 @@ func (e *Experiment) checkReplies() error {
 		case plan.ReplyField != "" && !plan.AsksForJSON(arm, first):
 			e.spec.Notify(fmt.Sprintf("warning: nothing asks arm %s for JSON, so a reply that has none is graded whole, and not by --reply-field; "+
 				"add --schema FILE, or say so in a --prompt", arm.Name))
-		case plan.StrictPrefix && !gradesCalls(first) && !plan.NamesPrefix(arm, first):
+		case plan.StrictPrefix && !gradesCalls(first) && !plan.AsksForPrefix(arm, first):
 			e.spec.Notify(fmt.Sprintf("warning: nothing asks arm %s for an answer line, so --strict-prefix does not hold there; --prefix TEXT asks for one", arm.Name))
 		}
 	}
@@ -59,7 +59,7 @@ func (e *Experiment) checkScores() error {
 		if e.judge != nil && e.judge.ByRubric(t) {
 			return true
 		}
-		c := e.plan.Case(e.plan.Arms[0], t)
+		c := e.plan.GradingCase(e.plan.Arms[0], t)
 		c.Reply = t.Answer[0]
 		return grading.Grade(c).Scored
 	}

@@ -139,7 +139,7 @@ func (j *JudgeCalls) Ask(ctx context.Context, q judge.Question) (reply string, e
 	}
 	var answered *ledger.Request // is recorded once its verdict has been read
 	hooks.Request = func(key runner.Key, r runner.Request) (err error) {
-		r.Asked = j.settings.Model
+		r.AskedModel = j.settings.Model
 		line := &ledger.Request{Key: key, Request: r, By: ledger.ByJudge}
 		if asked.Requests = append(asked.Requests, r); j.cap != nil {
 			line.HeldUSD, err = j.cap.charge(asked.Key, r)

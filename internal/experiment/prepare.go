@@ -125,7 +125,7 @@ func (e *Experiment) storePlan(first tasks.Task) {
 		s.Arms[i].Arm, s.Arms[i].Prompt = arm, systemOf(p.Prompt(arm, first))
 		s.Arms[i].ToolsNotRun = len(arm.Tools) > 0 && !arm.RunsTools()
 		if e.hasTools() && !hasAgent(arm) {
-			s.Arms[i].Overhead = tokens.Count(s.Arms[i].Prompt) + toolTokens(p.Offered(arm, first))
+			s.Arms[i].Overhead = tokens.Count(s.Arms[i].Prompt) + toolTokens(p.OfferedTools(arm, first))
 		}
 	}
 }

@@ -43,8 +43,17 @@ func (e *Experiment) readPrompts() (err error) {
 		}
 		all = append(all, e.prompts[arm.PromptFile])
 	}
-	e.spec.TaskOptions = e.spec.TaskOptions.For(all...)
+	e.spec.TaskOptions = e.spec.TaskOptions.ForPrompts(all...)
 	return nil
+}
+
+// variables are the columns that the arms' prompts send.
+func (e *Experiment) variables() []string {
+	var all tasks.Prompt
+	for _, arm := range e.spec.givenArms() {
+		all = append(all, e.prompts[arm.PromptFile]...)
+	}
+	return all.Variables()
 }
 
 func readSchema(file string) (json.RawMessage, error) {

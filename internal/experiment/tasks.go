@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"worthit/internal/demo"
+	"worthit/internal/judge"
 	"worthit/internal/ledger"
 	"worthit/internal/plain"
 	"worthit/runner"
@@ -35,7 +36,10 @@ func (e *Experiment) loadTasks() error {
 		takeDirs(all)
 	}
 	// The labels are those of the whole file, so that --limit and --shard do not change how a reply is graded.
-	asked := runner.Plan{Prose: func(t tasks.Task) bool { return spec.Judge.Model != "" && (spec.Rubric != "" || t.Rubric != "") }}
+	var asked runner.Plan
+	if spec.Judge.Model != "" {
+		asked.Prose = judge.Prose(&ledger.Judge{Rubric: rubric})
+	}
 	for _, arm := range spec.givenArms() {
 		asked.Arms = append(asked.Arms, runner.Arm{Template: e.prompts[arm.PromptFile]})
 	}
@@ -45,7 +49,7 @@ func (e *Experiment) loadTasks() error {
 	}
 	e.Settings = ledger.Settings{
 		Format: ledger.Format, Version: spec.Version, Started: time.Now().UTC().Truncate(time.Second), Flags: spec.Flags,
-		Source: spec.Tasks, Tasks: len(all), Digest: digest(all, spec.TaskOptions.Variables...), Shard: spec.Shard, Labels: labels,
+		Source: spec.Tasks, Tasks: len(all), Digest: digest(all, e.variables()...), Shard: spec.Shard, Labels: labels,
 	}
 	e.plan.Tasks = all // until the arms are made, so that every shard words them alike
 	return nil
@@ -84,11 +88,11 @@ func (e *Experiment) readTasks() ([]tasks.Task, error) {
 		load = func(o tasks.Options) ([]tasks.Task, error) { return tasks.Read("-", bytes.NewReader(piped), o) }
 	}
 	matches := func(all []tasks.Task, err error) bool {
-		return err == nil && digest(spec.limited(all), spec.TaskOptions.Variables...) == begun
+		return err == nil && digest(spec.limited(all), e.variables()...) == begun
 	}
 	var remarks []string
 	today, first := spec.TaskOptions, spec.TaskOptions
-	today.Notify, first.Notify, first.Rules = func(remark string) { remarks = append(remarks, remark) }, nil, 1
+	today.Notify, first.Notify, first.FirstReleaseRules = func(remark string) { remarks = append(remarks, remark) }, nil, true
 	all, err := load(today)
 	if !matches(all, err) {
 		if old, err := load(first); matches(old, err) {

@@ -76,7 +76,7 @@ func (c *Client) price(t *Try, reported *float64) {
 // serviceTier returns the tier to record for a response that names this one.
 func (c *Client) serviceTier(named string) string {
 	if asked := c.setup.ServiceTier(); named == "" && !prices.IsStandardTier(asked) {
-		named = prices.Unconfirmed + asked
+		named = prices.UnconfirmedPrefix + asked
 	}
 	return strings.Clone(plain.Cut(c.meter.config.Secrets.Redact(named), 64)) // it is kept longer than the body
 }

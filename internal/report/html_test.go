@@ -295,7 +295,7 @@ func TestPageTurns(t *testing.T) {
 			runner.Attempt{
 				Rounds: []runner.ToolRound{{Calls: []runner.ToolCall{{Name: runner.AgentMessage, Result: "Go on."}}}},
 				Requests: []runner.Request{
-					answered(1, "a"), {Turn: 1, Side: true, Status: runner.Answered, Asked: "small"}, {Turn: 2, Side: true, Status: runner.Lost},
+					answered(1, "a"), {Turn: 1, Side: true, Status: runner.Answered, AskedModel: "small"}, {Turn: 2, Side: true, Status: runner.Lost},
 				},
 			},
 			[]turnText{

@@ -85,7 +85,7 @@ func turnsOf(a *runner.Attempt) []turnText {
 
 func turnFacts(q runner.Request, withModel bool) string {
 	var facts []string
-	if model := cmp.Or(q.Model, q.Asked); withModel && model != "" {
+	if model := cmp.Or(q.Model, q.AskedModel); withModel && model != "" {
 		facts = append(facts, name(model))
 	}
 	tokens := "tokens " + plain.Unknown

@@ -8,6 +8,7 @@ import (
 
 	"worthit/internal/analysis"
 	"worthit/internal/plain"
+	"worthit/prices"
 	"worthit/runner"
 )
 
@@ -186,7 +187,7 @@ func noRate(w analysis.Warning) string {
 func noTierRate(w analysis.Warning) string {
 	tiers := plain.Line(strings.Join(w.Names, ", "))
 	cause := fmt.Sprintf("arm %s was served at the service tier %s, where %s has no rate", w.Arm.Name, tiers, w.Arm.Model)
-	if asked, ok := strings.CutPrefix(tiers, "unconfirmed_"); ok && len(w.Names) == 1 {
+	if asked, ok := strings.CutPrefix(tiers, prices.UnconfirmedPrefix); ok && len(w.Names) == 1 {
 		cause = fmt.Sprintf("arm %s asked for the service tier %s, and responses do not say which tier served them", w.Arm.Name, asked)
 	}
 	return cause + ", so its cost is unknown; give --prices FILE a row with the service_tier " + tiers + ", on run or report"
