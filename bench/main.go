@@ -6,7 +6,7 @@
 //	go run ./bench                  # speed: 1,000 tasks in 2 arms, 64 at a time
 //	go run ./bench -scale           # a million attempts with 1 KB replies
 //	go run ./bench -proxy           # what the proxy adds to an agent's requests
-//	go run ./bench -promptfoo PATH  # promptfoo beside them; see docs/performance.md
+//	go run ./bench -promptfoo PATH  # promptfoo beside them; see docs/reference/performance.md
 package main
 
 import (

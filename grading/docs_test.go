@@ -8,7 +8,7 @@ import (
 )
 
 func TestDocumentedKinds(t *testing.T) {
-	page, err := os.ReadFile("../docs/grading.md")
+	page, err := os.ReadFile("../docs/reference/grading.md")
 	if err != nil {
 		t.Fatal(err)
 	}

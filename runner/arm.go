@@ -41,7 +41,7 @@ type Arm struct {
 
 	// Agent is a command that makes each attempt in place of the turn loop, with
 	// the variables in Env, each as NAME=VALUE, or a NAME to pass on. With a Model its requests go
-	// through a proxy, which meters them and adds the arm's settings. docs/agents.md has the rest.
+	// through a proxy, which meters them and adds the arm's settings. docs/reference/agents.md has the rest.
 	Agent string   `json:"agent,omitempty"`
 	Env   []string `json:"env,omitempty"`
 

@@ -81,8 +81,8 @@ func (a codingAgent) rig(t *testing.T, script fakeapi.Script) codingRig {
 // documented is the agent's command, which must be one that the manual gives.
 func (r codingRig) documented(recipe string) string {
 	r.t.Helper()
-	if !strings.Contains(readRepo(r.t, "docs/agent-recipes.md"), recipe) {
-		r.t.Errorf("docs/agent-recipes.md lacks %s", recipe)
+	if !strings.Contains(readRepo(r.t, "docs/guides/agent.md"), recipe) {
+		r.t.Errorf("docs/guides/agent.md lacks %s", recipe)
 	}
 	return fmt.Sprintf("%q/%s", repoPath(r.t, "examples/recipes"), recipe)
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -27,15 +28,13 @@ func readRepo(t *testing.T, name string) string {
 // manual names every page, from the root of the repository.
 func manual(t *testing.T) []string {
 	t.Helper()
-	pages := []string{"README.md", "examples/README.md", "examples/agent/README.md", "sample_output/README.md"}
-	entries, err := os.ReadDir(filepath.Join(repoRoot, "docs"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, entry := range entries {
-		if strings.HasSuffix(entry.Name(), ".md") {
-			pages = append(pages, "docs/"+entry.Name())
+	pages := []string{"README.md", "examples/README.md", "sample_output/README.md"}
+	for _, pattern := range []string{"docs/*.md", "docs/*/*.md"} {
+		found, err := fs.Glob(os.DirFS(repoRoot), pattern)
+		if err != nil || len(found) == 0 {
+			t.Fatalf("no page matches %s: %v", pattern, err)
 		}
+		pages = append(pages, found...)
 	}
 	return pages
 }
@@ -68,7 +67,7 @@ func together(t *testing.T, names []string, test func(t *testing.T, name string)
 var (
 	codeBlock  = regexp.MustCompile("(?ms)^```(\\w*)\n(.*?)^```$")
 	otherTool  = regexp.MustCompile(`^(go|llama-server|examples/local/serve\.sh|micromamba|npm|unshare|goreleaser|\.ci/run|export)\b`)
-	needsNoKey = regexp.MustCompile(`--model demo|--dry-run|--config examples/digest/`)
+	needsNoKey = regexp.MustCompile(`--model demo|--dry-run|--config (worthit.yaml|examples/(digest|calls)/)`)
 )
 
 // keyless keeps the commands of a shell block that need no key, server or toolchain.
@@ -79,27 +78,31 @@ func keyless(block string) string {
 	}), "\n")
 }
 
-// TestManualCommands runs each page's sh and console blocks in order. What a
-// console block shows must be printed, in that order; "..." stands for a gap.
+// TestManualCommands runs each page's sh and console blocks in order, each in the folder that the last one
+// ended in. What a console block shows must be printed, in that order; "..." stands for a gap.
 func TestManualCommands(t *testing.T) {
 	t.Parallel()
 	together(t, manual(t), func(t *testing.T, page string) {
 		s := newCheckout(t)
+		s.write(".folder", ".")
+		shell := func(script string) *result {
+			return s.start("sh", "-ec", `exec 2>&1; last=$PWD/.folder; cd "$(cat "$last")"; `+script+"\n"+`pwd >"$last"`).wait().exits(0)
+		}
 		for _, block := range codeBlock.FindAllStringSubmatch(readRepo(t, page), -1) {
 			switch kind, body := block[1], block[2]; kind {
 			case "sh":
-				s.start("sh", "-ec", keyless(body)).wait().exits(0)
+				shell(keyless(body))
 			case "console":
 				for _, session := range strings.Split("\n"+body, "\n$ ")[1:] {
 					command, shown, _ := strings.Cut(strings.ReplaceAll(session, "\\\n", " "), "\n")
-					checkShown(t, shown, s.start("sh", "-ec", "exec 2>&1; "+command).wait().exits(0).stdout)
+					checkShown(t, shown, shell(command).stdout)
 				}
 			}
 		}
 	})
 }
 
-// TestLibraryRecipe follows docs/library.md from a module of its own. That starts
+// TestLibraryRecipe follows docs/reference/library.md from a module of its own. That starts
 // with our requirements, in place of a `go mod tidy` that needs the network.
 func TestLibraryRecipe(t *testing.T) {
 	t.Parallel()
@@ -118,7 +121,7 @@ func main() { print(grading.Grade(grading.Case{Reply: "Answer: 1/4", Answer: []s
 	if err := os.Symlink(repo, s.path("worthit")); err != nil {
 		t.Fatal(err)
 	}
-	recipe := regexp.MustCompile(`(?m)^go mod edit .*`).FindString(readRepo(t, "docs/library.md"))
+	recipe := regexp.MustCompile(`(?m)^go mod edit .*`).FindString(readRepo(t, "docs/reference/library.md"))
 	s.start("sh", "-ec", "cd mine; "+recipe+"; go run .").wait().exits(0).says("true")
 }
 
@@ -162,7 +165,7 @@ func TestManualLinks(t *testing.T) {
 func workflowScripts(t *testing.T, name string, want int) (scripts []string) {
 	t.Helper()
 	var root yaml.Node
-	if err := yaml.Unmarshal([]byte(readRepo(t, "docs/workflows/"+name)), &root); err != nil {
+	if err := yaml.Unmarshal([]byte(readRepo(t, "examples/ci/"+name)), &root); err != nil {
 		t.Fatal(err)
 	}
 	var walk func(*yaml.Node)

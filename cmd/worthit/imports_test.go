@@ -8,16 +8,16 @@ import (
 	"testing"
 )
 
-// TestImportsFollowTheArchitecture holds the code to the table in docs/architecture.md.
+// TestImportsFollowTheArchitecture holds the code to the table in docs/reference/architecture.md.
 func TestImportsFollowTheArchitecture(t *testing.T) {
 	t.Parallel()
-	groupOf, allowed, group := map[string]string{}, map[string][]string{}, ""
-	row := regexp.MustCompile("(?m)^\\| (\\w*) ?\\| `([\\w/]+)` \\|.*\\| ([\\w, ]*)\\|$")
-	for _, m := range row.FindAllStringSubmatch(readRepo(t, "docs/architecture.md"), -1) {
-		if m[1] != "" {
-			group, allowed[m[1]] = m[1], strings.Split(strings.TrimSpace(m[3]), ", ")
+	groupOf, allowed := map[string]string{}, map[string][]string{}
+	row := regexp.MustCompile("(?m)^\\| (\\w+) \\| `(.+)` \\| ([\\w, ]+) \\|$")
+	for _, m := range row.FindAllStringSubmatch(readRepo(t, "docs/reference/architecture.md"), -1) {
+		allowed[m[1]] = strings.Split(m[3], ", ")
+		for path := range strings.SplitSeq(m[2], "`, `") {
+			groupOf["worthit/"+path] = m[1]
 		}
-		groupOf["worthit/"+m[2]] = group
 	}
 	find := func(path string) string {
 		for listed, group := range groupOf {
@@ -39,7 +39,7 @@ func TestImportsFollowTheArchitecture(t *testing.T) {
 			continue
 		}
 		if find(from) == "" {
-			t.Errorf("docs/architecture.md does not list %s", from)
+			t.Errorf("docs/reference/architecture.md does not list %s", from)
 		}
 		for _, to := range paths[1:] {
 			switch {

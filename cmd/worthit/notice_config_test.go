@@ -123,13 +123,13 @@ func TestArmElsewhereGetsNoSharedKey(t *testing.T) {
 
 func TestConfigPageNamesEveryArmKey(t *testing.T) {
 	t.Parallel()
-	page, err := os.ReadFile("../../docs/config.md")
+	page, err := os.ReadFile("../../docs/reference/config.md")
 	if err != nil {
 		t.Fatal(err)
 	}
 	for _, f := range armKeys(&newRunOptions().spec.Base).flags {
 		if key := "`" + strings.ReplaceAll(f.name, "-", "_") + "`"; !strings.Contains(string(page), key) {
-			t.Errorf("docs/config.md lacks %s", key)
+			t.Errorf("docs/reference/config.md lacks %s", key)
 		}
 	}
 }

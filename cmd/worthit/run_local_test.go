@@ -66,7 +66,7 @@ func TestALoopIsNotToldToTakeMoreRoom(t *testing.T) {
 		"0." + strings.Repeat("142857", 400): "repeating itself",
 		loop.String():                        "repeating itself",
 		strings.Repeat("我再算一遍。", 300):        "repeating itself",
-		readRepo(t, "docs/statistics.md"):    "set a higher one",
+		readRepo(t, "docs/reference/simulations.md"):    "set a higher one",
 		"no no no no no no no no no no":      "set a higher one",
 	} {
 		newRunRig(t, 1, func(*fakeapi.Request) fakeapi.Reply {

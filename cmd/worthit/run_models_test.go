@@ -47,7 +47,25 @@ func byMessages(baseline, off, on string) defaultCommand {
 
 var claudeAlways = byMessages("low", claudeAdaptive+`,"output_config":{"effort":"low"}`, claudeAdaptive+claudeAtHigh)
 
-// docs/providers.md says what each of these was checked against.
+// popularModels are our pick of each vendor's current line, since no count of use was at hand. None was
+// called. Each was checked against these pages in December 2026, as stored copies and often only in part:
+//
+//   - gpt-6.2-astra, gpt-6.2-sol, gpt-6.1-terra: OpenAI's list of models.
+//   - gpt-5.6-luna: OpenAI's page for the model.
+//   - gpt-6-luna: LiteLLM's and Oxen's documentation, and not OpenAI's.
+//   - claude-fable-5-2, claude-opus-5-5, claude-haiku-5-5: Anthropic's "Thinking configuration".
+//   - claude-sonnet-5-5: Anthropic's "What's new in Claude Sonnet 5.5".
+//   - claude-sonnet-5, claude-haiku-4-5: Anthropic's "Troubleshooting thinking", and others' copies of its
+//     table of models.
+//   - gemini-3.5-flash-lite: Google Cloud's page for the model, and a copy of Google's "OpenAI compatibility".
+//   - gemini-3.8-flash: that copy for the field. Its levels are from third parties, such as llm-gemini.
+//   - gemini-4-argon: others' quotations from Google's page, and not the page itself.
+//   - grok-4.3: xAI's "Reasoning".
+//   - grok-4.7: the catalogue behind our price table, and not xAI's page.
+//   - deepseek-flash: DeepSeek's "Thinking Mode".
+//   - kimi-k3: the synaps-engine crate, which cites Moonshot's page, and not the page itself.
+//   - qwen3.8-max: Alibaba's "Deep thinking".
+//   - openai/gpt-oss-120b: Groq's "Reasoning", partly in others' copies.
 var popularModels = map[string]defaultCommand{
 	"gpt-6.2-astra": byLevel(openAIURL, "low", ""),
 	"gpt-6.2-sol":   byLevel(openAIURL, "low", ""),
@@ -82,12 +100,8 @@ var popularModels = map[string]defaultCommand{
 
 func TestTheDefaultCommandForPopularModels(t *testing.T) {
 	t.Parallel()
-	docs := readRepo(t, "docs/providers.md")
 	for model, want := range popularModels {
 		want.sentWith(t, model)
-		if !strings.Contains(docs, "`"+model+"`") {
-			t.Errorf("docs/providers.md does not say what %s was checked against", model)
-		}
 	}
 }
 

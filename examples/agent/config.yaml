@@ -1,4 +1,4 @@
-# A coding agent on eight bugs, with thinking off against on. See README.md.
+# A coding agent on eight bugs, with thinking off against on. See docs/guides/agent.md.
 model: demo
 tasks: tasks.jsonl
 agent: python3 {here}/agent.py {model}

@@ -13,7 +13,7 @@ if [ -f "$model" ]; then
   exit
 fi
 for program in curl ollama llama-quantize; do
-  command -v $program >/dev/null || { echo "error: $program is not on PATH; see docs/local.md" >&2; exit 1; }
+  command -v $program >/dev/null || { echo "error: $program is not on PATH; see docs/guides/local.md" >&2; exit 1; }
 done
 
 mkdir -p "$cache"

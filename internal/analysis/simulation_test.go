@@ -16,7 +16,7 @@ import (
 	"worthit/runner"
 )
 
-var full = flag.Bool("full", false, "simulate at the size of docs/statistics.md, and print its tables")
+var full = flag.Bool("full", false, "simulate at the size of docs/reference/simulations.md, and print its tables")
 
 // A suite is each task's chance of a pass, arm by arm.
 type suite [][]float64

@@ -112,10 +112,10 @@ func read(t *testing.T, path string) string {
 }
 
 func TestTheManualListsEveryWarning(t *testing.T) {
-	manual := read(t, "../../docs/report.md")
+	manual := read(t, "../../docs/reference/report.md")
 	for _, code := range raisedCodes(t) {
-		if !strings.Contains(manual, "| `"+code+"` |") {
-			t.Errorf("docs/report.md lacks %s", code)
+		if !strings.Contains(manual, "`"+code+"`") {
+			t.Errorf("docs/reference/report.md lacks %s", code)
 		}
 	}
 }

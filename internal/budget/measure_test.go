@@ -128,13 +128,13 @@ func TestReplayMatchesRunningUnderTheCeiling(t *testing.T) {
 	}
 }
 
-func TestManualShowsTheExample(t *testing.T) {
-	t.Chdir("../..")
-	manual, err := os.ReadFile("docs/budget.md")
+func TestTheExampleHistory(t *testing.T) {
+	want, err := os.ReadFile("testdata/history.txt")
 	if err != nil {
 		t.Fatal(err)
 	}
-	if text := measured(t, "examples/history.csv").text; !strings.Contains(strings.ReplaceAll(string(manual), "\r", ""), text) {
-		t.Errorf("docs/budget.md should show:\n%s", text)
+	t.Chdir("../..")
+	if text := measured(t, "examples/history.csv").text; strings.ReplaceAll(string(want), "\r", "") != text {
+		t.Errorf("testdata/history.txt should be:\n%s", text)
 	}
 }

@@ -155,5 +155,5 @@ func (s *Server) Remark() string {
 		return ""
 	}
 	return fmt.Sprintf("the demo model cannot do the work of %s, so there this rehearsal tests only that the agent, the proxy and the grading run "+
-		"(task %s); see docs/running.md#the-demo-model", plain.Count(count, "task"), first)
+		"(task %s); see docs/reference/running.md#the-demo-model", plain.Count(count, "task"), first)
 }

@@ -83,10 +83,10 @@ func (s *session) remarkOnSide(a *runner.Attempt, arm runner.Arm) {
 	}
 	if arm.Notice.Mode != "" && 4*side > 3*all && !s.agents.remarked {
 		s.agents.remarked = true
-		s.spec.Notify(fmt.Sprintf("warning: on task %q, the agent of arm %s wrote %d of its %d tokens in side conversations, which get no notice; see docs/agents.md",
+		s.spec.Notify(fmt.Sprintf("warning: on task %q, the agent of arm %s wrote %d of its %d tokens in side conversations, which get no notice; see docs/reference/agents.md",
 			a.Task, a.Arm, side, all))
 	}
 }
 
 // bypassCure says how to lead an agent through the proxy.
-const bypassCure = "have the agent read OPENAI_BASE_URL or ANTHROPIC_BASE_URL, or pass it {base_url}, and pass it {model}; see docs/agents.md"
+const bypassCure = "have the agent read OPENAI_BASE_URL or ANTHROPIC_BASE_URL, or pass it {base_url}, and pass it {model}; see docs/reference/agents.md"

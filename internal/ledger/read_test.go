@@ -161,7 +161,7 @@ func TestLongLedgerIsReadInOrder(t *testing.T) {
 }
 
 func TestManualHasEveryField(t *testing.T) {
-	page := fileText(t, "../../docs/ledger.md")
+	page := fileText(t, "../../docs/reference/ledger-format.md")
 	var walk func(reflect.Type)
 	walk = func(typ reflect.Type) {
 		switch {
@@ -171,7 +171,7 @@ func TestManualHasEveryField(t *testing.T) {
 			for field := range typ.Fields() {
 				name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
 				if name != "" && name != "-" && !strings.Contains(page, "`"+name+"`") {
-					t.Errorf("docs/ledger.md lacks `%s` of %s", name, typ)
+					t.Errorf("docs/reference/ledger-format.md lacks `%s` of %s", name, typ)
 				}
 				walk(field.Type)
 			}

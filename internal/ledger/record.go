@@ -4,7 +4,7 @@
 // A ledger opens with a settings line and the tasks. A request line follows
 // every try, an attempt line every outcome, and a stop line says why the run
 // ended. Resuming appends new settings and goes on; the last line about an
-// attempt wins. docs/ledger.md gives the fields.
+// attempt wins. docs/reference/ledger-format.md gives the fields.
 package ledger
 
 import (

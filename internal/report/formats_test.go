@@ -85,13 +85,13 @@ func TestCSV(t *testing.T) {
 	if err != nil || len(rows) != 1+len(run.Attempts) {
 		t.Fatalf("%d rows: %v", len(rows), err)
 	}
-	manual, err := os.ReadFile("../../docs/report.md")
+	manual, err := os.ReadFile("../../docs/reference/report.md")
 	if err != nil {
 		t.Fatal(err)
 	}
 	for _, column := range rows[0] {
 		if !strings.Contains(string(manual), "`"+column+"`") {
-			t.Errorf("docs/report.md lacks the column %s", column)
+			t.Errorf("docs/reference/report.md lacks the column %s", column)
 		}
 	}
 }

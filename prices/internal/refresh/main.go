@@ -1,5 +1,5 @@
 // Refresh brings prices/rates.csv up to date from LiteLLM's price file, and
-// lists what it changed and what it left for a person to check. See docs/prices.md.
+// lists what it changed and what it left for a person to check. See docs/reference/prices.md.
 package main
 
 import (
