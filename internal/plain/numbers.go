@@ -54,9 +54,17 @@ func Decimal(x float64) string {
 	if size := math.Abs(x); size < 1e-9 { // rounding error
 		x = 0
 	} else if size < 0.05 {
-		decimals = -int(math.Floor(math.Log10(size)))
+		decimals = decimalsFor(size, 1)
 	}
 	return strconv.FormatFloat(x, 'f', decimals, 64)
+}
+
+// decimalsFor is how many decimals show so many significant digits of x, which is above 0.
+// It goes by the rounded number, since 0.00999 to two digits is 0.010 and not 0.0100.
+func decimalsFor(x float64, digits int) int {
+	_, exponent, _ := strings.Cut(strconv.FormatFloat(x, 'e', digits-1, 64), "e")
+	power, _ := strconv.Atoi(exponent) // it was just written as a number
+	return digits - 1 - power
 }
 
 // Signed is Decimal with a sign; zero has none.
@@ -94,7 +102,7 @@ func USD(x float64) string {
 	}
 	decimals := 2
 	if x > 0 && x < 0.1 {
-		decimals = min(9, 1-int(math.Floor(math.Log10(x))))
+		decimals = min(9, decimalsFor(x, 2))
 	}
 	return fmt.Sprintf("$%.*f", decimals, x)
 }
@@ -120,7 +128,7 @@ func P(p float64) string {
 	switch {
 	case p < 0.0001:
 		return "<0.0001"
-	case p < 0.01:
+	case p < 0.00995:
 		return fmt.Sprintf("%.4f", p)
 	}
 	return fmt.Sprintf("%.3f", p)

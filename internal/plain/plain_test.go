@@ -20,6 +20,7 @@ func TestWording(t *testing.T) {
 		{Points(0.2052), "21 points"}, {Points(0.07), "7 points"}, {Points(0.01), "1 point"}, {Points(0.0021), "0.3 points"},
 		{Times(33.4), "33x"}, {Times(1.5), "1.50x"}, {Times(0.002), "0.002x"}, {Times(0), "0.00x"},
 		{USD(0), "$0.00"}, {USD(12.5), "$12.50"}, {USD(0.00037), "$0.00037"}, {USD(-0.012), "-$0.012"},
+		{USD(0.009996), "$0.010"}, {USD(0.0996), "$0.10"}, {USD(0.00994), "$0.0099"}, {Decimal(0.0096), "0.01"}, {P(0.00997), "0.010"},
 		{Millis(0.44), "0.4 ms"}, {Millis(999.4), "999 ms"}, {Millis(999.6), "1.0 s"}, {Millis(600_000), "10 min"}, {Millis(9e6), "2.5 h"},
 		{PValue(1), "p = 1.000"}, {PValue(0.00123), "p = 0.0012"}, {PValue(0), "p < 0.0001"},
 		{Maybe(nil, USD), "unknown"}, {Maybe(new(3), Int), "3"},
