@@ -72,6 +72,23 @@ func TestAJSONTruthInACellIsScoredByItsFields(t *testing.T) {
 	r.run("--tasks tasks.csv --repeats 1 --metric score").exits(0).has("arms.0.[correct,mean_score,fields.vendor,fields.total]", "[0,0.5,1,0]")
 }
 
+func TestAReportAndAResumeKeepTheMetricOfTheRun(t *testing.T) {
+	t.Parallel()
+	r := newRunRig(t, 0, saying(func(*fakeapi.Request) string { return `Answer: {"vendor": "Acme", "total": 24}` }))
+	r.write("tasks.jsonl", `{"question": "Give the vendor and the total as JSON.", "answer": {"vendor": "Acme", "total": 42}}`)
+	r.run("--repeats 1 --metric score").exits(0).has("run.metric", "score")
+	r.worthit("report", "run.jsonl", "--format", "json").exits(0).has("run.metric", "score")
+	r.run("--repeats 2 --resume").exits(0).has("run.metric", "score")
+	r.worthit("report", "run.jsonl", "--format", "json").exits(0).has("run.metric", "score")
+
+	r.worthit("report", "run.jsonl", "--format", "json", "--metric", "accuracy").exits(0).has("run.metric", "accuracy")
+	if text := r.worthit("report", "run.jsonl", "--metric", "accuracy").stdout; !strings.Contains(text, "--details --metric accuracy") {
+		t.Errorf("the command for the long report would go by score:\n%s", text)
+	}
+	r.run("--resume --metric accuracy").exits(0).has("run.metric", "accuracy")
+	r.worthit("report", "run.jsonl", "--format", "json").exits(0).has("run.metric", "accuracy")
+}
+
 const (
 	weatherTool = `{"name":"weather","description":"Today's weather.","parameters":{"type":"object","properties":{"city":{"type":"string"}}}}`
 	callTruths  = `{"id":"one","question":"Oslo?","grader":"call","answer":{"name":"weather","arguments":{"city":"Oslo"}}TOOLS}

@@ -44,8 +44,9 @@ func (o *output) addFlags(fs *flagSet) {
 		o.review.Rules = append(o.review.Rules, rule)
 		return err
 	})).many = true
-	fs.add("metric", "WHAT", "the verdict and the gates go by accuracy (default), or by the grader's score", func(s string) (err error) {
+	fs.add("metric", "WHAT", "the verdict and the gates go by accuracy or by the grader's score (default as in the ledger, or else accuracy)", func(s string) (err error) {
 		o.review.Metric, err = analysis.ParseMetric(s)
+		o.review.MetricGiven = s != ""
 		return err
 	})
 	fs.add("baseline", "LEDGER", "compare each arm with the same arm of an earlier run", parseNonEmpty(&o.review.Baseline)).path = true

@@ -14,11 +14,11 @@ import (
 
 var errDecided = errors.New("the early stop has decided")
 
-// keepQuestion takes the margin and the baseline of an early stop from the ledger when the user gives none.
+// keepQuestion takes the metric, and the margin and the baseline of an early stop, from the ledger when the user gives none.
 // It warns of a question that the stop may leave unanswered.
 func (e *Experiment) keepQuestion() error {
 	if o := e.spec.Review; e.past != nil {
-		o.Question = e.past.Run.Recall(o.Question, o.Baseline == "")
+		o.Question, o.Metric = e.past.Run.Recall(o.Question, o.Baseline == ""), o.MetricFor(e.past.Run.Settings())
 	}
 	if e.spec.StopEarly && e.spec.Review.Value > 0 {
 		e.spec.Notify("warning: a run that stops early tends to overstate a gain, so it gets no net gain from --value; " +
@@ -27,10 +27,11 @@ func (e *Experiment) keepQuestion() error {
 	return nil
 }
 
-// storeQuestion writes into the settings what the early stop goes by. A resume may not change it,
+// storeQuestion writes into the settings the metric, and what the early stop goes by. A resume may not change the latter,
 // since trying margins until one stops the run would be a look that no error rate allows for.
 func (e *Experiment) storeQuestion() {
 	s, o := &e.Settings, e.spec.Review
+	s.ByScore = o.Metric == analysis.Score
 	if s.StopMargin, s.StopAgainst = 0, ""; e.spec.StopEarly {
 		if s.StopMargin = o.Margin; o.Against != e.plan.Arms[0].Name {
 			s.StopAgainst = o.Against

@@ -53,7 +53,7 @@ func (e *Experiment) checkScores() error {
 		return nil
 	}
 	if e.spec.Check != "" {
-		return errors.New("this run is to go by scores, and --check gives none\nhint: go by accuracy")
+		return errors.New("this run is to go by scores, and --check gives none\nhint: go by accuracy, with --metric accuracy")
 	}
 	scored := func(t tasks.Task) bool {
 		if e.judge != nil && e.judge.ByRubric(t) {
@@ -67,7 +67,7 @@ func (e *Experiment) checkScores() error {
 		return nil
 	}
 	return errors.New("this run is to go by scores, and no grader would give one\n" +
-		"hint: scores come from JSON truths, --grader-cmd, and a --judge with a rubric; without them, go by accuracy")
+		"hint: scores come from JSON truths, --grader-cmd, and a --judge with a rubric; without them, go by accuracy, with --metric accuracy")
 }
 
 // checkCalls refuses a task of the call grader that has no tools, or whose truth calls one that no arm has.

@@ -22,6 +22,7 @@ var mayChange = []string{
 	"format", "version", "started", "flags", "simulated", "pilot", "extended", "key_vars", // how the ledger came about
 	"source", "tasks", // the digest stands for the tasks
 	"grader_digest", "labels", "judge", "revised_tasks", // resuming grades every reply again
+	"by_score",                 // it changes no attempt, only how they are reported
 	"seed", "shard", "repeats", // resuming and joining shards have their own rules for these
 	"concurrency", "rpm", "capped", "max_cost_usd", "no_arm_check", "arms.base_url", "arms.stream", // pace, spend and address
 	"arms.overhead_tokens", "arms.gateway", "arms.local", "arms.floor", "arms.tools_not_run", // worked out from other settings

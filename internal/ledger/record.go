@@ -77,6 +77,8 @@ type Settings struct {
 	StopMargin  float64 `json:"stop_margin,omitzero"`   // as a share
 	StopAgainst string  `json:"stop_against,omitempty"` // the baseline, unless that is the first arm
 
+	ByScore bool `json:"by_score,omitzero"` // --metric score, which a report and a resume keep unless they are given another
+
 	MaxCostUSD float64 `json:"max_cost_usd,omitzero"` // the cap, which a resume keeps unless it is given another
 }
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"worthit/internal/analysis"
+	"worthit/internal/cmdline"
 	"worthit/internal/plain"
 )
 
@@ -241,6 +242,8 @@ func reportFlags(r Report) (flags []string) {
 	number := func(x float64) string { return strconv.FormatFloat(x, 'g', 12, 64) }
 	if byScore(s) {
 		flags = append(flags, "--metric", "score")
+	} else if cmdline.Flags(s.Run.Flags).Has("--metric") { // the ledger may say score
+		flags = append(flags, "--metric", s.Run.Wanted.String())
 	}
 	if s.Baseline != nil {
 		flags = append(flags, "--baseline", s.Baseline.Ledger)

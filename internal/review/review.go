@@ -26,6 +26,8 @@ type Options struct {
 	Baseline string     // an earlier ledger to compare with
 	Secrets  secret.Set // to keep out of the report, with the keys in the variables that a ledger names
 	Metric   analysis.Metric
+	// MetricGiven says that the user chose Metric. Otherwise a run that went by score still does.
+	MetricGiven bool
 
 	Regrade      bool
 	Fixed        []tasks.Task         // corrected tasks for the regrading
@@ -74,6 +76,14 @@ func (r *Result) Attempt(ref analysis.Ref) (*runner.Attempt, error) {
 
 func (o Options) analysis() analysis.Options {
 	return analysis.Options{Question: o.Question, Rules: o.Rules, Metric: o.Metric}
+}
+
+// MetricFor is what the run with these settings is to go by.
+func (o Options) MetricFor(s *ledger.Settings) analysis.Metric {
+	if s.ByScore && !o.MetricGiven {
+		return analysis.Score
+	}
+	return o.Metric
 }
 
 // Check finds, before a run of these arms spends anything, what would keep it
@@ -173,6 +183,9 @@ func (o Options) summarise(ctx context.Context, paths []string, options analysis
 		earlierArms = result.earlier.Run.Settings().Arms
 	}
 	options.Question = run.Run.Recall(options.Question, o.Baseline == "")
+	if !options.Pilot {
+		options.Metric = o.MetricFor(run.Run.Settings())
+	}
 	if err := options.Check(run.Run.Settings().Arms, earlierArms); err != nil {
 		return nil, err
 	}
