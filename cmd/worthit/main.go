@@ -49,7 +49,7 @@ type command struct {
 
 var commands = []command{
 	{"run", "run an experiment, write its ledger, print the report", (*app).run},
-	{"report", "report on a ledger again, with no new call", (*app).report},
+	{"report", "report on a ledger or another tool's results, with no new call", (*app).report},
 	{"budget", "measure where a token ceiling and its nudge belong", (*app).budget},
 	{"tasks", "check a task file, and print it as it was understood", (*app).tasks},
 	{"grade", "grade replies that you already have", (*app).grade},

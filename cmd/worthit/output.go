@@ -96,7 +96,7 @@ func (o *output) check(inputs ...string) (err error) {
 func (a *app) present(result *review.Result, o *output) error {
 	s := result.Summary
 	o.carryFlags(s)
-	r := report.Report{Summary: s, Source: result, SwitchCure: experiment.SwitchCure, Prices: o.pricesPath, Misses: o.misses, Details: o.details}
+	r := report.Report{Summary: s, Source: result, SwitchCure: experiment.SwitchCure, Prices: o.pricesPath, Scorer: o.review.Scorer, Misses: o.misses, Details: o.details}
 	var errs []error
 	for _, path := range o.saves {
 		format := report.Formats[formatFor(path)]

@@ -10,6 +10,7 @@ import (
 	"worthit/internal/gradercmd"
 	"worthit/internal/ledger"
 	"worthit/internal/provider"
+	"worthit/internal/results"
 	"worthit/internal/review"
 	"worthit/internal/secret"
 	"worthit/tasks"
@@ -18,7 +19,10 @@ import (
 const reportHelp = `Report on a ledger again, with no key and no network unless you give --judge.
 Several ledgers must be the shards of one run. A ledger is never changed.
 
-Usage: worthit report LEDGER... [flags]
+It also reads the logs of promptfoo, Inspect and lm-eval, and any table with the
+columns task, arm, and correct or score. Their first arm is the baseline.
+
+Usage: worthit report FILE... [flags]
 
 Examples:
   worthit report run.jsonl --misses
@@ -27,6 +31,7 @@ Examples:
   worthit report run.jsonl --regrade --tasks fixed.jsonl
   worthit report run.jsonl --judge gpt-5.4 --rubric rubric.txt
   worthit report pr.jsonl --baseline main.jsonl --require not-worse
+  worthit report old.eval new.eval
 `
 
 func (a *app) report(args []string) error {
@@ -38,6 +43,7 @@ func (a *app) report(args []string) error {
 	fs.shortHelp = reportShortHelp
 	out.addFlags(fs)
 	fs.add("misses", "", "list each miss with its truth, extracted answer and the end of its reply", parseSwitch(&out.misses))
+	fs.add("scorer", "NAME", "in another tool's results, the scorer, metric or filter to go by; in a table, the column", parseNonEmpty(&options.Scorer))
 	fs.group = "Grading again"
 	fs.add("regrade", "", "grade the stored replies again, and list what changed", parseSwitch(&options.Regrade))
 	fs.add("tasks", "FILE", "take corrected truths and graders from FILE", parseNonEmpty(&fixed))
@@ -54,15 +60,24 @@ func (a *app) report(args []string) error {
 	ledgers, err := a.parse(fs, args, reportHelp)
 	out.typed = fs.given
 	options.Regrade = options.Regrade || judged.spec.Judge.Model != "" || options.ReplyField != ""
-	switch grading := fixed != "" || graderCmd != "" || options.Prefix != "" || options.StrictPrefix != nil; {
+	grading := fixed != "" || graderCmd != "" || options.Prefix != "" || options.StrictPrefix != nil
+	switch {
 	case err != nil:
 		return err
 	case len(ledgers) == 0:
-		return errors.New("report needs a ledger\nhint: `worthit run` writes them under results/")
+		return errors.New("report needs a ledger, or a file of results\nhint: `worthit run` writes ledgers under results/")
 	case grading && !options.Regrade && options.Baseline == "":
 		return errors.New("--tasks, --grader-cmd and the prefix flags are for grading again\nhint: add --regrade")
 	case out.misses && out.format != "text":
 		return errors.New("--misses is part of the text report\nhint: --format csv and html have every attempt")
+	}
+	switch imported, err := review.Imported(ledgers...); {
+	case err != nil:
+		return err
+	case imported && (options.Regrade || grading || judged.spec.Rubric != ""):
+		return review.ErrKeepsGrades
+	case options.Scorer != "" && !imported && !results.IsImport(options.Baseline):
+		return errors.New("--scorer chooses among the grades in another tool's results, and a ledger has only one\nhint: --regrade grades its replies again")
 	}
 	if err := out.check(append([]string{fixed, judged.spec.Rubric}, ledgers...)...); err != nil {
 		return err

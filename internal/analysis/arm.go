@@ -15,6 +15,8 @@ import (
 type tally struct {
 	input, cached, output, reasoning, turns int
 	reasoningUnknown                        bool
+	noInput, noCached, noOutput             bool // in some imported attempt that has other counts
+	untimed                                 int
 	cacheSaving                             float64
 	sources                                 uint8
 	firstInput, firsts                      int // the input of first requests, and their number
@@ -64,8 +66,12 @@ func (s *Summary) measureArm(i int) {
 	}
 	arm.SubmittedShare, arm.NonSubmitters = float64(arm.Submitted)/float64(arm.Attempts), arm.Attempts-arm.Submitted
 	arm.SubmitterAccuracy = ratio(float64(arm.Correct), float64(arm.Submitted))
-	arm.MeanTurns = ratio(float64(t.turns), float64(arm.Attempts))
-	arm.Latency, arm.FirstToken = spreadOf(t.latency), spreadOf(t.firstToken)
+	if s.Run.Imported == nil {
+		arm.MeanTurns = ratio(float64(t.turns), float64(arm.Attempts))
+	}
+	if arm.untimed = t.untimed; !tooMany(t.untimed, t.untimed+len(t.latency)) {
+		arm.Latency, arm.FirstToken = spreadOf(t.latency), spreadOf(t.firstToken)
+	}
 	arm.setTokens(t)
 	arm.setCost(t, s.Run.PassTasks)
 	if arm.Budget != nil {
@@ -101,7 +107,9 @@ func (a *Arm) add(row *Row, repeat int, m Metric) {
 func (t *tally) add(row *Row) {
 	t.turns += row.MainTurns()
 	t.sources |= row.sources
-	if row.timed() {
+	if row.timed() && row.Latency() == nil {
+		t.untimed++
+	} else if row.timed() {
 		t.latency = append(t.latency, row.LatencyMS)
 	}
 	if row.firstTokenMS > 0 {
@@ -110,6 +118,7 @@ func (t *tally) add(row *Row) {
 	if !row.hasUsage() {
 		return
 	}
+	t.noInput, t.noCached, t.noOutput = t.noInput || row.Input < 0, t.noCached || row.Cached < 0, t.noOutput || row.Output < 0
 	t.input += int(row.Input)
 	t.cached += int(row.Cached)
 	t.output += int(row.Output)
@@ -142,12 +151,19 @@ func (a *Arm) setTokens(t *tally) {
 	if n == 0 {
 		return
 	}
-	a.Input, a.Cached, a.Output = new(t.input), new(t.cached), new(t.output)
-	a.MeanInput, a.MeanOutput = ratio(float64(t.input), n), ratio(float64(t.output), n)
+	if !t.noInput {
+		a.Input, a.MeanInput = new(t.input), ratio(float64(t.input), n)
+	}
+	if !t.noCached {
+		a.Cached = new(t.cached)
+	}
+	if !t.noOutput {
+		a.Output, a.MeanOutput, a.OutputSpread = new(t.output), ratio(float64(t.output), n), spreadOf(t.outputs)
+	}
 	if !t.reasoningUnknown {
 		a.Reasoning, a.MeanReasoned = new(t.reasoning), ratio(float64(t.reasoning), n)
 	}
-	a.OutputSpread, a.FirstInput = spreadOf(t.outputs), ratio(float64(t.firstInput), float64(t.firsts))
+	a.FirstInput = ratio(float64(t.firstInput), float64(t.firsts))
 }
 
 func (a *Arm) setCost(t *tally, tasks int) {

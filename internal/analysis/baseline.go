@@ -15,6 +15,8 @@ type Baseline struct {
 	Matched int    `json:"matched_tasks"`
 	Tasks   int    `json:"tasks"` // of this run, with a complete block
 
+	Imported *Import `json:"-"` // set if the earlier results are from elsewhere
+
 	Whole []*Arm `json:"-"` // this run's arms on all those tasks, as the rules on a single arm measure them
 }
 
@@ -46,6 +48,9 @@ func armList(arms []ledger.Arm) string {
 // question and truth, or with nil.
 func MatchTasks(run, earlier *Run) map[*Task]*Task {
 	run.inOrder()
+	if run.Import != nil || earlier.Import != nil {
+		return matchByID(run, earlier)
+	}
 	waiting := map[Fingerprint][]*Task{}
 	for _, t := range earlier.Tasks {
 		waiting[t.fingerprint] = append(waiting[t.fingerprint], t)
@@ -79,16 +84,18 @@ func Against(run, earlier *Run, o Options) (*Summary, error) {
 	}
 	whole := run.alone(o)
 	s := m.counted(whole).measure(m.pairs).choose(o.Question)
-	s.Baseline = &Baseline{Ledger: earlier.Parts[0].Path, Matched: s.Run.Tasks, Tasks: whole.Run.Tasks, Whole: whole.Arms}
+	s.Baseline = &Baseline{Ledger: earlier.Parts[0].Path, Matched: s.Run.Tasks, Tasks: whole.Run.Tasks, Whole: whole.Arms, Imported: earlier.Import}
+	s.unpaired = whole.unpaired
 	s.Simulated, s.Complete, s.Trusted = whole.Simulated || before.Simulated, whole.Complete, whole.Trusted
 	s.Run.Planned, s.Run.LeftOut, s.Run.Shard = whole.Run.Planned, whole.Run.LeftOut, whole.Run.Shard
 	s.settings.Extended = s.settings.Extended || before.settings.Extended
 	s.gate(o.Rules, whole)
 	s.checkAgainstSound(sound)
 	s.checkRedrawn()
-	ofBoth := []string{"repeats_identical", "bad_scores", "no_scores"} // checkBaseline looks for these in the two runs together
+	ofBoth := []string{"repeats_identical", "bad_scores", "no_scores", "imported"} // checkBaseline looks for these in the two runs together
 	s.Warnings = append(s.Warnings, slices.DeleteFunc(whole.Warnings, func(w Warning) bool { return slices.Contains(ofBoth, w.Code) })...)
 	s.checkBaseline(whole, before, m.matches)
+	s.withholdIfNoted()
 	s.holdGates()
 	s.markFutile(sound)
 	s.holdChoice(sound)
@@ -192,14 +199,17 @@ func (s *Summary) checkBaseline(whole, before *Summary, matches []int) {
 			s.warn(Warning{Code: "baseline_untrusted", Fatal: true, Earlier: &w})
 		case w.Code == "no_price" && !s.warned(w.Code):
 			s.warn(Warning{Code: "no_price", Earlier: &w})
+		case w.Code == "import_note":
+			s.warn(w)
 		}
 	}
-	ungraded := func(r *Row) bool { return r.Outcome() == runner.Ungraded && int(r.Ref.Part) >= len(s.Run.Ledgers) }
+	ungraded := func(r *Row) bool { return r.Outcome() == runner.Ungraded && int(r.Ref.Part) >= s.parts }
 	if n := s.CountAttempts(ungraded); n > 0 {
 		s.warn(Warning{Code: "baseline_untrusted", Fatal: true, Cause: GraderFailed, Count: n})
 	}
 	// The digest covers every task's part of the check, so it tells of an edit only where the tasks are the same.
-	if now, was := whole.settings, before.settings; now.Check != was.Check || now.Digest == was.Digest && now.CheckDigest != was.CheckDigest {
+	imported := whole.Run.Imported != nil || before.Run.Imported != nil
+	if now, was := whole.settings, before.settings; !imported && (now.Check != was.Check || now.Digest == was.Digest && now.CheckDigest != was.CheckDigest) {
 		s.warn(Warning{Code: "baseline_untrusted", Fatal: true, Cause: OtherCheck})
 	}
 	if whole.Simulated != before.Simulated {
@@ -213,5 +223,9 @@ func (s *Summary) checkBaseline(whole, before *Summary, matches []int) {
 	if before.settings.Extended && !whole.settings.Extended {
 		s.warn(Warning{Code: "extended_after_look", Cause: InBaseline})
 	}
-	s.warn(Warning{Code: "not_interleaved"})
+	if imported {
+		s.warn(Warning{Code: "imported"})
+	} else {
+		s.warn(Warning{Code: "not_interleaved"})
+	}
 }

@@ -50,10 +50,10 @@ func (s *Summary) compare(base, arm, family int) *Comparison {
 	c.ExtraTasks, c.ExtraTasksInterval = scale(c.Difference, tasks, 1), &stat.Interval{c.Interval[0] * tasks, c.Interval[1] * tasks}
 	if a.Latency != nil && b.Latency != nil {
 		c.ExtraSeconds = new((b.Latency.Mean - a.Latency.Mean) * tasks / 1000)
+		s.compareLatency(c)
 	}
 	c.ExtraCost, c.InputChange = sum(b.comparedPass, scale(a.comparedPass, -1, 1)), change(a.MeanInput, b.MeanInput)
 	s.compareCost(c)
-	s.compareLatency(c)
 	if s.Run.Metric == Accuracy {
 		s.prove(c, pairs)
 	}

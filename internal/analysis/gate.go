@@ -88,6 +88,8 @@ func (s *Summary) holdGates() {
 			g.Result, g.Cause = Fail, Untrusted
 		case s.Trusted && g.statistical && s.settings.Extended:
 			g.Result, g.Cause = Inconclusive, Extended
+		case s.unpaired && g.Result == Pass:
+			g.Result, g.Cause = Inconclusive, Unpaired
 		}
 	}
 }
@@ -168,6 +170,9 @@ func passCostAtMost(a *Arm, limit float64) Gate {
 }
 
 func p95AtMost(a *Arm, limit float64) Gate {
+	if a.untimed > 0 { // however few they are, they may be the slowest
+		return unknown(LatencyUnknown)
+	}
 	if a.Latency == nil {
 		return unknown(NoAnswer)
 	}

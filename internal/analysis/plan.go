@@ -68,6 +68,9 @@ func (s *Summary) advise() {
 
 // drawsNothing reports whether every arm is at temperature 0, where repeats would be copies.
 func (s *Summary) drawsNothing() bool {
+	if s.Run.Imported != nil {
+		return s.Run.Imported.Greedy
+	}
 	return !slices.ContainsFunc(s.settings.Arms, func(a ledger.Arm) bool { return a.Temperature == nil || *a.Temperature > 0 })
 }
 
@@ -81,7 +84,9 @@ func (s *Summary) needTasks(next *Next, tasks int) {
 func (s *Summary) plan(difference float64, repeats int) Plan {
 	millis, requests := new(0.0), 0.0 // of one block
 	for _, arm := range s.Arms {
-		requests += *arm.MeanTurns
+		if arm.MeanTurns != nil {
+			requests += *arm.MeanTurns
+		}
 		if arm.Latency == nil {
 			millis = nil
 		} else {

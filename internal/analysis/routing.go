@@ -44,6 +44,9 @@ func (s *Summary) route(c *Comparison) *Routing {
 	if extra == nil || *s.Arms[cheap].Cost+*s.Arms[costly].Cost == 0 {
 		r.Measure, expense, extra = "time", func(block []Row, arm int) float64 { return block[arm].LatencyMS }, c.ExtraSeconds
 	}
+	if r.Measure == "time" && s.Arms[cheap].untimed+s.Arms[costly].untimed > 0 {
+		return nil // neither arm is known to be the costlier
+	}
 	if extra != nil && *extra < 0 {
 		cheap, costly = costly, cheap
 	}

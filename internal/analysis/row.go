@@ -21,16 +21,16 @@ var outcomes = []runner.Outcome{
 	runner.Refused, runner.TurnLimit, runner.Timeout, runner.Error, runner.Ungraded,
 }
 
-var priceSources = []runner.PriceSource{runner.PricedByUser, runner.PricedByProvider, runner.PricedByTable, runner.PricedByAgent}
+var priceSources = []runner.PriceSource{runner.PricedByUser, runner.PricedByProvider, runner.PricedByTable, runner.PricedByAgent, PricedByFile}
 
 // A Row is the figures of one attempt. It is small, since a run may have millions.
 type Row struct {
 	Ref       Ref
-	LatencyMS float64
+	LatencyMS float64 // NaN if an imported attempt has none
 	cost      float64
 	lostCost  float64 // the part of cost that went on replies which were lost and asked for again
 
-	Input, Cached, Output, reasoning int32 // tokens
+	Input, Cached, Output, reasoning int32 // tokens; the first three may be UnknownTokens
 	Spent, CrossedAt                 int32 // as in runner.Attempt
 	firstInput, block                int32
 	firstTokenMS, cacheSaving        float32

@@ -25,6 +25,7 @@ type Run struct {
 	Held   float64  // what the spend cap charged for requests without a price
 	Billed []Billed // by arm
 	Watch  Watch
+	Import *Import // nil unless the results are from elsewhere
 
 	Judge       Spend // the judge's part of Spend, which is in no arm's cost
 	JudgeBilled Billed

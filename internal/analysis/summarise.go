@@ -56,6 +56,9 @@ func (r *Run) counted(o Options) *Summary {
 		planned, s.Run.Shard = (planned-shard.Index)/shard.Count+1, shard.String()
 	}
 	blocks := planned * r.Settings().Repeats
+	if r.Import != nil {
+		blocks = r.begunBlocks()
+	}
 	if r.StoppedAt() > 0 {
 		s.EarlyStop, s.alpha, blocks = &EarlyStop{Ended: true}, stopAlpha, r.StoppedAt()
 	}
@@ -79,7 +82,11 @@ func againstFirst(arms int) (pairs [][2]int) {
 // finish adds the warnings and the advice.
 func (s *Summary) finish(r *Run, o Options) {
 	s.markDominated()
-	s.check(r)
+	if r.Import != nil {
+		s.checkImport(r)
+	} else {
+		s.check(r)
+	}
 	if s.Run.PilotOnly = o.Pilot; o.Pilot {
 		s.warn(Warning{Code: "pilot_only", Fatal: true})
 	}
@@ -101,6 +108,9 @@ func (r *Run) outline(arms []ledger.Arm, tasks []*Task) *Summary {
 	for _, part := range r.Parts {
 		s.Run.Ledgers = append(s.Run.Ledgers, part.Path)
 		set.Extended = set.Extended || part.Settings.Extended
+	}
+	if s.parts, s.Run.Imported = len(r.Parts), r.Import; r.Import != nil {
+		s.Run.Ledgers = r.Import.Files
 	}
 	if set.StopEarly {
 		s.alpha -= stopAlpha

@@ -46,14 +46,18 @@ type Summary struct {
 	byUnit    []*Task // Analysed, unit by unit; nil when each task is a unit
 	unitEnds  []int32 // into byUnit
 
+	parts    int  // the run's own, after which a Ref is into the baseline
+	unpaired bool // many imported attempts are missing from some arm
+
 	earlierArms []int // those of Arms that are from the --baseline ledger
 }
 
 // Facts say what was run, and how much of it was analysed.
 type Facts struct {
 	Ledgers     []string  `json:"ledgers"`
-	Started     time.Time `json:"started"`
+	Started     time.Time `json:"started,omitzero"`
 	Source      string    `json:"source"`
+	Imported    *Import   `json:"imported,omitempty"`
 	Shard       string    `json:"shard,omitempty"` // "1/4" when the report covers that shard alone
 	Tasks       int       `json:"tasks"`           // with a complete block
 	Units       int       `json:"units"`           // Tasks, with equal questions and the tasks of a group counted once
@@ -154,6 +158,7 @@ type Arm struct {
 	DominatedBy string  `json:"dominated_by,omitempty"` // an arm that was cheaper and no worse
 
 	spend                  Spend
+	untimed                int      // imported attempts with no latency
 	comparedPass           *float64 // PassCost, by [Spend.compared]
 	looped, onlyReasoned   int      // attempts
 	score, credit          int      // in hundredths; credit is by the metric that decides

@@ -120,6 +120,9 @@ func (t *Task) MeanScore(arm int) *float64 {
 func (t *Task) Input(arm int) *float64 {
 	var total, n float64
 	for _, row := range t.rows(arm) {
+		if row.Input == UnknownTokens {
+			return nil
+		}
 		total, n = total+float64(row.Input), n+float64(countIf(row.hasUsage()))
 	}
 	return ratio(total, n)

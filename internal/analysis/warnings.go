@@ -23,6 +23,7 @@ type Warning struct {
 	Names        []string // of models, shards or service tiers
 	Detail       string   // the model that was asked for, or the grader's error
 	Part         *Part    // the ledger whose run ended too soon
+	Imported     bool     // it is about results from elsewhere
 	Earlier      *Warning // the baseline's own warning, which this one passes on
 }
 
@@ -58,6 +59,9 @@ const (
 	AgentsCap       // may be what cut its reply short
 	NotPrinted      // by an agent with no proxy
 	StoppedOnPasses // so there is no test on scores
+	FewerRounds     // than another imported arm has
+	Unpaired        // many imported attempts are missing from some arm
+	LatencyUnknown
 )
 
 // tooMany reports whether n is over 5% of total: the share of an arm's attempts
@@ -71,6 +75,7 @@ func (s *Summary) warned(codes ...string) bool {
 }
 
 func (s *Summary) warn(w Warning) {
+	w.Imported = s.Run.Imported != nil
 	s.Warnings, s.Trusted = append(s.Warnings, w), s.Trusted && !w.Fatal
 }
 

@@ -44,6 +44,16 @@ func Text(s string) string {
 	return b.String()
 }
 
+// StartsAsFormula reports whether a spreadsheet would run a cell as a formula. A plain negative number is none.
+func StartsAsFormula(cell string) bool {
+	start := strings.TrimSpace(cell)
+	if digits, negative := strings.CutPrefix(start, "-"); negative && digits != "" && strings.Trim(digits, "0123456789.") == "" {
+		return false
+	}
+	first, _ := utf8.DecodeRuneInString(start)
+	return strings.ContainsRune("=+-@＝＋－＠", first)
+}
+
 // unsafe reports whether Text changes r.
 func unsafe(r rune) bool {
 	return r != '\n' && unicode.IsControl(r) || r > unicode.MaxLatin1 && unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)

@@ -29,6 +29,9 @@ func about(s *analysis.Summary) string {
 		facts = append(facts, plain.Count(r.LeftOut, "incomplete block")+" left out")
 	}
 	text := strings.Join(facts, ", ") + ". Spent: " + dollars(s.SpentUSD, s.SpentAtLeast) + pricing(s) + "." + judging(s)
+	if r.Imported != nil {
+		text = aboutImport(s, tasks)
+	}
 	if s.Ended() || r.LeftOut > 0 || slices.ContainsFunc(s.Warnings, func(w analysis.Warning) bool {
 		return w.Code == "rests_on_errors" || cmp.Or(w.Earlier, &w).Code == "incomplete"
 	}) {
@@ -62,11 +65,12 @@ func judging(s *analysis.Summary) string {
 
 // pricing says where the costs came from.
 func pricing(s *analysis.Summary) string {
-	words := map[string]string{"prices_file": "your --prices", "provider": "the provider's own figures", "table": "our price table", "agent": "the agent's own figures"}
+	words := map[string]string{"prices_file": "your --prices", "provider": "the provider's own figures", "table": "our price table", "agent": "the agent's own figures",
+		string(analysis.PricedByFile): "the results' own figures"}
 	var sources []string
 	for _, a := range s.Arms {
 		for _, source := range a.PricedBy {
-			if !slices.Contains(sources, words[string(source)]) {
+			if (source != analysis.PricedByFile || s.Run.Imported != nil) && !slices.Contains(sources, words[string(source)]) {
 				sources = append(sources, words[string(source)])
 			}
 		}

@@ -17,6 +17,8 @@ func price(s *analysis.Summary, p pair, start string) string {
 	}
 	many, cost, other := bill(s, p.arm, p.base)
 	switch {
+	case p.arm.Cost == nil && p.base.Cost == nil && p.arm.Latency == nil && p.base.Latency == nil:
+		return "Time and cost are unknown."
 	case p.arm.Cost == nil && p.base.Cost == nil:
 		return time + ", and the cost is unknown."
 	case p.arm.Cost == nil || p.base.Cost == nil:

@@ -102,7 +102,7 @@ func armsSection(s *analysis.Summary) section {
 		}
 		return dollars(a.CostPerCorrect, a.CostAtLeast)
 	})
-	sec := section{Title: armsTitle(s), Parts: []part{t.part}}
+	sec := section{Title: armsTitle(s), Parts: append([]part{t.part}, fullMarksNote(s)...)}
 	for _, a := range s.Arms {
 		if a.DominatedBy != "" {
 			sec.Parts = append(sec.Parts, paragraph(fmt.Sprintf("In this run %s was dearer than %s, and no better in %s%s.", short(a), shortOf(s, a.DominatedBy), measure(s), basis(s)), neutral))

@@ -86,7 +86,7 @@ func pickFinding(s *analysis.Summary, advise bool) (f Finding) {
 	case len(within) > 0:
 		count := plain.Int(len(within)) + map[bool]string{true: " is ", false: " are "}[len(within) == 1]
 		f.Headline = count + withinWords(s) + onThese + basis(s) + ", with 95% confidence: " + few(within, 3)
-		f.Detail = "None can be named the cheapest, since a cost is unknown: give --prices FILE, or choose by latency."
+		f.Detail = "None can be named the cheapest, since a cost is unknown: " + unknownCostCure(s, "give --prices FILE, or choose by latency") + "."
 	default:
 		nearest := nearestWords(s, words, advise)
 		f.Headline, f.Detail = "none is yet "+withinWords(s)+onThese+basis(s), sentences(nearest, settleWords(p))
@@ -109,6 +109,9 @@ func faultCure(s *analysis.Summary) string {
 	note((*analysis.Row).PlumbingError, "errors", "--resume tries the errors again.")
 	note(func(r *analysis.Row) bool { return r.Outcome() == runner.Timeout }, "timeouts", "For the timeouts, start a fresh run with a longer --timeout.")
 	note((*analysis.Row).Empty, "empty replies", "For the empty replies, check the server and start a fresh run.")
+	if s.Run.Imported != nil {
+		cures = []string{capital(importCure) + "."}
+	}
 	return "It changes without the " + plain.List(faults) + ". " + strings.Join(cures, " ")
 }
 

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"worthit/internal/analysis"
 	"worthit/internal/plain"
@@ -24,29 +23,67 @@ var csvHeader = []string{
 // writeCSV has a row for each attempt. A figure that is unknown is an empty cell.
 func writeCSV(w *bufio.Writer, r Report) error {
 	out := csv.NewWriter(w)
-	// These columns come last, and only in the runs that have them.
-	extra := func(score, judge string) (cells []string) {
-		if r.Summary.Run.Scored {
-			cells = append(cells, score)
-		}
-		if r.Summary.Run.Judge != "" {
-			cells = append(cells, judge)
-		}
-		return cells
+	extras, err := extraColumns(r)
+	if err != nil {
+		return err
 	}
-	_ = out.Write(slices.Concat(csvHeader, extra("score", "judge"))) // out.Error reports a failure
-	err := r.eachAttempt((*analysis.Row).Ran, func(task tasks.Task, a *runner.Attempt, row *analysis.Row, arm string) error {
-		return out.Write(slices.Concat([]string{
+	header := slices.Clone(csvHeader)
+	for _, column := range extras {
+		header = append(header, column.name)
+	}
+	_ = out.Write(header) // out.Error reports a failure
+	err = r.eachAttempt((*analysis.Row).Ran, func(task tasks.Task, a *runner.Attempt, row *analysis.Row, arm string) error {
+		cells := slices.Concat([]string{
 			inertCell(task.ID), strconv.Itoa(a.Repeat), inertCell(arm), string(a.Outcome),
 			strconv.FormatBool(row.Counted), strconv.FormatBool(row.Correct()),
 			inertCell(strings.Join(task.Answer, " | ")), inertCell(a.Extracted), inertCell(a.Reason), strconv.FormatBool(a.PrefixMissing),
-		}, figureCells(row), []string{
+		}, figureCells(r.Summary, row), []string{
 			strconv.FormatBool(a.Nudged), inertCell(servedBy(a)),
 			inertCell(strings.Join(task.Tags, " | ")), strconv.FormatBool(r.Summary.Simulated), inertCell(replyText(a)),
-		}, extra(scoreCell(row), inertCell(r.Summary.Run.Judge))))
+		})
+		for _, column := range extras {
+			cells = append(cells, column.cell(task.ID, row))
+		}
+		return out.Write(cells)
 	})
 	out.Flush()
 	return cmp.Or(err, out.Error())
+}
+
+// An extraColumn comes last, and only in the runs that need it.
+type extraColumn struct {
+	name string
+	cell cellOf
+}
+
+// A cellOf is given the id of the task, since an attempt of a baseline may name it by another.
+type cellOf func(task string, row *analysis.Row) string
+
+// extraColumns include those without which a report on the CSV file would come to other results than this one.
+func extraColumns(r Report) (columns []extraColumn, err error) {
+	s := r.Summary
+	add := func(needed bool, name string, cell cellOf) {
+		if needed {
+			columns = append(columns, extraColumn{name, cell})
+		}
+	}
+	groups := map[string]string{} // by task: the group of its unit's first task, or else that task's id
+	for id, leader := range s.UnitLeaders() {
+		task, err := r.Source.Task(leader.Ref)
+		if err != nil {
+			return nil, err
+		}
+		groups[id] = inertCell(cmp.Or(task.Group, task.ID))
+	}
+	add(s.Run.Scored, "score", func(_ string, row *analysis.Row) string { return scoreCell(row) })
+	add(s.Run.Judge != "", "judge", func(string, *analysis.Row) string { return inertCell(s.Run.Judge) })
+	add(len(groups) > 0, "group", func(task string, _ *analysis.Row) string { return groups[task] })
+	add(slices.ContainsFunc(s.Arms, func(a *analysis.Arm) bool { return a.ModelFaults > 0 }), "model_fault",
+		func(_ string, row *analysis.Row) string {
+			return strconv.FormatBool(row.Outcome() == runner.Error && !row.PlumbingError())
+		})
+	add(s.EarlyStop != nil, "stopped_early", func(string, *analysis.Row) string { return "true" })
+	return columns, nil
 }
 
 func scoreCell(row *analysis.Row) string {
@@ -68,13 +105,19 @@ func replyText(a *runner.Attempt) string {
 	return text
 }
 
-func figureCells(row *analysis.Row) []string {
-	cells := []string{strconv.FormatFloat(row.LatencyMS, 'f', -1, 64), strconv.Itoa(row.MainTurns()), "", "", "", "", ""}
-	if row.Metered() {
-		cells[2], cells[3], cells[4] = strconv.Itoa(int(row.Input)), strconv.Itoa(int(row.Cached)), strconv.Itoa(int(row.Output))
+func figureCells(s *analysis.Summary, row *analysis.Row) []string {
+	cells := make([]string, 7)
+	if ms := row.Latency(); ms != nil {
+		cells[0] = strconv.FormatFloat(*ms, 'f', -1, 64)
 	}
-	if n := row.Reasoning(); n != nil {
-		cells[5] = strconv.Itoa(*n)
+	if s.Run.Imported == nil {
+		cells[1] = strconv.Itoa(row.MainTurns())
+	}
+	input, cached, output := row.Tokens()
+	for i, n := range [...]*int{input, cached, output, row.Reasoning()} {
+		if n != nil {
+			cells[2+i] = strconv.Itoa(*n)
+		}
 	}
 	if cost := row.Cost(); cost != nil {
 		cells[6] = strconv.FormatFloat(*cost, 'g', 12, 64)
@@ -92,15 +135,10 @@ func servedBy(a *runner.Attempt) string {
 }
 
 // inertCell puts an apostrophe before text that a spreadsheet would run as a
-// formula. A plain negative number is none.
+// formula.
 func inertCell(s string) string {
 	s = plain.Text(s)
-	start := strings.TrimSpace(s)
-	digits, negative := strings.CutPrefix(start, "-")
-	if negative && digits != "" && strings.Trim(digits, "0123456789.") == "" {
-		return s
-	}
-	if first, _ := utf8.DecodeRuneInString(start); strings.ContainsRune("=+-@＝＋－＠", first) {
+	if plain.StartsAsFormula(s) {
 		return "'" + s
 	}
 	return s

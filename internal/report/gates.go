@@ -134,6 +134,8 @@ func gateNote(g analysis.Gate) string {
 		analysis.Sampled:         "the run stopped early before it had tried every task; resume it with this rule",
 		analysis.CostUnknown:     "the cost of " + g.Figures.Name + " is unknown",
 		analysis.UsageMissing:    "over 5% of the requests of " + g.Figures.Name + " have no usage",
+		analysis.LatencyUnknown:  "the results lack the latency of some or all attempts",
+		analysis.Unpaired:        "over 5% of the blocks are missing from some arm",
 		analysis.FreeBaseline:    "the baseline cost nothing, so there is no ratio",
 	}[g.Cause]
 }

@@ -211,10 +211,14 @@ func (q *quoter) attempt(row *analysis.Row) (attemptText, error) {
 
 func attemptFacts(s *analysis.Summary, row *analysis.Row) string {
 	tokens := "tokens " + plain.Unknown
-	if row.Metered() {
-		tokens = plain.Count(int(row.Output), "output token")
+	if _, _, output := row.Tokens(); output != nil {
+		tokens = plain.Count(*output, "output token")
 	}
-	facts := []string{plain.Millis(row.LatencyMS), tokens, "cost " + plain.Maybe(row.Cost(), plain.USD)}
+	latency := "latency " + plain.Unknown
+	if ms := row.Latency(); ms != nil {
+		latency = plain.Millis(*ms)
+	}
+	facts := []string{latency, tokens, "cost " + plain.Maybe(row.Cost(), plain.USD)}
 	if row.Turns == 0 && row.Outcome() != runner.Timeout {
 		facts = []string{"no request was answered"}
 	}

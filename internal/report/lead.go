@@ -72,6 +72,7 @@ var distrustReasons = [][2]string{
 	{"many_errors", "too many attempts ended in errors"},
 	{"thinking_not_off", "an arm thought with thinking off"},
 	{"thinking_not_on", "an arm did not think with thinking on"},
+	{"import_note", "a file cannot bear out a verdict"},
 	{"ungraded", "some replies have no grade"},
 	{"shard_missing", "a shard is missing"},
 	{"incomplete", "it is incomplete"},
@@ -136,6 +137,9 @@ func verdict(s *analysis.Summary, c *analysis.Comparison, toDo string) Finding {
 // differing says what two arms differ in, where the words for them do not.
 func differing(s *analysis.Summary, p pair) string {
 	what := differIn([]*analysis.Arm{p.base, p.arm})
+	if hasImport(s) { // its arms have no settings to compare
+		return ""
+	}
 	if what == "" || what == "other settings" || s.Baseline == nil && (p.armWords != short(p.arm) && p.armWords != whole(p.arm.Name) || what == "model") {
 		return ""
 	}
@@ -156,6 +160,7 @@ func change(s *analysis.Summary, c *analysis.Comparison, p pair) string {
 		return fmt.Sprintf("%s %s %s by %s%s", subject, either("raised", "lowered"), measure(s), pointsWords(max(c.Effect.Difference, -c.Effect.Difference)), end)
 	case s.Baseline != nil: // time passed too, so nothing is named as the cause
 		return fmt.Sprintf("%s %s from %s in %s to %s in %s%s%s", capital(measure(s)), either("rose", "fell"), q[0], p.baseWords, q[1], p.armWords, differing(s, p), end)
+	case s.Run.Imported != nil: // an arm's name may be any words, and says nothing of the other arm
 	case p.armWords == "thinking", lacks(p.baseWords) && p.baseWords != noThinking && hasArticle(p.armWords):
 		subject = capital(p.armWords)
 	case p.baseWords == "thinking":
@@ -265,6 +270,8 @@ func onErrors(s *analysis.Summary, c *analysis.Comparison) Finding {
 func noVerdict(s *analysis.Summary, c *analysis.Comparison) Finding {
 	f := Finding{"No verdict on " + comparisonTitle(s, c) + ".", "The two arms evidently did not differ in thinking.", bad, ""}
 	switch a, b := s.Arms[c.BaselineIndex], s.Arms[c.ArmIndex]; {
+	case s.Run.Imported != nil:
+		f.Detail = "The warning import_note says why."
 	case byScore(s) && c.Stopped:
 		f.Headline = "No verdict on " + comparisonTitle(s, c) + " by score" + basis(s) + "."
 		f.Detail, f.Tone = "Accuracy decided when the run stopped, and the test on scores needs a run of a fixed size.", caution

@@ -69,7 +69,7 @@ func agentLegend(s *analysis.Summary) (parts []part) {
 
 // legendSection is a section of its own, so that it stays when a table makes way for warnings.
 func legendSection(s *analysis.Summary) section {
-	return section{Title: "What differs", Parts: agentLegend(s), hanging: true}
+	return section{Title: "What differs", Parts: append(agentLegend(s), importLegend(s)...), hanging: true}
 }
 
 // wholeNamesSection spells out the names that the tables shorten.

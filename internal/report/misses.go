@@ -38,8 +38,7 @@ func (t terminal) misses(r Report) error {
 		if output != "" {
 			reason = strings.TrimSuffix(reason, ":")
 		}
-		t.paint(plain.Wrap(fmt.Sprintf("%s, round %d: %s (%s)", shortOf(r.Summary, arm), a.Repeat,
-			outcomeWords(a.Outcome), plain.Clip(reason, 300)), indent, indent+indent), toneCodes[bad])
+		t.paint(plain.Wrap(fmt.Sprintf("%s, round %d: %s%s", shortOf(r.Summary, arm), a.Repeat, outcomeWords(a.Outcome), aside(reason)), indent, indent+indent), toneCodes[bad])
 		t.quote(output)
 		if r.Summary.Scored(row) {
 			t.field("    score      ", twoPlaces(row.Score()))
@@ -47,7 +46,12 @@ func (t terminal) misses(r Report) error {
 		if row.Submitted() {
 			t.fieldIf("    wrong in   ", plain.Clip(wrongFields(a), taskColumns))
 		}
-		t.missedReply(task, a)
+		if r.Summary.Run.Imported == nil {
+			t.missedReply(task, a)
+		} else { // what a file leaves out is not known to be empty
+			t.fieldIf("    extracted  ", clipWords(a.Extracted, replyColumns))
+			t.fieldIf("    reply ends ", tailWords(a.Reply, replyColumns))
+		}
 		return nil
 	})
 }
@@ -74,7 +78,7 @@ func (t terminal) quote(output string) {
 
 func (t terminal) missedTask(task tasks.Task, rubric string) {
 	t.paint("\n"+plain.Clip(task.ID, plain.Columns)+"\n", "1")
-	t.field("  question     ", plain.Clip(task.Question, taskColumns))
+	t.fieldIf("  question     ", plain.Clip(task.Question, taskColumns))
 	t.fieldIf("  files        ", plain.Clip(strings.Join(fileNames(task), ", "), taskColumns))
 	var truths []string
 	columns := taskColumns

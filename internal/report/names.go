@@ -227,7 +227,7 @@ func field(arms []*analysis.Arm) string {
 
 // unit is what one go at a task is called: a request, unless it can take several.
 func unit(s *analysis.Summary) string {
-	if s.Run.Tools || slices.ContainsFunc(s.Arms, func(a *analysis.Arm) bool { return a.Settings.Agent != "" || a.MeanTurns != nil && *a.MeanTurns > 1 }) {
+	if s.Run.Tools || s.Run.Imported != nil || slices.ContainsFunc(s.Arms, func(a *analysis.Arm) bool { return a.Settings.Agent != "" || a.MeanTurns != nil && *a.MeanTurns > 1 }) {
 		return "attempt"
 	}
 	return "request"

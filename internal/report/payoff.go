@@ -43,10 +43,17 @@ func netSize(s *analysis.Summary, c *analysis.Comparison) string {
 }
 
 var refusals = map[analysis.Reason]string{
-	analysis.UnknownCost:  "a cost is unknown; --prices FILE gives the rates",
 	analysis.NotTrusted:   "the run is not to be trusted",
 	analysis.TooFewTasks:  "it takes at least two different tasks",
 	analysis.StoppedEarly: "the run stopped early, which tends to overstate a gain; start a fresh run without --stop-early",
+}
+
+// refusal says why no sum in dollars is given.
+func refusal(s *analysis.Summary, reason analysis.Reason) string {
+	if reason == analysis.UnknownCost {
+		return "a cost is unknown; " + unknownCostCure(s, "--prices FILE gives the rates")
+	}
+	return refusals[reason]
 }
 
 func payoffSection(s *analysis.Summary) section {
@@ -77,7 +84,7 @@ func payoffSection(s *analysis.Summary) section {
 	}
 	for _, c := range s.Comparisons {
 		if c.Payoff.Reason != "" && s.Run.Value != nil {
-			say("No net gain is given"+map[bool]string{true: " for some arms"}[len(worked) > 0]+", since "+refusals[c.Payoff.Reason]+".", caution)
+			say("No net gain is given"+map[bool]string{true: " for some arms"}[len(worked) > 0]+", since "+refusal(s, c.Payoff.Reason)+".", caution)
 		}
 	}
 	if len(s.Comparisons) == 0 && s.Run.Value != nil {
@@ -96,7 +103,7 @@ func payoffSection(s *analysis.Summary) section {
 func monthWords(s *analysis.Summary) string {
 	arms := slices.DeleteFunc(byCost(s.Arms), func(a *analysis.Arm) bool { return a.MonthlyCost == nil })
 	if len(arms) == 0 {
-		return "No monthly cost is given, since " + refusals[analysis.UnknownCost] + "."
+		return "No monthly cost is given, since " + refusal(s, analysis.UnknownCost) + "."
 	}
 	cost := func(a *analysis.Arm) string {
 		switch len(s.Arms) {

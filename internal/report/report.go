@@ -28,6 +28,7 @@ type Report struct {
 	Source     Source
 	SwitchCure func(provider, model string) string // what to try when that provider ignores the thinking switch
 	Prices     string                              // the file of rates that the user gave, if any
+	Scorer     string                              // likewise, the grade to go by in results from elsewhere
 	Colour     bool                                // text only
 	Details    bool                                // the long report, where a format has a short one
 	Misses     bool                                // text only: list every attempt that was not correct, in place of the figures

@@ -2,14 +2,18 @@ package report_test
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"worthit/internal/analysis"
 	"worthit/internal/experiment"
 	"worthit/internal/ledger"
 	"worthit/internal/report"
+	"worthit/internal/results"
 	"worthit/internal/testkit/fakerun"
 	"worthit/runner"
 	"worthit/tasks"
@@ -23,6 +27,22 @@ func render(t testing.TB, format string, r report.Report) string {
 		t.Fatal(err)
 	}
 	return b.String()
+}
+
+// imported is the report on a flat table.
+func imported(t testing.TB, table string) report.Report {
+	path := filepath.Join(t.TempDir(), "results.csv")
+	if err := os.WriteFile(path, []byte(table), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	var run analysis.Run
+	set, err := results.Loader{}.Load([]string{path}, &run)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = set.Close() })
+	run.Import.Files = []string{"results.csv"} // so that no output names a temporary folder
+	return report.Report{Summary: analysis.Summarise(&run, analysis.Options{}), Source: set}
 }
 
 func of(t testing.TB, run *fakerun.Run, rules ...string) report.Report {
@@ -83,6 +103,7 @@ func examples(t testing.TB) []example {
 	}
 	regraded := of(t, fakerun.Of("+- ++"))
 	regraded.Summary.Regrade = &analysis.Regrade{Changes: []analysis.Change{{Task: "t1", Repeat: 2, Arm: "b", From: runner.Wrong, To: runner.Correct}}}
+	regraded.Summary.Run.Started = time.Date(2026, 1, 2, 3, 4, 0, 0, time.UTC)
 	against := func(today, earlier *run) report.Report {
 		return report.Report{Summary: today.Against(t, earlier, "not-worse")}
 	}
@@ -160,6 +181,8 @@ func examples(t testing.TB) []example {
 		{"graded again", regraded},
 		{"one shard", report.Report{Summary: analysis.Summarise(shard.Collect(t), analysis.Options{ShardOnly: true})}},
 		{"two agents", of(t, twoAgents())},
+		{"an imported table with grades alone", imported(t, "task,arm,correct\nt1,a,1\nt1,b,0\nt2,a,1\nt2,b,1\nt3,a,0\n")},
+		{"an imported table with scores and costs", imported(t, "task,arm,score,cost_usd,output_tokens\nt1,a,1,0.1,5\nt1,b,0.5,0.2,\nt1,c,0,,7\n")},
 	}
 }
 

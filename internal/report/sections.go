@@ -82,6 +82,10 @@ func nextSection(s *analysis.Summary, long bool) section {
 	}
 	more := func() bool { return long || len(sec.Parts) == 0 }
 	plan := func(aim string, p analysis.Plan) {
+		if s.Run.Imported != nil {
+			say("%s, make a fresh run of %s%s.", aim, plain.Count(p.Repeats, "round"), planPrice(p))
+			return
+		}
 		sec.Title = "What to run next, in a fresh ledger"
 		say("%s, run %s%s:", aim, plain.Count(p.Repeats, "round"), planPrice(p))
 		sec.Parts = append(sec.Parts, part{Command: nextCommand(s, p)})
@@ -132,8 +136,11 @@ func planPrice(p analysis.Plan) string {
 	return " (about " + strings.Join(known, ", ") + ")"
 }
 
-// nextCommand is the command that carries out a plan.
+// nextCommand is the command that carries out a plan. It is empty for results from elsewhere.
 func nextCommand(s *analysis.Summary, p analysis.Plan) string {
+	if s.Run.Imported != nil {
+		return ""
+	}
 	flags := cmdline.Flags(s.Run.Flags).With("--repeats", fmt.Sprint(p.Repeats))
 	if p.MaxCostUSD != nil {
 		flags = flags.With("--max-cost", fmt.Sprintf("%.2f", *p.MaxCostUSD))

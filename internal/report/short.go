@@ -55,7 +55,7 @@ func armColumnsSection(s *analysis.Summary) section {
 	if anyNonSubmitter(s) {
 		parts = append(parts, paragraph(nonSubmitterNote+".", quiet))
 	}
-	return section{Title: armsTitle(s), Parts: append(parts, ceilingNote(s)...)}
+	return section{Title: armsTitle(s), Parts: slices.Concat(parts, fullMarksNote(s), ceilingNote(s))}
 }
 
 const nonSubmitterNote = "Non-submitters gave no answer and count as wrong"
@@ -137,7 +137,7 @@ func armRowsSection(s *analysis.Summary) section {
 	case len(s.Comparisons) > 1:
 		note += "; p allows for " + plain.Count(len(s.Comparisons), "comparison")
 	}
-	return section{Title: title, Parts: slices.Concat([]part{t.part, paragraph(note+".", quiet)}, ceilingNote(s)), spare: len(arms) > roomyArms && s.Baseline == nil && s.Run.Ceiling == nil}
+	return section{Title: title, Parts: slices.Concat([]part{t.part, paragraph(note+".", quiet)}, fullMarksNote(s), ceilingNote(s)), spare: len(arms) > roomyArms && s.Baseline == nil && s.Run.Ceiling == nil}
 }
 
 // taskListLines is the most lines that a list of tasks may take.
@@ -258,6 +258,9 @@ func reportFlags(r Report) (flags []string) {
 	}
 	if s.Run.Value != nil {
 		flags = append(flags, "--value", number(*s.Run.Value))
+	}
+	if r.Scorer != "" {
+		flags = append(flags, "--scorer", r.Scorer)
 	}
 	if r.Prices != "" {
 		flags = append(flags, "--prices", r.Prices)

@@ -15,6 +15,9 @@ import (
 // Message words a warning, for every format: what was seen, what follows from
 // it, and what to do.
 func (r Report) Message(w analysis.Warning) string {
+	if text := importMessage(r.Summary, w); text != "" {
+		return text
+	}
 	attempts, names := plain.Count(w.Count, "attempt"), plain.List(w.Names)
 	override := ""
 	if w.Fatal {
@@ -137,6 +140,9 @@ func (r Report) Message(w analysis.Warning) string {
 	case "baseline_untrusted":
 		switch w.Cause {
 		case analysis.GraderFailed:
+			if hasImport(r.Summary) {
+				return "there is no grade for " + attempts + " of the baseline; grade them where they were made"
+			}
 			if r.Summary.Run.Judge != "" {
 				return "the judge gave no verdict on " + attempts + " of the baseline; report again with --judge, or with a stronger model for it"
 			}
@@ -233,6 +239,9 @@ func restsOnErrors(s *analysis.Summary, w analysis.Warning) string {
 	}
 	if s.CountAttempts((*analysis.Row).PaidForLoss) > 0 {
 		without, cures = append(without, "the cost of replies that were lost"), append(cures, "a fresh run may lose fewer replies")
+	}
+	if w.Imported {
+		cures = []string{importCure}
 	}
 	if s.Baseline != nil {
 		cures = append(cures, "the baseline's run may be the one to mend")

@@ -42,8 +42,8 @@ type Sink interface {
 // An Arm is one thing that a file tested. Records are of one arm when they point to the same Arm, so a reader may
 // fill it in at any time before Read returns.
 //
-// Arms of different files are joined if they are alike in all but Order and have no task in common, as the logs
-// of one model on two benchmarks are.
+// Arms of different files are joined if they are alike in all but Order and have no attempt in common, as the logs
+// of one model on two benchmarks are. Those with a Name are alike if they have the same.
 type Arm struct {
 	// Name is set only where the file itself names its arms. Otherwise arms are named by Model, then by the
 	// Traits that differ among arms of one model, then by their files.
@@ -88,9 +88,13 @@ type Record struct {
 	Reasoning string
 
 	// Each of these is nil when it is unknown.
-	Usage     *prices.Usage // Input includes cached tokens, and Output includes reasoning
+	Usage     *prices.Usage // Input includes cached tokens, and Output reasoning; a count may be analysis.UnknownTokens
 	CostUSD   *float64
 	LatencyMS *float64
+
+	Model      string // that answered, where it may differ from the arm's
+	ModelFault bool   // an Error is the model's own doing, and not the plumbing's
+	BadScore   bool   // the file has a score for it that is no number from 0 to 1
 }
 
 // A Note is something to tell the user about a file.

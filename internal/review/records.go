@@ -17,6 +17,7 @@ import (
 	"worthit/internal/analysis"
 	"worthit/internal/judge"
 	"worthit/internal/ledger"
+	"worthit/internal/results"
 	"worthit/internal/secret"
 	"worthit/prices"
 	"worthit/runner"
@@ -29,6 +30,7 @@ type Records struct {
 	Run analysis.Run
 
 	readers    []*ledger.Reader
+	imported   *results.Set                // in place of the readers, for results from elsewhere
 	shards     Shards                      // those read to their end
 	ignore     []string                    // the keys of the settings in which they may differ
 	secrets    secret.Set                  // kept out of the figures, and out of the text that a report shows
@@ -72,6 +74,11 @@ func Open(path string, rates *prices.Table, known *judge.Verdicts) (*Records, *l
 
 // load reads one ledger, or the shards of one run, whose settings with a key in ignore may differ.
 func (o Options) load(paths []string, ignore ...string) (*Records, error) {
+	if imported, err := Imported(paths...); err != nil {
+		return nil, err
+	} else if imported {
+		return o.loadImported(paths)
+	}
 	r := &Records{rates: o.Prices, secrets: o.Secrets, ignore: ignore, known: o.Judging.Known, tasks: map[analysis.Ref]tasks.Task{}, prose: map[string]bool{}}
 	for _, path := range paths {
 		l, err := r.read(path)
@@ -181,7 +188,10 @@ func (r *Records) Close() error {
 	for _, reader := range r.readers {
 		errs = append(errs, reader.Close())
 	}
-	r.readers = nil
+	if r.imported != nil {
+		errs = append(errs, r.imported.Close())
+	}
+	r.readers, r.imported = nil, nil
 	return errors.Join(errs...)
 }
 
@@ -191,6 +201,9 @@ func (r *Records) task(ref analysis.Ref) (tasks.Task, error) {
 	if t, ok := r.tasks[ref]; ok {
 		return t, nil
 	}
+	if r.imported != nil {
+		return r.imported.Task(ref)
+	}
 	record, err := r.readers[ref.Part].At(ref.Span())
 	if err != nil || record.Task == nil {
 		return tasks.Task{}, errors.Join(errChanged, err)
@@ -199,6 +212,9 @@ func (r *Records) task(ref analysis.Ref) (tasks.Task, error) {
 }
 
 func (r *Records) attempt(ref analysis.Ref) (*runner.Attempt, error) {
+	if r.imported != nil {
+		return r.imported.Attempt(ref)
+	}
 	record, err := r.readers[ref.Part].At(ref.Span())
 	if err != nil || record.Attempt == nil {
 		return nil, errors.Join(errChanged, err)

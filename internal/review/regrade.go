@@ -84,6 +84,9 @@ func (r *Records) Prose(today *ledger.Judge) func(tasks.Task) bool {
 
 // gradeEarlier grades the earlier replies by today's tasks and grader.
 func (o Options) gradeEarlier(ctx context.Context, r *Result) error {
+	if r.run.imported != nil || r.earlier.imported != nil { // each keeps its own grades
+		return nil
+	}
 	// A label that was wrong in both runs must still match once it is put right.
 	if err := o.applyFixes(r.earlier, func(string) {}); err != nil {
 		return err

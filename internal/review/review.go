@@ -28,6 +28,7 @@ type Options struct {
 	Metric   analysis.Metric
 	// MetricGiven says that the user chose Metric. Otherwise a run that went by score still does.
 	MetricGiven bool
+	Scorer      string // which of the grades in results from elsewhere to go by; "" for their main one
 
 	Regrade      bool
 	Fixed        []tasks.Task         // corrected tasks for the regrading
@@ -64,7 +65,7 @@ func (r *Result) Task(ref analysis.Ref) (tasks.Task, error) {
 // Attempt reads an attempt of the summary, as it is now graded and priced.
 func (r *Result) Attempt(ref analysis.Ref) (*runner.Attempt, error) {
 	records := r.run
-	if own := int32(len(r.run.readers)); ref.Part >= own {
+	if own := int32(len(r.run.Run.Parts)); ref.Part >= own {
 		records, ref.Part = r.earlier, ref.Part-own
 	}
 	a, err := records.attempt(ref)
@@ -99,7 +100,7 @@ func (o Options) Check(arms []ledger.Arm) error {
 	return errors.Join(o.analysis().Check(arms, earlier.Run.Settings().Arms), earlier.Close())
 }
 
-// Ledgers summarises one ledger, or the shards of one run.
+// Ledgers summarises one ledger, the shards of one run, or files of results from elsewhere.
 func (o Options) Ledgers(ctx context.Context, paths []string) (*Result, error) {
 	return o.summarise(ctx, paths, o.analysis(), o.Regrade || o.Baseline != "")
 }
@@ -190,7 +191,7 @@ func (o Options) summarise(ctx context.Context, paths []string, options analysis
 		return nil, err
 	}
 	var changes []analysis.Change
-	if regrade {
+	if regrade && run.imported == nil {
 		if err := o.applyFixes(run, o.Notify); err != nil {
 			return nil, err
 		}

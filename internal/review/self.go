@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"worthit/internal/analysis"
+	"worthit/internal/results"
 )
 
 func selfBaseline(path string) error {
@@ -16,7 +17,7 @@ func selfBaseline(path string) error {
 // CheckOut refuses a baseline that is the ledger which a run is about to resume,
 // or a copy of it.
 func (o Options) CheckOut(path string) error {
-	if _, err := os.Stat(path); o.Baseline == "" || errors.Is(err, os.ErrNotExist) {
+	if _, err := os.Stat(path); o.Baseline == "" || errors.Is(err, os.ErrNotExist) || results.IsImport(o.Baseline) {
 		return nil
 	}
 	run, _, err := Open(path, nil, nil)
@@ -33,6 +34,9 @@ func (o Options) CheckOut(path string) error {
 // checkBaseline refuses earlier records that are these, under any name.
 func (r *Records) checkBaseline(earlier *Records) error {
 	base := earlier.Run.Parts[0]
+	if r.imported != nil || earlier.imported != nil {
+		return r.checkImportedBaseline(base.Path)
+	}
 	baseInfo, _ := os.Stat(base.Path) // nil is the same as nothing
 	for _, part := range r.Run.Parts {
 		info, _ := os.Stat(part.Path)

@@ -1,0 +1,138 @@
+package report
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"worthit/internal/analysis"
+	"worthit/internal/plain"
+	"worthit/runner"
+)
+
+// aboutImport is the start of [about] for results from elsewhere, of which only the files and their size are known.
+func aboutImport(s *analysis.Summary, tasks string) string {
+	r := s.Run
+	files := plain.Count(len(r.Ledgers), "file")
+	if len(r.Ledgers) == 1 {
+		files = plain.Abridge(filepath.Base(r.Ledgers[0]), 60)
+	}
+	if tools := slices.DeleteFunc(slices.Clone(r.Imported.Tools), func(tool string) bool { return tool == analysis.FlatTable }); len(tools) == len(r.Imported.Tools) {
+		files += ", written by " + plain.List(tools)
+	}
+	models := ""
+	if !slices.ContainsFunc(s.Arms, func(a *analysis.Arm) bool { return a.Model == "" }) {
+		models = modelsWords(s) + " on "
+	}
+	text := fmt.Sprintf("Read from %s: %s%s, %s.", files, models, tasks, plain.Count(max(1, len(r.ByRepeat)), "round"))
+	if by := pricing(s); by != "" {
+		text += " Costs go" + by[len(","):] + "."
+	}
+	return text
+}
+
+// fullMarksNote gives the mean scores as shares of full marks, where those decided what is correct.
+func fullMarksNote(s *analysis.Summary) []part {
+	if s.Run.Imported == nil || !s.Run.Imported.FullMarks || !s.Run.Scored ||
+		!slices.ContainsFunc(s.Arms, func(a *analysis.Arm) bool { return *a.MeanScore != *a.Accuracy }) {
+		return nil
+	}
+	text := "Only full marks are correct."
+	if len(s.Arms) <= 2 {
+		var means []string
+		for _, a := range s.Arms {
+			means = append(means, plain.Percent(*a.MeanScore))
+		}
+		text += " On average, attempts got " + plain.List(means) + " of full marks."
+	}
+	if !byScore(s) {
+		text += " With --metric score, partial marks count too."
+	}
+	return []part{paragraph(text, quiet)}
+}
+
+// importLegend says what the numbers in the names of imported arms stand for.
+func importLegend(s *analysis.Summary) (parts []part) {
+	if s.Run.Imported == nil {
+		return nil
+	}
+	for _, line := range s.Run.Imported.Legend {
+		parts = append(parts, paragraph(plain.Abridge(line, plain.Columns-len(indent)), neutral))
+	}
+	return parts
+}
+
+// hasImport reports whether the run or its baseline is from elsewhere.
+func hasImport(s *analysis.Summary) bool {
+	return s.Run.Imported != nil || s.Baseline != nil && s.Baseline.Imported != nil
+}
+
+// importCure is what to do about errors in results that worthit cannot resume.
+const importCure = "make those attempts again where they were made"
+
+// importMessage words the warnings whose cause or cure is another for results from elsewhere. It is empty for the rest.
+func importMessage(s *analysis.Summary, w analysis.Warning) string {
+	attempts := plain.Count(w.Count, "attempt")
+	switch {
+	case w.Code == "imported":
+		return importedWords(s)
+	case w.Code == "import_note":
+		return few(w.Names, 2) + ": " + w.Detail
+	case w.Code == "baseline_mismatch" && hasImport(s):
+		return "the baseline has a result with the same id, question and truth for only " + countOf(w.Count, w.Total, "task") + "; give a baseline on the same tasks"
+	case !w.Imported || w.Earlier != nil:
+		return ""
+	}
+	switch w.Code {
+	case "incomplete":
+		if w.Cause == analysis.FewerRounds {
+			return fmt.Sprintf("arm %s has %s and %s has %d, so the figures leave out the rounds after round %d", w.Arm.Name, plain.Count(w.Count, "round"), w.Other.Name, w.Total, w.Count)
+		}
+		return fmt.Sprintf("the figures leave out %s that some arm lacks, such as task %s in %s; if those attempts failed, that flatters the arm, "+
+			"so list them as errors", countOf(w.Count, w.Total, "block"), name(w.Detail), w.Arm.Name)
+	case "ungraded":
+		return "there is no grade for " + attempts + ", which the figures leave out; grade them where they were made"
+	case "many_errors":
+		return fmt.Sprintf("arm %s had %s and %s in %s, which count as failures; %s", w.Arm.Name, plain.Count(w.Arm.PlumbingErrors(), "error"),
+			plain.Count(w.Arm.Outcomes[runner.Timeout], "timeout"), plain.Count(w.Arm.Attempts, "attempt"), importCure)
+	case "model_errors":
+		return fmt.Sprintf("%s of arm %s ended in errors of the model's own, which count as failures", attempts, w.Arm.Name)
+	case "cut_off":
+		return fmt.Sprintf("a token limit cut off %s of arm %s, which count as failures", attempts, w.Arm.Name)
+	case "repeats_identical":
+		if w.Cause == analysis.SameAnswers {
+			return "later rounds nearly always came out as the first did, as from a cache or at temperature 0, so tests and intervals use the first round alone; add tasks, not rounds"
+		}
+	case "no_scores":
+		return "the results hold no scores, so accuracy decides in spite of --metric score"
+	case "bad_scores":
+		return "the score of " + attempts + " is not a number from 0 to 1, so no score is used; divide the scores by full marks"
+	case "no_price":
+		text := "there is no cost for " + countOf(w.Count, w.Total, "attempt") + ", so a cost is unknown or a lower bound"
+		if w.Names != nil {
+			text += "; --prices FILE works it out from the tokens, given a rate for " + few(w.Names, 3)
+		}
+		return text
+	}
+	return ""
+}
+
+func importedWords(s *analysis.Summary) string {
+	switch {
+	case s.Baseline != nil:
+		return "tasks are paired by id, and each run keeps its own grades; the runs were not interleaved, " +
+			"so a change of grader or at the provider, in speed above all, looks like a change of yours"
+	case len(s.Arms) == 1:
+		return "worthit did not make these attempts, and takes their grades as they are"
+	}
+	return "these arms were not interleaved by worthit, and keep their own grades; if they ran at different times, " +
+		"a change at the provider, in speed above all, looks like a difference between them"
+}
+
+// unknownCostCure says how a report can come by costs that it lacks.
+func unknownCostCure(s *analysis.Summary, cure string) string {
+	if s.Run.Imported != nil && slices.ContainsFunc(s.Arms, func(a *analysis.Arm) bool { return a.Cost == nil && (a.Input == nil || a.Output == nil) }) {
+		return "the results need costs, or token counts and --prices FILE"
+	}
+	return cure
+}
