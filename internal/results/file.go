@@ -73,7 +73,7 @@ func (f *File) Text() (io.Reader, error) {
 // A key is a JSON pointer, such as "/eval/task" or "/results/results/0/success".
 func (f *File) HasKeys(pointers ...string) bool {
 	missing := slices.Clone(pointers)
-	d := jsontext.NewDecoder(bytes.NewReader(f.Head), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+	d := newLogDecoder(bytes.NewReader(f.Head))
 	if first, err := d.ReadToken(); err != nil || first.Kind() != '{' {
 		return false
 	}

@@ -11,7 +11,7 @@ import (
 )
 
 // readers are asked in order. A file that none of them recognises is read as a flat table.
-var readers = []Reader{}
+var readers = []Reader{inspectReader, promptfooReader, lmEvalReader}
 
 // A Reader reads the logs of one tool.
 type Reader struct {
@@ -52,6 +52,8 @@ type Arm struct {
 	Traits []Trait
 	// Run keeps arms of different files apart where the tool says which run a file belongs to. It is never shown.
 	Run string
+	// Scorer names the grade that was taken, where the tool has several. Logs of one task must go by the same.
+	Scorer string
 	// Order sorts the arms of a file, which otherwise come as their first records do. The first is the baseline.
 	Order int
 }
