@@ -6,7 +6,17 @@
 //	go run ./bench                  # speed: 1,000 tasks in 2 arms, 64 at a time
 //	go run ./bench -scale           # a million attempts with 1 KB replies
 //	go run ./bench -proxy           # what the proxy adds to an agent's requests
-//	go run ./bench -promptfoo PATH  # promptfoo beside them; see docs/reference/performance.md
+//	go run ./bench -promptfoo PATH  # promptfoo beside them
+//
+// promptfoo needs Node.js 24. It calls home even with its telemetry off, so it is
+// run only in a network namespace with nothing but loopback:
+//
+//	npm install --prefix /tmp/peer promptfoo@0.126.0
+//	go build -o /tmp/peer/ ./bench ./cmd/worthit
+//	unshare --net --map-root-user sh -c 'ip link set lo up && cd /tmp/peer && \
+//	  ./bench -worthit $PWD/worthit -promptfoo $PWD/node_modules/.bin/promptfoo'
+//
+// For a profile of the proxy, `go test ./bench -bench Proxy` runs it in one process.
 package main
 
 import (

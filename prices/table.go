@@ -32,7 +32,8 @@ var embedded = sync.OnceValue(func() *Table {
 })
 
 // Embedded returns the list prices that ship with the program, as they stand on the day (UTC) of the first call.
-// The model "demo" has a simulated rate.
+// The model "demo" has a simulated rate. A name such as gemini-flash-latest has none, since the model behind it
+// changes. A retired name that the vendor still serves with another model has that model's rate.
 func Embedded() *Table { return embedded() }
 
 func today() string { return time.Now().UTC().Format(time.DateOnly) }

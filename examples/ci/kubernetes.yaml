@@ -1,4 +1,6 @@
 # Runs one experiment in four pods. See docs/guides/ci.md.
+# A pod that is evicted or fails resumes its ledger, and pays only for what is missing.
+# When the Job completes, run `worthit report shard*.jsonl` on the volume.
 apiVersion: batch/v1
 kind: Job
 metadata:

@@ -1,5 +1,6 @@
 #!/bin/sh
 # Runs Codex through worthit's proxy, with a fresh home.
+# It needs `npm install -g @openai/codex`, and an endpoint that serves the Responses API.
 #
 #   --agent '{here}/codex.sh {model} [more flags for codex exec]'
 set -eu

@@ -1,9 +1,11 @@
 #!/bin/sh
 # Runs the Pi coding agent through worthit's proxy, with a fresh home.
+# It needs Node.js 22.19 or later, and `npm install -g @earendil-works/pi-coding-agent`.
 #
 #   --agent '{here}/pi.sh PROVIDER {model} [more flags for pi]'
 #
 # PROVIDER is openai (Responses) or anthropic (Messages), for the models that Pi knows, or chat for any other.
+# With chat, Pi assumes a context of 128,000 tokens and replies of up to 16,384.
 set -eu
 provider=$1 model=$2
 shift 2

@@ -17,7 +17,8 @@ type rule struct {
 	likely, most counter
 }
 
-// The first match wins.
+// The first match wins. The rules come from the vendors' pages, mostly read in
+// others' copies, and were not checked against a bill.
 var rules = []rule{
 	{`gpt-4o-mini`, tiles(2833, 5667), tiles(2833, 5667)},
 	{`gpt-4\.1-nano`, patches(32, 1536, 2.46), patches(32, 6144, 2.46)},

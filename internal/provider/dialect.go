@@ -84,6 +84,9 @@ const Demo = "demo"
 
 var everyAPI = []string{Chat, Responses, Messages}
 
+// No hosted provider was ever called; docs/reference/providers.md says how each row is known. Anthropic's
+// chat endpoint was only read about, and no tool turn has been run on Ollama. The row of aibuilder is
+// from third parties' notes, and whether it forwards the effort is unknown.
 var dialects = []Dialect{
 	{
 		Name: "openai", Title: "OpenAI", BaseURL: "https://api.openai.com/v1",

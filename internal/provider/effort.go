@@ -214,6 +214,7 @@ const answerRoom = 4000
 // when there is no ceiling, or 0. Left to its default, DeepSeek would cut an
 // arm that does not think at an eighth of the other's length, and Groq would cut
 // thinking short. Claude's thinking has to fit under a cap, and the cap under the model's own limit.
+// Elsewhere none is sent, even to a local model that may loop, since it would cut the arm that thinks.
 func SharedCap(provider, model, api string, efforts []string) int {
 	d := dialect(provider)
 	s := d.switchFor(model, api)

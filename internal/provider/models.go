@@ -34,7 +34,8 @@ func vendorOf(model string) (Dialect, bool) {
 
 // ChooseAPI returns the API for all the arms on one model: the provider's own
 // where it has one, and Responses where OpenAI serves the model, the effort, or
-// tools together with reasoning, only there.
+// tools together with reasoning, only there. It goes by the model's name, so an
+// Azure deployment that is named otherwise may need --api.
 func ChooseAPI(provider, model string, efforts []string, tools bool) string {
 	if d := dialect(provider); !d.quirks.OpenAIModels {
 		return cmp.Or(d.nativeAPI, d.usualAPI())

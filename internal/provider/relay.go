@@ -36,6 +36,8 @@ func passed(header http.Header) http.Header {
 }
 
 // relay makes one try at a program's request, and reads the reply as it goes back.
+// httputil.ReverseProxy would not do: it can neither try again nor hold the last event back until it is counted.
+// A stream passes in bounded memory, but a request, one event and a reply that is not streamed are each held whole.
 func (c *Client) relay(ctx context.Context, r model.Request) (reply model.Reply, failure *model.Error) {
 	relay := r.Relay
 	relay.Held = model.Held{}

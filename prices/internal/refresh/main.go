@@ -1,5 +1,18 @@
 // Refresh brings prices/rates.csv up to date from LiteLLM's price file, and
-// lists what it changed and what it left for a person to check. See docs/reference/prices.md.
+// lists what it changed and what it left for a person to check. From the
+// repository's root:
+//
+//	go run ./prices/internal/refresh --source 'LiteLLM 1.114.2' --add openai/gpt-4.1 model_prices_and_context_window.json
+//
+// LiteLLM's Python package holds a copy of that file, whose name ends in _backup.json.
+//
+// It updates the prices and service tiers of the models in the table, from the
+// vendor's own entries. --add takes new models; fill in their efforts_supported
+// yourself. Catalogues can be out of date, so read the changes before you commit them.
+//
+// It keeps the standard rate of a model that is retired, that has an announced
+// change, or whose note says "not refreshed". The tiers of the last two keep the
+// catalogue's proportion to our rate.
 package main
 
 import (
