@@ -119,7 +119,8 @@ type tool struct {
 
 // count returns the request's tokens, and how many of them the attempt's last
 // request left in the cache. Attempts share no cache, since what they found
-// there would depend on their order.
+// there would depend on their order. The count is an estimate: the real messages
+// and tools in the o200k vocabulary, with a few tokens of framing for each.
 func (r *request) count() (input, cached int) {
 	input = framing
 	if f := r.ResponseFormat; f != nil {

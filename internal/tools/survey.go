@@ -11,7 +11,8 @@ import (
 	"time"
 )
 
-// The limits of a survey, which keep it quick on a large tree.
+// The limits of a survey, which keep it quick on a large tree. A change in a file past
+// them, or late in one over maxFileBytes that keeps its size, is not seen on a resume.
 const (
 	maxSurveyFiles = maxSearchFiles
 	maxSurveyBytes = 128 << 20 // a file that no longer fits counts by its size and its start
