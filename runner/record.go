@@ -75,10 +75,19 @@ type Attempt struct {
 	CrossedAt int  `json:"crossed_at,omitzero"`
 	Nudged    bool `json:"nudged,omitzero"`
 
+	Reused *Origin `json:"reused,omitempty"` // set if an earlier run made the attempt, and paid for it
+
 	Requests  []Request   `json:"requests"` // every try, in order
 	Rounds    []ToolRound `json:"rounds,omitempty"`
 	Reasoning string      `json:"reasoning,omitempty"` // of the last reply, where the server shows it
 	Reply     string      `json:"reply"`               // the last reply, in full
+}
+
+// An Origin says where an attempt was first made. It stays the same however often the attempt is reused.
+type Origin struct {
+	Started time.Time `json:"started"` // when that run began
+	Run     uint32    `json:"run"`     // a hash that tells that run from others, and is never 0
+	Attempt uint32    `json:"attempt"` // a hash of the attempt's key there
 }
 
 // A ToolRound is a reply that called tools, with what went back. In a task of

@@ -32,3 +32,14 @@ func (p *Plan) schedule() iter.Seq[job] {
 		}
 	}
 }
+
+// Schedule yields the key of every attempt, in the order that [Run] starts them.
+func (p *Plan) Schedule() iter.Seq[Key] {
+	return func(yield func(Key) bool) {
+		for j := range p.schedule() {
+			if !yield(j.key) {
+				return
+			}
+		}
+	}
+}

@@ -94,6 +94,7 @@ func Against(run, earlier *Run, o Options) (*Summary, error) {
 	s.checkRedrawn()
 	ofBoth := []string{"repeats_identical", "bad_scores", "no_scores", "imported"} // checkBaseline looks for these in the two runs together
 	s.Warnings = append(s.Warnings, slices.DeleteFunc(whole.Warnings, func(w Warning) bool { return slices.Contains(ofBoth, w.Code) })...)
+	s.checkShared(m)
 	s.checkBaseline(whole, before, m.matches)
 	s.withholdIfNoted()
 	s.holdGates()
@@ -197,6 +198,8 @@ func (s *Summary) checkBaseline(whole, before *Summary, matches []int) {
 			s.warn(Warning{Code: "baseline_incomplete", Earlier: &w})
 		case w.Fatal && w.Code != "ungraded":
 			s.warn(Warning{Code: "baseline_untrusted", Fatal: true, Earlier: &w})
+		case w.Code == "reused":
+			s.warn(Warning{Code: "reused", Cause: InBaseline, Count: w.Count, Total: w.Total, Detail: w.Detail})
 		case w.Code == "no_price" && !s.warned(w.Code):
 			s.warn(Warning{Code: "no_price", Earlier: &w})
 		case w.Code == "import_note":

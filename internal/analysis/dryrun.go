@@ -17,6 +17,8 @@ type DryRun struct {
 	Input     int         `json:"input_tokens"` // by o200k
 	CostUSD   *float64    `json:"cost_usd"`     // nil when a model has no rate
 
+	Reused int `json:"reused_attempts,omitzero"` // from earlier ledgers; the figures above leave them out
+
 	Judge *DryRunJudge `json:"judge,omitempty"` // its figures are part of those above
 
 	Agents bool   `json:"agents,omitzero"` // so a call is one run of an agent, and its cost is unknown
@@ -38,6 +40,7 @@ type DryRunArm struct {
 	Tools    []string        `json:"tools,omitempty"`
 	Notice   runner.Notice   `json:"notice,omitzero"`
 	Calls    int             `json:"calls"`
+	Reused   int             `json:"reused_attempts,omitzero"`
 	Input    int             `json:"input_tokens"`
 	Output   int             `json:"assumed_output_tokens"` // of each call
 	CostUSD  *float64        `json:"cost_usd"`

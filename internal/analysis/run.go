@@ -34,6 +34,8 @@ type Run struct {
 	concurrency int    // the highest of any resume or shard
 	graderFault string // the grader's error on the latest ungraded attempt
 
+	reused reused
+
 	pilot  Spend
 	byID   map[string]*Task
 	tags   map[string][]string // each list of tags, once
@@ -136,8 +138,12 @@ func (r *Run) AddPilot(pilot *ledger.Pilot) {
 // AddJudging counts a request of the judge's as spend. [Run.Add] does so for those in a ledger.
 // Calls must not overlap, though they may run beside [Row.Grade].
 func (r *Run) AddJudging(q *ledger.Request) {
-	r.Judge.Add(q.Request)
 	r.verdicts += countIf(q.Verdict != nil)
+	if q.Reused {
+		r.reused.judge.Add(q.Request)
+		return
+	}
+	r.Judge.Add(q.Request)
 	r.charge(q, &r.JudgeBilled)
 }
 
@@ -199,12 +205,13 @@ func (r *Run) addAttempt(part *Part, a *runner.Attempt, ref Ref) error {
 	again := row.Graded() || row.Outcome() == runner.Ungraded // the same reply, with another verdict
 	// Under a judge, every reply is first recorded as ungraded.
 	part.Regrading = part.Regrading || row.Graded() || again && part.Settings.Judge == nil
-	if !part.listsRequests && !row.Ran() { // the lines were cut out, which does not make the attempt free
+	r.noteOrigin(task, (a.Repeat-1)*len(arms)+arm, a)
+	if !part.listsRequests && !row.Ran() && a.Reused == nil { // the lines were cut out, which does not make the attempt free
 		for _, q := range requestsOf(a) {
 			r.Spend.Add(q)
 		}
 	}
-	r.Spend.Unmetered += countIf(a.Bypassed)
+	r.Spend.Unmetered += countIf(a.Bypassed && a.Reused == nil)
 	lostBefore := row.lostMS
 	*row = NewRow(a)
 	row.Ref, row.lostMS = ref, max(row.lostMS, lostBefore)

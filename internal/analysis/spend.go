@@ -130,6 +130,8 @@ func (s *Summary) noteJudge(r *Run) {
 		s.Run.Judge, s.Run.Rubric = judge.Model, judge.Rubric
 	}
 	s.Run.JudgeCalled, s.verdicts = r.Judge != Spend{}, r.verdicts
+	s.judging = r.Judge
+	s.judging.addSpend(r.reused.judge)
 	if s.Run.Judge != "" || s.Run.JudgeCalled {
 		s.JudgeUSD, s.JudgeAtLeast = r.Judge.Total()
 	}
@@ -141,5 +143,6 @@ func (s *Summary) judgingCost(attempts int) *float64 {
 	if s.Run.Judge == "" {
 		return new(0.0)
 	}
-	return scale(s.JudgeUSD, float64(attempts), float64(max(s.verdicts, s.CountAttempts((*Row).Ran))))
+	usd, _ := s.judging.Total()
+	return scale(usd, float64(attempts), float64(max(s.verdicts, s.CountAttempts((*Row).Ran))))
 }

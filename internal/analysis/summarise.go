@@ -139,6 +139,7 @@ func (r *Run) outline(arms []ledger.Arm, tasks []*Task) *Summary {
 	}
 	s.SpentUSD, s.SpentAtLeast = r.Spend.Total()
 	s.noteJudge(r)
+	s.noteReused(r)
 	s.Run.Prefix = s.asksForLine()
 	return s
 }

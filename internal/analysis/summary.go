@@ -21,6 +21,8 @@ type Summary struct {
 	SpentAtLeast bool     `json:"spent_at_least"`
 	JudgeUSD     *float64 `json:"judge_usd"` // within SpentUSD; nil too with no judge
 	JudgeAtLeast bool     `json:"-"`
+	ReusedUSD    *float64 `json:"reused_usd"` // outside SpentUSD; nil too with nothing reused
+	Reused       *Reused  `json:"-"`
 
 	Run         Facts         `json:"run"`
 	Arms        []*Arm        `json:"arms"`
@@ -39,7 +41,8 @@ type Summary struct {
 
 	settings  *ledger.Settings
 	alpha     float64
-	verdicts  int     // that JudgeUSD paid for
+	judging   Spend   // the judge's, with that on reused verdicts
+	verdicts  int     // that it paid for
 	badScores int     // attempts whose score is no number from 0 to 1
 	sampled   bool    // the run stopped before it had tried every task
 	faultless bool    // it is the second test, which leaves out what the plumbing did

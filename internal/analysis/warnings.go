@@ -62,6 +62,7 @@ const (
 	FewerRounds     // than another imported arm has
 	Unpaired        // many imported attempts are missing from some arm
 	LatencyUnknown
+	SharedAttempts // with the baseline
 )
 
 // tooMany reports whether n is over 5% of total: the share of an arm's attempts
@@ -90,6 +91,7 @@ func (s *Summary) check(r *Run) {
 	if s.settings.Extended {
 		s.warn(Warning{Code: "extended_after_look"})
 	}
+	s.checkReused(r)
 	s.checkCost(r)
 	for _, model := range slices.Sorted(maps.Keys(r.served)) {
 		if names := r.served[model]; len(names) > 1 {

@@ -45,6 +45,9 @@ type Judge struct {
 
 	// Before is called before the model is first asked about an attempt, whose error it becomes. It may be nil.
 	Before func(*runner.Attempt) error
+
+	// Earlier finds the verdict that a reused attempt got under the key that it had before, or nil. It may be nil.
+	Earlier func(digestAt func(runner.Key) string) (*ledger.Verdict, error)
 }
 
 // Verdicts are those that have been paid for. The zero value has none, and is safe for concurrent use.
@@ -130,10 +133,18 @@ func (j *Judge) Grade(ctx context.Context, task tasks.Task, a *runner.Attempt, b
 // verdict is the stored one for these messages, or else a new one.
 func (j *Judge) verdict(ctx context.Context, a *runner.Attempt, messages []tasks.Message, scored bool) (*ledger.Verdict, error) {
 	// The latency tells apart the attempts of two runs that have one key and one reply.
-	about := fmt.Appendf(nil, "%s %+q %+q %d %v %+q", j.Settings.Identity(), a.Task, a.Arm, a.Repeat, a.LatencyMS, messages)
-	digest := fmt.Sprintf("%.12x", sha256.Sum256(about))
+	digestAt := func(key runner.Key) string {
+		about := fmt.Appendf(nil, "%s %+q %+q %d %v %+q", j.Settings.Identity(), key.Task, key.Arm, key.Repeat, a.LatencyMS, messages)
+		return fmt.Sprintf("%.12x", sha256.Sum256(about))
+	}
+	digest := digestAt(a.Key)
 	if known := j.Known.find(digest); known != nil {
 		return known, nil
+	}
+	if j.Earlier != nil {
+		if earlier, err := j.Earlier(digestAt); earlier != nil || err != nil {
+			return earlier, err
+		}
 	}
 	if j.Ask == nil {
 		return nil, errNotAsked

@@ -18,8 +18,10 @@ import (
 
 // mayChange lists, by JSON key, the settings that are free to differ within one
 // experiment. Every other stored field is compared, including any added later.
+// One that can change a reply needs a line in [ReplyDifferences].
 var mayChange = []string{
 	"format", "version", "started", "flags", "simulated", "pilot", "extended", "key_vars", // how the ledger came about
+	"reuse", "agent_files", "tools_digest", // only for --reuse
 	"source", "tasks", // the digest stands for the tasks
 	"grader_digest", "labels", "judge", "revised_tasks", // resuming grades every reply again
 	"by_score",                 // it changes no attempt, only how they are reported
@@ -33,7 +35,7 @@ var mayChange = []string{
 var labels = map[string]string{
 	"arms.api": "the API", "arms.max_tokens": "the token cap", "arms.extra": "extra", "arms.system": "--system",
 	"arms.template": "the prompt", "arms.prompt": "the system prompt", "meter_input": "--meter total", "timeout_ms": "--timeout",
-	"stop_margin": "--margin", "stop_against": "--against",
+	"arms.base_url": "the address", "arms.stream": "--stream", "stop_margin": "--margin", "stop_against": "--against",
 }
 
 // digestOf says what each digest among the compared settings stands for.
@@ -60,21 +62,13 @@ func Differences(old, now *Settings, ignore ...string) []string {
 	var list, prompts []string
 	compare := func(before, after []setting, of string) {
 		for i, was := range before {
-			is := after[i]
-			message := fmt.Sprintf("%s%s was %s, and is now %s", was.label(), of, plain.Clip(was.value, 200), plain.Clip(is.value, 200))
-			switch {
+			switch is := after[i]; {
 			case was == is:
 			case was.key == "grader_cmd" && was.value != unset && is.value != unset: // resuming grades every reply again
-			case was.key == "arms.tools": // too long to show
-				list = append(list, was.label()+of+" differ")
-			case digestOf[was.key] != "":
-				list = append(list, digestOf[was.key]+of+" have changed")
-			case was.key == "arms.template" || was.key == "arms.schema":
-				list = append(list, was.label()+of+" differs")
 			case was.key == "arms.prompt": // made from other settings, so named only if none of those differs
-				prompts = append(prompts, message)
+				prompts = append(prompts, was.change(is, of))
 			default:
-				list = append(list, message)
+				list = append(list, was.change(is, of))
 			}
 		}
 	}

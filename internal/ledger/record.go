@@ -51,6 +51,12 @@ type Settings struct {
 	CheckDigest string `json:"check_digest,omitempty"` // of its words for each task, and of the scripts that they name
 	Folders     string `json:"folders,omitempty"`      // a digest of what agents start with
 
+	// These let a later run tell which attempts it may take over.
+	AgentFiles  map[string]AgentFiles `json:"agent_files,omitempty"`  // by task
+	ToolsDigest string                `json:"tools_digest,omitempty"` // of the scripts that command tools name
+
+	Reuse *Reuse `json:"reuse,omitempty"`
+
 	ReplyField string   `json:"reply_field,omitempty"`
 	Labels     []string `json:"labels,omitempty"` // that the tasks are answered with, if they are a small set
 	Judge      *Judge   `json:"judge,omitempty"`
@@ -169,6 +175,7 @@ type Request struct {
 
 	By      string   `json:"by,omitempty"`      // whose call it was; "" for the arm's
 	Verdict *Verdict `json:"verdict,omitempty"` // what a judge answered, so that it is never asked again
+	Reused  bool     `json:"reused,omitzero"`   // an earlier run paid for that verdict
 }
 
 // A Verdict is a judge's answer on one reply.

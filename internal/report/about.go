@@ -28,7 +28,7 @@ func about(s *analysis.Summary) string {
 	if r.LeftOut > 0 {
 		facts = append(facts, plain.Count(r.LeftOut, "incomplete block")+" left out")
 	}
-	text := strings.Join(facts, ", ") + ". Spent: " + dollars(s.SpentUSD, s.SpentAtLeast) + pricing(s) + "." + judging(s)
+	text := strings.Join(facts, ", ") + ". Spent: " + dollars(s.SpentUSD, s.SpentAtLeast) + pricing(s) + "." + judging(s) + reusing(s)
 	if r.Imported != nil {
 		text = aboutImport(s, tasks)
 	}

@@ -166,7 +166,7 @@ func ceilingSection(s *analysis.Summary) section {
 		text += " That is the median of an uncapped pilot, chosen so that it binds: this is a stress test, " +
 			"and `worthit budget` gives the ceiling to run in production."
 	}
-	if r.PilotUSD != nil {
+	if r.PilotUSD != nil && (*r.PilotUSD > 0 || s.Reused == nil) { // a reused ceiling had no pilot in this run
 		text += " The pilot cost " + plain.USD(*r.PilotUSD) + ", which counts in the spend and not in the result."
 	}
 	t := newArmTable(s)

@@ -42,7 +42,7 @@ func writeCSV(w *bufio.Writer, r Report) error {
 			inertCell(strings.Join(task.Tags, " | ")), strconv.FormatBool(r.Summary.Simulated), inertCell(replyText(a)),
 		})
 		for _, column := range extras {
-			cells = append(cells, column.cell(task.ID, row))
+			cells = append(cells, column.cell(task.ID, a, row))
 		}
 		return out.Write(cells)
 	})
@@ -57,7 +57,7 @@ type extraColumn struct {
 }
 
 // A cellOf is given the id of the task, since an attempt of a baseline may name it by another.
-type cellOf func(task string, row *analysis.Row) string
+type cellOf func(task string, a *runner.Attempt, row *analysis.Row) string
 
 // extraColumns include those without which a report on the CSV file would come to other results than this one.
 func extraColumns(r Report) (columns []extraColumn, err error) {
@@ -75,14 +75,15 @@ func extraColumns(r Report) (columns []extraColumn, err error) {
 		}
 		groups[id] = inertCell(cmp.Or(task.Group, task.ID))
 	}
-	add(s.Run.Scored, "score", func(_ string, row *analysis.Row) string { return scoreCell(row) })
-	add(s.Run.Judge != "", "judge", func(string, *analysis.Row) string { return inertCell(s.Run.Judge) })
-	add(len(groups) > 0, "group", func(task string, _ *analysis.Row) string { return groups[task] })
+	add(s.Run.Scored, "score", func(_ string, _ *runner.Attempt, row *analysis.Row) string { return scoreCell(row) })
+	add(s.Run.Judge != "", "judge", func(string, *runner.Attempt, *analysis.Row) string { return inertCell(s.Run.Judge) })
+	add(len(groups) > 0, "group", func(task string, _ *runner.Attempt, _ *analysis.Row) string { return groups[task] })
 	add(slices.ContainsFunc(s.Arms, func(a *analysis.Arm) bool { return a.ModelFaults > 0 }), "model_fault",
-		func(_ string, row *analysis.Row) string {
+		func(_ string, _ *runner.Attempt, row *analysis.Row) string {
 			return strconv.FormatBool(row.Outcome() == runner.Error && !row.PlumbingError())
 		})
-	add(s.EarlyStop != nil, "stopped_early", func(string, *analysis.Row) string { return "true" })
+	add(s.EarlyStop != nil, "stopped_early", func(string, *runner.Attempt, *analysis.Row) string { return "true" })
+	add(s.Reused != nil, "reused", func(_ string, a *runner.Attempt, _ *analysis.Row) string { return strconv.FormatBool(a.Reused != nil) })
 	return columns, nil
 }
 

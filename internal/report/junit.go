@@ -67,8 +67,8 @@ func writeJUnit(w *bufio.Writer, r Report) error {
 			suite.Out += plain.Line("The mean score of "+a.Name+" is "+meanWords(*a.MeanScore)+".") + "\n"
 		}
 	}
-	if s.Run.Judge != "" || s.Run.JudgeCalled {
-		suite.Out += plain.Line("Spent: "+dollars(s.SpentUSD, s.SpentAtLeast)+"."+judging(s)) + "\n"
+	if s.Run.Judge != "" || s.Run.JudgeCalled || s.Reused != nil {
+		suite.Out += plain.Line("Spent: "+dollars(s.SpentUSD, s.SpentAtLeast)+"."+judging(s)+reusing(s)) + "\n"
 	}
 	for _, warning := range s.Warnings {
 		suite.Out += plain.Line(warning.Code+": "+r.Message(warning)) + "\n"

@@ -104,6 +104,8 @@ func (r Report) Message(w analysis.Warning) string {
 		}
 		return "rounds were added after the run had finished. That is a second look at the data, " +
 			"so p-values are too small and statistical gates are inconclusive; confirm in a fresh ledger"
+	case "reused":
+		return reusedWarning(w)
 	case "no_price", "baseline_incomplete":
 		if w.Earlier != nil {
 			return "in the baseline, " + r.Message(*w.Earlier)

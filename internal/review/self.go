@@ -65,7 +65,7 @@ func sameAttempts(run, earlier *analysis.Run, regraded bool) bool {
 		task := run.Task(old.ID)
 		for i := 0; task != nil && i < min(len(task.Rows), len(old.Rows)); i++ {
 			if a, b := &task.Rows[i], &old.Rows[i]; a.Graded() && b.Graded() {
-				if a.LatencyMS != b.LatencyMS || a.Outcome() != b.Outcome() && !regraded {
+				if a.LatencyMS != b.LatencyMS || run.IsReused(task, i) != earlier.IsReused(old, i) || a.Outcome() != b.Outcome() && !regraded {
 					return false
 				}
 				shared = true

@@ -1,0 +1,42 @@
+package report
+
+import (
+	"fmt"
+
+	"worthit/internal/analysis"
+	"worthit/internal/plain"
+)
+
+// reusing says what earlier runs paid, and is empty if nothing was taken from them.
+func reusing(s *analysis.Summary) string {
+	switch {
+	case s.Reused == nil:
+		return ""
+	case s.ReusedUSD == nil:
+		return " Reused: " + plain.Count(s.Reused.Attempts, "attempt") + " of unknown cost."
+	}
+	return " Reused: " + dollars(s.ReusedUSD, s.Reused.AtLeast) + ", paid earlier."
+}
+
+func reusedWarning(w analysis.Warning) string {
+	attempts := countOf(w.Count, w.Total, "attempt")
+	switch w.Cause {
+	case analysis.SharedAttempts:
+		return fmt.Sprintf("arm %s shares %s with the baseline, and a copy can show no change, so no gate on that comparison passes; "+
+			"run it without --reuse", w.Arm.Name, attempts)
+	case analysis.InBaseline:
+		return "the baseline took " + attempts + " from earlier runs, the oldest begun on " + w.Detail
+	}
+	text := attempts + " came from earlier runs, the oldest begun on " + w.Detail
+	switch {
+	case len(w.Names) == 1:
+		text += "; " + w.Names[0] + " was"
+	case len(w.Names) > 1:
+		text += "; " + plain.List(w.Names) + " were"
+	case w.Other != nil:
+		return text + "; the arms are still interleaved, so they compare fairly, but those latencies are not today's"
+	default:
+		return text + ", so those latencies are not today's"
+	}
+	return text + " not interleaved with " + w.Other.Name + ", so a change at the provider since then, in speed above all, looks like a difference between them"
+}
