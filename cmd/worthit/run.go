@@ -66,6 +66,11 @@ func (a *app) prepare(args []string) (*runOptions, *experiment.Experiment, error
 		return nil, nil, err
 	}
 	e, err := experiment.Prepare(o.spec)
+	if refused, ok := errors.AsType[*experiment.OtherExperiment](err); ok && refused.Reusable > 0 {
+		command := cmdline.Flags(append(o.commandLine("out", "resume", "reuse"), refused.Flags...))
+		err = fmt.Errorf("%w\nhint: this starts one that takes over %s, and pays only for the rest:\n  %s",
+			err, plain.Count(refused.Reusable, "attempt"), command.Redacted(a.secrets))
+	}
 	return o, e, err
 }
 

@@ -102,6 +102,8 @@ func newRunOptions() *runOptions {
 	o.group = "Ledger"
 	o.add("out", "FILE", "where to write the ledger (default a new file under results/)", parseText(&s.Out)).path = true
 	o.add("resume", "", "carry on from the ledger in --out, paying only for what is missing, or start it if there is none", parseSwitch(&s.Resume))
+	reuse := o.add("reuse", "LEDGER", "take from an earlier run every attempt whose request would be the same, and pay only for the rest; may be repeated", o.parseReuse)
+	reuse.many, reuse.path = true, true
 	o.output.addFlags(o.flagSet)
 	return o
 }
@@ -229,6 +231,14 @@ func (o *runOptions) parseAgent(command string) error {
 	return parseNonEmpty(new(string))(command)
 }
 
+// parseReuse takes an empty value for no ledger, which overrules a config.
+func (o *runOptions) parseReuse(path string) error {
+	if path != "" {
+		o.spec.Reuse = append(o.spec.Reuse, path)
+	}
+	return nil
+}
+
 func (o *runOptions) parseSeed(s string) error {
 	seed, err := strconv.ParseUint(s, 10, 53) // what every reader of JSON keeps exactly
 	if err != nil {
@@ -291,9 +301,12 @@ func (o *runOptions) commandLine(omit ...string) []string {
 
 // freshFlags would start the same experiment in a new ledger.
 func (o *runOptions) freshFlags() []string {
-	flags := o.commandLine("out", "resume", "repeats", "max-cost", "shard", "dry-run", "format", "save", "require", "baseline")
+	flags := o.commandLine("out", "resume", "reuse", "repeats", "max-cost", "shard", "dry-run", "format", "save", "require", "baseline")
 	if o.spec.Out != "" && !o.has("out") { // the config names a ledger
 		flags = append(flags, "--out=", "--resume=false")
+	}
+	if o.config != "" && (o.has("reuse") || len(o.spec.Reuse) > 0) { // the config may name one to reuse
+		flags = append(flags, "--reuse=")
 	}
 	return flags
 }

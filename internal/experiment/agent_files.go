@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -44,29 +45,43 @@ func (e *Experiment) setCheck() (named []string, err error) {
 	if e.check, err = gradercmd.NewCheck(spec.Check, e.plan.Here, e.plan.Timeout, spec.Secrets()); err != nil {
 		return nil, err
 	}
-	digest := sha256.New()
+	digest, scripts := sha256.New(), map[string]string{}
 	for _, task := range e.plan.Tasks {
 		if err := e.check.Fits(task); err != nil {
 			return nil, err
 		}
-		fmt.Fprintf(digest, "%+q\n", strings.ReplaceAll(strings.Join(e.check.Words(task), "\x00"), e.plan.Here, "{here}"))
-		named = append(named, e.check.Files(task)...)
+		own := fmt.Sprintf("%+q\n", strings.ReplaceAll(strings.Join(e.check.Words(task), "\x00"), e.plan.Here, "{here}"))
+		fmt.Fprint(digest, own)
+		for _, top := range slices.DeleteFunc(e.check.Files(task), func(file string) bool { return file == e.plan.Here }) {
+			if _, known := scripts[top]; !known {
+				scripts[top] = scriptsUnder(top)
+			}
+			own += scripts[top]
+		}
+		e.Settings.AgentFiles[task.ID] = ledger.AgentFiles{Check: fmt.Sprintf("%.8x", sha256.Sum256([]byte(own)))}
 	}
-	named = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(named))), func(file string) bool { return file == e.plan.Here })
+	named = slices.Sorted(maps.Keys(scripts))
 	for _, top := range named {
-		_ = filepath.WalkDir(top, func(file string, _ fs.DirEntry, _ error) error { // what cannot be read does not count
-			fmt.Fprint(digest, proc.Digest([]string{file}, true))
-			return nil
-		})
+		fmt.Fprint(digest, scripts[top])
 	}
 	e.plan.Check, e.Settings.Check, e.Settings.CheckDigest = e.check.Grade, spec.Check, fmt.Sprintf("%.8x", digest.Sum(nil))
 	e.plan.Labels, e.Settings.Labels = nil, nil
 	return named, nil
 }
 
+// scriptsUnder joins the digests of the scripts in a folder, or gives that of one script.
+func scriptsUnder(top string) string {
+	var digests strings.Builder
+	_ = filepath.WalkDir(top, func(file string, _ fs.DirEntry, _ error) error { // what cannot be read does not count
+		digests.WriteString(proc.Digest([]string{file}, true))
+		return nil
+	})
+	return digests.String()
+}
+
 // setFolders finds what each task's agent starts with, less the files in tests. It returns that of the first task.
 func (e *Experiment) setFolders(tests []string) (first *agent.Source, err error) {
-	hide, digest := e.hiddenFromAgents(tests), sha256.New()
+	hide, digest, builtIn := e.hiddenFromAgents(tests), sha256.New(), e.builtInWorkspace()
 	byTask, byDir := map[string]*agent.Source{}, map[string]*agent.Source{"": nil}
 	var hidden, newer []string
 	for _, task := range e.plan.Tasks {
@@ -89,8 +104,15 @@ func (e *Experiment) setFolders(tests []string) (first *agent.Source, err error)
 		if err != nil {
 			return nil, fmt.Errorf("task %q: %w", task.ID, err)
 		}
+		files := e.Settings.AgentFiles[task.ID]
 		if byTask[task.ID] = source; source != nil {
 			fmt.Fprintf(digest, "%+q %s\n", task.ID, source.Digest)
+			files.Folder = source.Digest
+		} else if builtIn != nil {
+			files.Folder = e.spec.Tasks
+		}
+		if files != (ledger.AgentFiles{}) {
+			e.Settings.AgentFiles[task.ID] = files
 		}
 	}
 	if len(hidden) > 0 {
@@ -102,7 +124,6 @@ func (e *Experiment) setFolders(tests []string) (first *agent.Source, err error)
 	if e.past != nil && e.stored().Folders != e.Settings.Folders && len(newer) > 0 {
 		e.spec.Notify("written in the agent's folders since the run began: " + someNames(newer))
 	}
-	builtIn := e.builtInWorkspace()
 	e.plan.FillFolder = func(task tasks.Task, folder string) error {
 		switch {
 		case byTask[task.ID] != nil:

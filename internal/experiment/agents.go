@@ -8,8 +8,10 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"worthit/internal/agent"
+	"worthit/internal/ledger"
 	"worthit/internal/proc"
 	"worthit/internal/secret"
 	"worthit/runner"
@@ -41,6 +43,7 @@ func (e *Experiment) setAgents() error {
 	if i := slices.IndexFunc(e.plan.Tasks, gradesCalls); i >= 0 {
 		return fmt.Errorf("task %q is graded by a model's tool calls, and an agent's reply is what it prints\nhint: grade it with --check", e.plan.Tasks[i].ID)
 	}
+	e.agentPaths, e.Settings.AgentFiles = map[string][]string{}, map[string]ledger.AgentFiles{}
 	tests, err := e.setCheck()
 	if err != nil {
 		return err
@@ -83,33 +86,33 @@ func (e *Experiment) checkAgent(arm runner.Arm, folder *agent.Source) (digest st
 	}
 	byPath := filepath.IsAbs(words[0])
 	words = slices.DeleteFunc(words, func(word string) bool { return !filepath.IsAbs(word) })
-	if e.past != nil {
-		e.warnOfEdits(arm, words)
+	if e.agentPaths[arm.Agent] = words; e.past != nil {
+		e.warnOfEdits(arm, "this run began", e.stored().Started)
 	}
 	return proc.Digest(words, byPath), nil
 }
 
-// warnOfEdits names the scripts beside an agent's own that were written since its run began. It may import
-// them, or they may have nothing to do with it, so they cannot be a reason to refuse a resume.
-func (e *Experiment) warnOfEdits(arm runner.Arm, words []string) {
+// warnOfEdits names the scripts beside an agent's own that were written since a run started. It may import
+// them, or they may have nothing to do with it, so they cannot be a reason to refuse a resume or to reuse nothing.
+func (e *Experiment) warnOfEdits(arm runner.Arm, since string, started time.Time) {
 	const mostFiles = 5000
 	var edited []string
-	for _, script := range slices.DeleteFunc(slices.Clone(words), func(word string) bool { return !proc.NamesScript(word) }) {
+	for _, script := range slices.DeleteFunc(slices.Clone(e.agentPaths[arm.Agent]), func(word string) bool { return !proc.NamesScript(word) }) {
 		seen := 0
 		_ = fs.WalkDir(os.DirFS(filepath.Dir(script)), ".", func(name string, entry fs.DirEntry, err error) error { // it returns no error
 			if seen++; err != nil || seen > mostFiles {
 				return fs.SkipAll
 			}
 			if info, err := entry.Info(); err == nil && filepath.Ext(name) == filepath.Ext(script) && name != filepath.Base(script) &&
-				info.ModTime().After(e.began()) {
+				info.ModTime().After(started.Add(time.Second)) { // it is stored in whole seconds
 				edited = append(edited, name)
 			}
 			return nil
 		})
 	}
 	if len(edited) > 0 {
-		e.spec.Notify(fmt.Sprintf("warning: written since this run began: %s; if the agent of arm %s uses any of that, "+
-			"the run would mix two agents, so start a new ledger", someNames(edited), arm.Name))
+		e.spec.Notify(fmt.Sprintf("warning: written since %s: %s; if the agent of arm %s uses any of that, "+
+			"the run would mix two agents, so start a new ledger that reuses nothing", since, someNames(edited), arm.Name))
 	}
 }
 

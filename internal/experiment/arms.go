@@ -73,7 +73,9 @@ func (e *Experiment) armSpecs(begun ledger.Settings) (specs []ArmSpec, floor boo
 		}
 		base.Name, base.Effort = "control", strings.Join(spec.Efforts, "")
 		if stored := e.stored().Arms; spec.Efforts == nil && len(stored) > 0 {
-			base.Effort = stored[0].Effort
+			if base.Effort = stored[0].Effort; base.Effort != "" {
+				e.keptEfforts = []string{base.Effort}
+			}
 		}
 		specs = append(specs, base)
 		for _, mode := range spec.Notices {
@@ -91,14 +93,16 @@ func (e *Experiment) armSpecs(begun ledger.Settings) (specs []ArmSpec, floor boo
 		for _, arm := range stored {
 			efforts = append(efforts, arm.Name)
 		}
-		floor = stored[0].Floor
+		if floor = stored[0].Floor; len(efforts) != 2 || efforts[1] != "high" || !floor && efforts[0] != "none" {
+			e.keptEfforts = efforts
+		}
 	}
 	if efforts == nil {
 		route, err := e.spec.resolve(base)
 		if err != nil {
 			return nil, false, err
 		}
-		lowest := provider.LowestEffort(route.Provider, route.Model)
+		lowest := cmp.Or(e.earlierFloor(route), provider.LowestEffort(route.Provider, route.Model))
 		if len(begun.Arms) == 1 && !e.mayHaveTyped(begun, "--efforts") { // a pilot, which may have been told otherwise
 			lowest = cmp.Or(begun.Arms[0].Effort, lowest)
 		}
@@ -239,6 +243,8 @@ func (e *Experiment) chooseAPI(index int, route provider.Route, begun ledger.Set
 		return route.Endpoint
 	case api != provider.Messages:
 		return api
+	case e.foundNoMessages(route) && !e.needsMessages(arm):
+		return provider.Chat
 	}
 	for _, peer := range peers {
 		if peer.API == provider.Chat {

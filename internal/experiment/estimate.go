@@ -40,10 +40,13 @@ func (e *Experiment) Estimate(ctx context.Context) (*analysis.DryRun, error) {
 		if part.past != nil {
 			spentUSD += part.past.Run.Spend.USD + part.past.Run.Held
 		}
-		for _, arm := range part.plan.Arms {
+		for i, arm := range part.plan.Arms {
 			a, err := part.estimateArm(arm, due)
 			if err != nil {
 				return nil, err
+			}
+			if taken := part.reuse.byArm; taken != nil {
+				a.Reused, est.Reused = taken[i], est.Reused+taken[i]
 			}
 			est.Arms, est.Calls, est.Input = append(est.Arms, a), est.Calls+a.Calls, est.Input+a.Input
 			if a.CostUSD == nil || est.CostUSD == nil {
@@ -57,7 +60,10 @@ func (e *Experiment) Estimate(ctx context.Context) (*analysis.DryRun, error) {
 		}
 	}
 	if e.judge != nil {
-		j := e.estimateJudge(due)
+		j, err := e.estimateJudge(ctx, due)
+		if err != nil {
+			return nil, err
+		}
 		est.Judge, est.Calls, est.Input, passUSD = j, est.Calls+j.Calls, est.Input+j.Input, passUSD+j.PassUSD
 		if j.CostUSD == nil || est.CostUSD == nil {
 			est.CostUSD = nil

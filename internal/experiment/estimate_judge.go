@@ -2,6 +2,7 @@ package experiment
 
 import (
 	"cmp"
+	"context"
 	"slices"
 
 	"worthit/internal/analysis"
@@ -13,8 +14,16 @@ import (
 
 // estimateJudge counts a call for each attempt that has no verdict of this judge: the run's, its pilot's and its baseline's.
 // A second opinion is asked only on some of them.
-func (e *Experiment) estimateJudge(due func(runner.Key) bool) *analysis.DryRunJudge {
+func (e *Experiment) estimateJudge(ctx context.Context, due func(runner.Key) bool) (*analysis.DryRunJudge, error) {
 	const assumedReply = 150
+	own, err := e.unjudged(ctx, due)
+	ofPilot := func(string) int { return 0 }
+	if err == nil && e.pilotRun != nil {
+		ofPilot, err = e.pilotRun.unjudged(ctx, anyAttempt)
+	}
+	if err != nil {
+		return nil, err
+	}
 	settings, cost := e.judge.Settings, 0.0
 	j := &analysis.DryRunJudge{Model: settings.Model, Output: cmp.Or(assumedOutput[settings.Effort], assumedOutput["low"])}
 	rates, err := ratesOf(e.spec.Plan.Prices, settings.Arm)
@@ -24,10 +33,7 @@ func (e *Experiment) estimateJudge(due func(runner.Key) bool) *analysis.DryRunJu
 		for _, m := range e.judge.Messages(task, "") {
 			input += tokens.Count(m.Content) + tokensPerMessage
 		}
-		each, calls := rates.cost(prices.Usage{Input: input, Output: j.Output}), earlier+e.unjudged(task.ID, due)
-		if e.pilotRun != nil {
-			calls += e.pilotRun.unjudged(task.ID, anyAttempt)
-		}
+		each, calls := rates.cost(prices.Usage{Input: input, Output: j.Output}), earlier+own(task.ID)+ofPilot(task.ID)
 		j.AtMost = j.AtMost || !e.judge.ByRubric(task)
 		j.PassUSD += each * float64(len(e.plan.Arms))
 		j.Calls, j.Input, cost = j.Calls+calls, j.Input+calls*input, cost+float64(calls)*each
@@ -35,25 +41,34 @@ func (e *Experiment) estimateJudge(due func(runner.Key) bool) *analysis.DryRunJu
 	if err == nil {
 		j.CostUSD = &cost
 	}
-	return j
+	return j, nil
 }
 
-// unjudged counts the attempts at a task that are still to be made, and the stored ones that this judge has not graded.
-func (e *Experiment) unjudged(task string, due func(runner.Key) bool) (n int) {
+// unjudged returns a count of the attempts at a task that are still to be made, and of the stored and reused ones that this judge has not graded.
+func (e *Experiment) unjudged(ctx context.Context, due func(runner.Key) bool) (func(task string) int, error) {
 	changed := e.stored().Judge.Identity() != e.judge.Settings.Identity()
-	for _, arm := range e.plan.Arms {
-		for repeat := 1; repeat <= e.plan.Repeats; repeat++ {
-			key := runner.Key{Task: task, Repeat: repeat, Arm: arm.Name}
-			if e.pending(key) {
-				if due(key) {
-					n++
+	reused, err := e.unjudgedReused(ctx)
+	return func(task string) (n int) {
+		if reused != nil {
+			n = int(reused[e.reuse.index[task]].Load())
+		}
+		for _, arm := range e.plan.Arms {
+			for repeat := 1; repeat <= e.plan.Repeats; repeat++ {
+				switch key := (runner.Key{Task: task, Repeat: repeat, Arm: arm.Name}); {
+				case e.reuse.paid(key).Source != nil:
+				case e.pending(key):
+					if due(key) {
+						n++
+					}
+				default:
+					if row := e.past.Run.Row(key); changed || row.Outcome() == runner.Ungraded {
+						n++
+					}
 				}
-			} else if row := e.past.Run.Row(key); changed || row.Outcome() == runner.Ungraded {
-				n++
 			}
 		}
-	}
-	return n
+		return n
+	}, err
 }
 
 // unjudgedInBaseline is the attempts at each task that the baseline has, unless this judge has seen them as it would now.

@@ -6,7 +6,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -197,19 +196,18 @@ func (e *Experiment) fallBack(f *fallback) error {
 		return fmt.Errorf("%w, but its ledger cannot be changed: %w", f, err)
 	}
 	// Windows replaces no file that is open.
-	err = e.writer.Close()
-	if e.past != nil {
-		err = errors.Join(err, e.past.Close())
-		e.closers = slices.DeleteFunc(e.closers, func(c io.Closer) bool { return c == io.Closer(e.past) })
-	}
-	e.writer, e.past, e.spec.Resume = nil, nil, true
+	err = errors.Join(e.writer.Close(), e.closePast())
+	e.writer, e.spec.Resume = nil, true
 	if err = errors.Join(err, os.Rename(draft, path)); err == nil {
 		err = e.openPast()
+	}
+	if err == nil {
+		err = e.checkResume()
 	}
 	if err != nil {
 		return err
 	}
-	return e.checkResume()
+	return e.planReuse()
 }
 
 // changeArms applies a fallback, and returns the new name of each arm that it changed.

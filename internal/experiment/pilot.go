@@ -32,7 +32,9 @@ func (e *Experiment) runPilot(ctx context.Context, control Control) Ending {
 	e.spec.Notify("measuring the ceiling with one uncapped round, in " + pilot.Out)
 	end := pilot.recordWithFallbacks(ctx, control, true)
 	if end.Err == nil && !end.Interrupted {
-		end.Err = e.measureCeiling(pilot.Out)
+		if end.Err = e.measureCeiling(pilot.Out); end.Err == nil {
+			end.Err = e.planReuse()
+		}
 	}
 	return end
 }
@@ -42,6 +44,8 @@ func (e *Experiment) pilot() (*Experiment, error) {
 	arm.Name, arm.Notice = "pilot", runner.Notice{}
 	p := &Experiment{Out: pilotPath(e.Out), Settings: e.Settings, spec: e.spec, plan: e.plan, folder: e.folder, judge: e.judge, verdicts: e.verdicts}
 	p.keyEnv = map[string]string{arm.Name: e.keyEnv[e.plan.Arms[0].Name]}
+	p.reuse = &reuse{tasks: e.reuse.tasks}
+	p.closers = append(p.closers, p.reuse)
 	p.defaults = defaults{baseline: e.defaults.baseline, parent: e}
 	if slices.Contains(e.defaults.apis, e.plan.Arms[0].Name) {
 		p.defaults.apis = []string{arm.Name}
@@ -50,7 +54,7 @@ func (e *Experiment) pilot() (*Experiment, error) {
 	p.spec.Plan.Ceiling, p.spec.StopEarly = 0, false
 	p.Settings.Arms = []ledger.Arm{{Gateway: e.Settings.Arms[0].Gateway, Local: e.Settings.Arms[0].Local, Headers: e.Settings.Arms[0].Headers, AgentDigest: e.Settings.Arms[0].AgentDigest}}
 	p.storePlan(p.plan.Tasks[0])
-	for _, step := range []func() error{p.openPast, p.keepCap, p.checkResume, p.Claim} {
+	for _, step := range []func() error{p.openPast, p.keepCap, p.checkResume, p.planReuse, p.Claim} {
 		if err := step(); err != nil {
 			return p, err
 		}

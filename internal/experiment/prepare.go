@@ -42,6 +42,10 @@ type Experiment struct {
 	past     *review.Records // what the ledger held already; nil if nothing
 	torn     *ledger.Torn
 	closers  []io.Closer
+	reuse    *reuse
+
+	agentPaths  map[string][]string // the words of each agent's command that are paths
+	keptEfforts []string            // of the ledger, where the user gave none and they are not the default
 
 	pilotRun *Experiment // claimed along with this one, if a ceiling is to be measured
 }
@@ -49,15 +53,19 @@ type Experiment struct {
 // Prepare checks all that can be checked without a call. Close the result.
 func Prepare(spec Spec) (_ *Experiment, err error) {
 	spec.Review = cmp.Or(spec.Review, new(review.Options))
-	e := &Experiment{spec: spec, Out: spec.Out, keyEnv: map[string]string{}, verdicts: new(judge.Verdicts)}
+	e := &Experiment{spec: spec, Out: spec.Out, keyEnv: map[string]string{}, verdicts: new(judge.Verdicts), reuse: new(reuse)}
+	e.closers = append(e.closers, e.reuse)
 	defer func() {
+		if refused, ok := errors.AsType[*OtherExperiment](err); ok {
+			err = errors.Join(err, e.offerReuse(refused, spec))
+		}
 		if err != nil {
 			err = errors.Join(err, e.Close())
 		}
 	}()
 	for _, step := range []func() error{
-		e.openPast, e.keepCap, e.keepQuestion, e.readPrompts, e.loadTasks, e.checkPrompts, e.setLimits, e.makeArms, e.setAgents, e.setGrader,
-		e.checkReplies, e.checkCalls, e.checkFiles, e.checkScores, e.checkPolicies, e.checkResume,
+		e.openPast, e.openSources, e.keepCap, e.keepQuestion, e.readPrompts, e.loadTasks, e.checkPrompts, e.setLimits, e.makeArms, e.setAgents, e.setGrader,
+		e.checkReplies, e.checkCalls, e.checkFiles, e.checkScores, e.checkPolicies, e.checkResume, e.planReuse,
 	} {
 		if err := step(); err != nil {
 			return nil, err
@@ -76,7 +84,7 @@ func (e *Experiment) Close() error {
 		errs = append(errs, c.Close())
 	}
 	// The tasks and the old records may be large, and the report reads them anew.
-	e.writer, e.closers, e.past, e.pilotRun, e.plan.Tasks, e.plan.Prose = nil, nil, nil, nil, nil, nil
+	e.writer, e.closers, e.past, e.pilotRun, e.plan.Tasks, e.plan.Prose, e.reuse = nil, nil, nil, nil, nil, nil, nil
 	return errors.Join(errs...)
 }
 
@@ -178,6 +186,9 @@ func (e *Experiment) checkPolicies() error {
 	nudges := slices.ContainsFunc(plan.Arms, func(a runner.Arm) bool { return a.Notice.Mode == runner.Nudge })
 	if nudges && plan.Ceiling > 0 && plan.Reserve >= plan.Ceiling {
 		spec.Notify(fmt.Sprintf("the reserve of %d tokens is the whole ceiling, so the nudge follows the first tool turn; --reserve sets it", plan.Reserve))
+	}
+	if e.reuse.tasks = plan.Tasks; len(spec.Reuse) == 0 {
+		e.reuse.tasks = nil // a shard need not keep the others' tasks
 	}
 	if sharded {
 		var own []tasks.Task

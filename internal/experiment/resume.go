@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
-	"strings"
 	"time"
 
 	"worthit/internal/analysis"
@@ -29,6 +29,10 @@ func (e *Experiment) openPast() (err error) {
 			return err
 		}
 	}
+	return e.readPast()
+}
+
+func (e *Experiment) readPast() error {
 	past, torn, err := review.Open(e.Out, e.spec.Plan.Prices, e.verdicts)
 	if err != nil {
 		return err
@@ -38,6 +42,16 @@ func (e *Experiment) openPast() (err error) {
 		e.past = past
 	}
 	return nil
+}
+
+// closePast lets go of what was read of the ledger, before it is read again.
+func (e *Experiment) closePast() error {
+	past := e.past
+	if past == nil {
+		return nil
+	}
+	e.past, e.closers = nil, slices.DeleteFunc(e.closers, func(c io.Closer) bool { return c == io.Closer(past) })
+	return past.Close()
 }
 
 // stored is the settings of the ledger being resumed, or none.
@@ -89,8 +103,7 @@ func (e *Experiment) checkResume() error {
 		differs = append(differs, "--ceiling was unset, and is now auto")
 	}
 	if len(differs) > 0 {
-		return fmt.Errorf("%s is of another experiment:\n  %s\nhint: repeat its settings, or start a new ledger with another --out",
-			e.Out, strings.Join(differs, "\n  "))
+		return &OtherExperiment{Ledger: e.Out, Differs: differs}
 	}
 	for _, t := range e.plan.Tasks {
 		if stored := e.past.Run.Task(t.ID); stored != nil && !stored.SameGroup(t) {
@@ -105,7 +118,8 @@ func (e *Experiment) checkResume() error {
 			e.plan.Arms[i].Accepted = e.past.Answered(i)
 		}
 	}
-	now.Started, now.Extended = old.Started, old.Extended || part.Finished && now.Repeats > old.Repeats
+	seen := old.SeenAt(part.Finished)
+	now.Started, now.Extended = old.Started, old.Extended || seen > 0 && now.Repeats > seen && now.Repeats > old.Repeats
 	return nil
 }
 
@@ -122,8 +136,11 @@ func (e *Experiment) firstChangedTask() string {
 }
 
 // pending reports whether an attempt has yet to be paid for: it never ran, or
-// it ended in an error that says nothing of the model.
+// it ended in an error that says nothing of the model, and no earlier ledger has one to take.
 func (e *Experiment) pending(key runner.Key) bool {
+	if e.reuse.paid(key).Source != nil {
+		return false
+	}
 	if e.past == nil {
 		return true
 	}

@@ -158,6 +158,9 @@ func (s *session) open(ctx context.Context) (opened bool, err error) {
 	if err := s.writeOpening(); err != nil {
 		return false, err
 	}
+	if err := s.copyReused(ctx); err != nil {
+		return true, err
+	}
 	switch {
 	case s.spec.StopEarly && s.sequence == nil:
 		s.sequence, err = s.review().Sequence(ctx, s.Out)

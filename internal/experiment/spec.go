@@ -68,7 +68,8 @@ type Spec struct {
 
 	Out    string
 	Resume bool
-	DryRun bool // needs no key, and takes no hold of the ledger
+	Reuse  []string // earlier ledgers to take attempts from
+	DryRun bool     // needs no key, and takes no hold of the ledger
 
 	Flags   []string // as in ledger.Settings
 	Version string
@@ -76,6 +77,7 @@ type Spec struct {
 	Notify  func(string) // receives remarks for the user
 
 	rubricText string // of Rubric, once it has been read
+	piped      []byte // the tasks on standard input, once a resume has read them
 }
 
 // An ArmSpec is an arm as the user gave it, before its route, key, tools and
@@ -102,9 +104,9 @@ func (a *ArmSpec) InheritsFrom(base ArmSpec) bool {
 		len(secret.Fields(base.Extra).Credentials()) > 0)
 }
 
-// Inputs are the files that the run reads its tasks, prompts, schemas and rubric from. Some may be "".
+// Inputs are the files that the run reads its tasks, prompts, schemas, rubric and earlier attempts from. Some may be "".
 func (s *Spec) Inputs() []string {
-	files := []string{s.Tasks, s.Rubric}
+	files := append([]string{s.Tasks, s.Rubric}, s.Reuse...)
 	for _, arm := range s.givenArms() {
 		files = append(files, arm.PromptFile, arm.SchemaFile)
 	}

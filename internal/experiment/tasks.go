@@ -76,16 +76,18 @@ const maxPipedTasks = 1<<30 + 1
 func (e *Experiment) readTasks() ([]tasks.Task, error) {
 	spec := &e.spec
 	begun := e.begunWith().Digest
-	if begun == "" {
+	if begun == "" && spec.piped == nil {
 		return tasks.Load(spec.Tasks, spec.TaskOptions)
 	}
 	load := func(o tasks.Options) ([]tasks.Task, error) { return tasks.Load(spec.Tasks, o) }
 	if spec.Tasks == "-" {
-		piped, err := io.ReadAll(io.LimitReader(os.Stdin, maxPipedTasks))
-		if err != nil {
-			return nil, fmt.Errorf("stdin: %w", err)
+		if spec.piped == nil {
+			var err error
+			if spec.piped, err = io.ReadAll(io.LimitReader(os.Stdin, maxPipedTasks)); err != nil {
+				return nil, fmt.Errorf("stdin: %w", err)
+			}
 		}
-		load = func(o tasks.Options) ([]tasks.Task, error) { return tasks.Read("-", bytes.NewReader(piped), o) }
+		load = func(o tasks.Options) ([]tasks.Task, error) { return tasks.Read("-", bytes.NewReader(spec.piped), o) }
 	}
 	matches := func(all []tasks.Task, err error) bool {
 		return err == nil && digest(spec.limited(all), e.variables()...) == begun

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -11,6 +12,7 @@ import (
 
 	"worthit/internal/ledger"
 	"worthit/internal/plain"
+	"worthit/internal/proc"
 	"worthit/internal/tokens"
 	"worthit/internal/tools"
 	"worthit/runner"
@@ -66,7 +68,22 @@ func (e *Experiment) addTools(specs []ArmSpec) error {
 			return spec.ToolNames != nil && !slices.Contains(spec.ToolNames, t.Name)
 		})
 	}
+	e.Settings.ToolsDigest = toolsDigest(e.spec.Commands)
 	return e.checkScripts()
+}
+
+// toolsDigest changes when a script that a command names is edited, and is "" if they name none.
+func toolsDigest(commands []tools.Command) (digest string) {
+	for _, command := range commands {
+		words := slices.Clone(command.Argv)
+		for i, word := range words {
+			if !filepath.IsAbs(word) {
+				words[i] = filepath.Join(command.Dir, word)
+			}
+		}
+		digest += proc.Digest(words, len(words) > 0 && filepath.Base(command.Argv[0]) != command.Argv[0])
+	}
+	return digest
 }
 
 // checkScripts refuses a command whose script is missing. Among several it only

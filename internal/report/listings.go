@@ -35,6 +35,7 @@ func WriteEstimate(w io.Writer, e *analysis.DryRun) error {
 	}
 	text := fmt.Sprintf("Dry run: nothing was called. With %s and %s, the run would make %s with %s %s input tokens, for %s.",
 		plain.Count(e.Tasks, "task"), plain.Count(e.Repeats, "round"), calls, about, plain.Int(e.Input), cost)
+	text += reusedEstimate(e)
 	if e.RepeatsFit != nil {
 		text += fmt.Sprintf(" Under --max-cost %s, %s should fit.", plain.USD(*e.MaxCostUSD), plain.Count(*e.RepeatsFit, "round"))
 	}
@@ -69,7 +70,7 @@ func (t terminal) agentEstimate(e *analysis.DryRun) {
 	}
 	t.paint(plain.Wrap(fmt.Sprintf("Dry run: nothing was run or called. With %s and %s, the run would make %s. "+
 		"What an agent spends cannot be told from its prompt: measure it with --limit 2 --repeats 1, and cap it with --max-cost.",
-		plain.Count(e.Tasks, "task"), plain.Count(e.Repeats, "round"), plain.Count(attempts, "attempt")), "", ""))
+		plain.Count(e.Tasks, "task"), plain.Count(e.Repeats, "round"), plain.Count(attempts, "attempt"))+reusedEstimate(e), "", ""))
 	t.firstRequests(e)
 }
 

@@ -40,3 +40,17 @@ func reusedWarning(w analysis.Warning) string {
 	}
 	return text + " not interleaved with " + w.Other.Name + ", so a change at the provider since then, in speed above all, looks like a difference between them"
 }
+
+// reusedEstimate says what a dry run has left out of its figures, and is empty if that is nothing.
+func reusedEstimate(e *analysis.DryRun) string {
+	var arms []string
+	for _, a := range e.Arms {
+		if a.Reused > 0 {
+			arms = append(arms, plain.Int(a.Reused)+" in "+name(a.Name))
+		}
+	}
+	if arms == nil {
+		return ""
+	}
+	return " It would reuse " + plain.Count(e.Reused, "attempt") + " at no cost: " + plain.List(arms) + "."
+}

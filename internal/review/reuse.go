@@ -1,7 +1,6 @@
 package review
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -113,7 +112,7 @@ func priceAnew(q *runner.Request, own *prices.Table, model string) {
 			q.PricedBy = runner.PricedByTable
 		}
 	}
-	if own != nil && cmp.Or(q.Model, q.Asked, model) != "" {
+	if own != nil {
 		q.Reprice(own, model)
 	}
 }

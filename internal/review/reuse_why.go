@@ -1,6 +1,7 @@
 package review
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -49,14 +50,15 @@ func (m *Match) Why(arm int) (string, error) {
 		}
 		fresh++
 		task := m.task(i)
-		old := stored[analysis.FingerprintOf(task)]
+		old := cmp.Or(stored[analysis.FingerprintOf(task)], s.records.Run.Task(task.ID))
 		if old == nil {
-			if old = s.records.Run.Task(task.ID); old == nil || slices.Equal(s.Settings.Variables(), m.Settings.Variables()) {
-				continue // an id alone may be a row's number, but a question changes with the columns that are sent
-			}
+			continue
 		}
+		// An id alone may be a row's number, but a question changes with the columns that are sent.
 		was, err := s.records.task(old.Ref)
-		return against + taskDifference(s.asker(), best.arm, was, m.today, arm, task), err
+		if err != nil || was.Question == task.Question || !slices.Equal(s.Settings.Variables(), m.Settings.Variables()) {
+			return against + taskDifference(s.asker(), best.arm, was, m.today, arm, task), err
+		}
 	}
 	if 2*fresh > len(m.Tasks) {
 		return fmt.Sprintf("%s does not have the questions of %d of the %d tasks", s.Path, fresh, len(m.Tasks)), nil

@@ -1,0 +1,244 @@
+package experiment
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"iter"
+	"os"
+	"slices"
+
+	"worthit/internal/ledger"
+	"worthit/internal/plain"
+	"worthit/internal/provider"
+	"worthit/internal/review"
+	"worthit/runner"
+	"worthit/tasks"
+)
+
+// reuse is what a run is about to take from the ledgers of --reuse.
+type reuse struct {
+	sources []*review.Source
+	tasks   []tasks.Task   // of all shards
+	index   map[string]int // into tasks, by id
+	match   *review.Match  // nil with nothing left to copy, and until the ceiling is known
+	byArm   []int          // the attempts that this shard takes
+}
+
+func (r *reuse) total() (n int) {
+	for _, count := range r.byArm {
+		n += count
+	}
+	return n
+}
+
+// paid returns the earlier attempt that will stand for one of the run's, or none.
+func (r *reuse) paid(key runner.Key) review.Paid {
+	if r.match == nil {
+		return review.Paid{}
+	}
+	return r.match.For(r.index[key.Task], key)
+}
+
+// Close releases the earlier ledgers, whose figures may be large.
+func (r *reuse) Close() error {
+	var errs []error
+	for _, source := range r.sources {
+		errs = append(errs, source.Close())
+	}
+	r.sources, r.match, r.index, r.byArm = nil, nil, nil, nil
+	return errors.Join(errs...)
+}
+
+// openSources reads the ledgers of --reuse, unless they are open.
+func (e *Experiment) openSources() error {
+	if len(e.reuse.sources) > 0 {
+		return nil
+	}
+	began := e.stored().Reuse
+	uncopied := began != nil && e.past.Run.Copied() < began.Attempts
+	if uncopied && len(e.spec.Reuse) == 0 && slices.ContainsFunc(began.Ledgers, exists) {
+		return fmt.Errorf("%s was stopped while it took attempts from %s, and would pay for the rest\nhint: give --reuse again",
+			e.Out, plain.Clip(plain.List(began.Ledgers), 200))
+	}
+	for _, path := range e.spec.Reuse {
+		switch {
+		case sameFile(path, e.Out), e.spec.Resume && sameFile(path, pilotPath(e.Out)):
+			return fmt.Errorf("--reuse %s is only read, and this run would write to it\nhint: name a new ledger with --out, or drop --reuse and add --resume", path)
+		case began != nil && !uncopied && !exists(path): // all that it gave has been copied
+			continue
+		}
+		source, err := review.OpenSource(path, e.spec.Secrets(), e.spec.Judge.Model != "")
+		if err != nil {
+			return fmt.Errorf("--reuse: %w", err)
+		}
+		e.reuse.sources = append(e.reuse.sources, source)
+	}
+	return nil
+}
+
+func sameFile(a, b string) bool {
+	infoA, _ := os.Stat(a) // nil is the same as nothing
+	infoB, _ := os.Stat(b)
+	return os.SameFile(infoA, infoB)
+}
+
+// earlierArms are the sources' arms on one model at one place, each with the settings of its run.
+func (e *Experiment) earlierArms(route provider.Route) iter.Seq2[*ledger.Settings, ledger.Arm] {
+	return func(yield func(*ledger.Settings, ledger.Arm) bool) {
+		for _, source := range e.reuse.sources {
+			for _, arm := range cmp.Or(source.Settings, new(ledger.Settings)).Arms {
+				same := arm.Model == route.Model && arm.Provider == route.Provider && arm.BaseURL == e.spec.Secrets().RedactKeys(route.BaseURL)
+				if same && !yield(source.Settings, arm) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// earlierFloor is the lowest effort that the server took in an earlier run which had to look for one, or "".
+func (e *Experiment) earlierFloor(route provider.Route) string {
+	for _, arm := range e.earlierArms(route) {
+		if arm.Floor {
+			return arm.Effort
+		}
+	}
+	return ""
+}
+
+// foundNoMessages reports whether an earlier run went on with chat where the Messages API would be tried first.
+func (e *Experiment) foundNoMessages(route provider.Route) bool {
+	for settings, arm := range e.earlierArms(route) {
+		if route.Indirect && route.Endpoint == "" && arm.API == provider.Chat && !e.mayHaveTyped(*settings, "--api") {
+			return true
+		}
+	}
+	return false
+}
+
+// planReuse finds the attempts to take, and tells the user. Under a ceiling that is yet to be measured there are none.
+func (e *Experiment) planReuse() error {
+	if e.Settings.Reuse = e.stored().Reuse; len(e.spec.Reuse) == 0 {
+		return nil
+	}
+	if err := e.openSources(); err != nil || len(e.reuse.sources) == 0 {
+		return err
+	}
+	match := e.matchSources
+	if e.needsPilot() {
+		match = e.takeCeiling
+	}
+	if err := match(); err != nil || e.needsPilot() {
+		return err
+	}
+	e.storeReuse()
+	return e.remarkOnReuse()
+}
+
+func (e *Experiment) matchSources() (err error) {
+	r := e.reuse
+	r.match, err = review.MatchSources(r.sources, review.Wanted{Settings: &e.Settings, Tasks: r.tasks, Prose: e.plan.Prose, Secrets: e.spec.Secrets(), Past: e.past})
+	if err != nil {
+		return fmt.Errorf("--reuse: %w", err)
+	}
+	r.index, r.byArm = make(map[string]int, len(e.plan.Tasks)), make([]int, len(e.plan.Arms))
+	for i, task := range e.plan.Tasks {
+		at := e.spec.Shard.Position(i)
+		r.index[task.ID] = at
+		for repeat := 1; repeat <= e.plan.Repeats; repeat++ {
+			for j, arm := range e.plan.Arms {
+				if r.match.For(at, runner.Key{Repeat: repeat, Arm: arm.Name}).Source != nil {
+					r.byArm[j]++
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// takeCeiling goes on with the ceiling that an earlier pilot measured, if the baseline is asked as it was then.
+// A new pilot would come to another number, under which nothing could be reused.
+func (e *Experiment) takeCeiling() error {
+	for _, source := range e.reuse.sources {
+		old := source.Settings
+		if old == nil || old.Pilot == nil {
+			continue
+		}
+		e.plan.Ceiling, e.plan.Reserve = old.Ceiling, cmp.Or(e.spec.Plan.Reserve, old.Reserve)
+		e.storePlan(e.plan.Tasks[0])
+		if err := e.matchSources(); err != nil {
+			return err
+		}
+		if e.reuse.byArm[0] > 0 {
+			e.Settings.Pilot = &ledger.Pilot{Ledger: old.Pilot.Ledger}
+			e.spec.Notify(fmt.Sprintf("keeping the ceiling of %s that was measured for %s", plain.Count(old.Ceiling, "token"), source.Path))
+			return nil
+		}
+		e.plan.Ceiling, e.plan.Reserve, e.reuse.match, e.reuse.byArm = 0, e.spec.Plan.Reserve, nil, nil
+		e.storePlan(e.plan.Tasks[0])
+	}
+	e.spec.Notify("--reuse has no ceiling that was measured for this baseline, so a pilot measures one, and attempts under any other cannot be reused")
+	return nil
+}
+
+// storeReuse writes into the settings what is taken. A result that was seen in a source has been seen in this run too.
+func (e *Experiment) storeReuse() {
+	s := &e.Settings
+	used := e.reuse.match.Used()
+	if s.Reuse == nil && len(used) == 0 {
+		return
+	}
+	taken := *cmp.Or(s.Reuse, new(ledger.Reuse))
+	if taken.Attempts = e.reuse.total(); e.past != nil {
+		taken.Attempts += e.past.Run.Copied()
+	}
+	for _, source := range used {
+		if !slices.Contains(taken.Ledgers, source.Path) {
+			taken.Ledgers = append(slices.Clip(taken.Ledgers), source.Path)
+		}
+		if seen := source.SeenAt(); seen > 0 {
+			taken.SeenAt = min(cmp.Or(taken.SeenAt, seen), seen)
+		}
+		s.Extended = s.Extended || source.Settings.Extended
+	}
+	s.Reuse, s.Extended = &taken, s.Extended || taken.SeenAt > 0 && s.Repeats > taken.SeenAt
+}
+
+// remarkOnReuse says how much is taken, and why an arm that takes under half of what it lacks takes no more.
+func (e *Experiment) remarkOnReuse() error {
+	r, notify := e.reuse, e.spec.Notify
+	if e.stored().Reuse != nil && r.total() == 0 { // it was said when the run began
+		return nil
+	}
+	each := len(e.plan.Tasks) * e.plan.Repeats
+	if r.total() == 0 {
+		notify("warning: nothing can be reused, so every attempt is paid for")
+	} else {
+		notify(fmt.Sprintf("reusing %s of the %s", plain.Int(r.total()), plain.Count(each*len(e.plan.Arms), "attempt")))
+	}
+	for i, arm := range e.plan.Arms {
+		if 2*r.byArm[i] >= each || e.past != nil && r.total() > 0 {
+			continue
+		}
+		why, err := r.match.Why(i)
+		if err != nil {
+			return fmt.Errorf("--reuse: %w", err)
+		}
+		notify(fmt.Sprintf("arm %s reuses %s of its %s: %s", arm.Name, plain.Int(r.byArm[i]), plain.Count(each, "attempt"), why))
+	}
+	if e.Settings.Extended && !e.stored().Extended {
+		notify("warning: this run has more rounds than a result that was already seen; that is a second look, and statistical gates will be inconclusive")
+	}
+	if slices.ContainsFunc(r.match.Used(), func(s *review.Source) bool { return sameFile(s.Path, e.spec.Review.Baseline) }) {
+		notify("warning: attempts that are taken from the --baseline can show no change against it, so no gate that compares them will pass")
+	}
+	for _, source := range r.match.Used() {
+		for i, arm := range e.plan.Arms {
+			if hasAgent(arm) && r.byArm[i] > 0 {
+				e.warnOfEdits(arm, source.Path+" began", source.Settings.Started)
+			}
+		}
+	}
+	return nil
+}
