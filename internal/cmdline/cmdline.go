@@ -28,6 +28,14 @@ func (f Flags) index(names ...string) int {
 // Has reports whether the flag is given.
 func (f Flags) Has(name string) bool { return f.index(name) >= 0 }
 
+// Value is the word after the flag's first use, or "".
+func (f Flags) Value(name string) string {
+	if i := slices.Index(f, name); i >= 0 && i+1 < len(f) {
+		return f[i+1]
+	}
+	return ""
+}
+
 // With gives the flag this one value, where it first stood or else at the end.
 func (f Flags) With(name, value string) Flags {
 	place := f.index(name)

@@ -7,7 +7,9 @@ import (
 	"iter"
 	"os"
 	"slices"
+	"time"
 
+	"worthit/internal/cmdline"
 	"worthit/internal/ledger"
 	"worthit/internal/plain"
 	"worthit/internal/provider"
@@ -125,6 +127,7 @@ func (e *Experiment) planReuse() error {
 	if err := e.openSources(); err != nil || len(e.reuse.sources) == 0 {
 		return err
 	}
+	e.vouchForWorkspace()
 	match := e.matchSources
 	if e.needsPilot() {
 		match = e.takeCeiling
@@ -134,6 +137,22 @@ func (e *Experiment) planReuse() error {
 	}
 	e.storeReuse()
 	return e.remarkOnReuse()
+}
+
+// vouchForWorkspace gives today's digest to a source from before digests were stored, if it named
+// the same folder and no file there has been written since it began.
+func (e *Experiment) vouchForWorkspace() {
+	for _, source := range e.reuse.sources {
+		old := source.Settings
+		if e.folder == nil || old == nil || old.Workspace != "" || !slices.Contains(old.Flags, "--workspace") && !slices.Contains(old.Flags, "--config") {
+			continue
+		}
+		was, is := cmdline.Flags(old.Flags), cmdline.Flags(e.spec.Flags)
+		survey, err := e.folder.Survey(old.Started.Add(time.Second)) // it is stored in whole seconds
+		if err == nil && len(survey.Newer) == 0 && was.Value("--workspace") == is.Value("--workspace") && was.Value("--config") == is.Value("--config") {
+			old.Workspace = e.Settings.Workspace
+		}
+	}
 }
 
 func (e *Experiment) matchSources() (err error) {
@@ -159,7 +178,8 @@ func (e *Experiment) matchSources() (err error) {
 
 // takeCeiling goes on with the ceiling that an earlier pilot measured, if the baseline is asked as it was then.
 // A new pilot would come to another number, under which nothing could be reused.
-func (e *Experiment) takeCeiling() error {
+func (e *Experiment) takeCeiling() (err error) {
+	why := "no earlier run measured one"
 	for _, source := range e.reuse.sources {
 		old := source.Settings
 		if old == nil || old.Pilot == nil {
@@ -175,10 +195,13 @@ func (e *Experiment) takeCeiling() error {
 			e.spec.Notify(fmt.Sprintf("keeping the ceiling of %s that was measured for %s", plain.Count(old.Ceiling, "token"), source.Path))
 			return nil
 		}
+		if why, err = e.reuse.match.Why(0); err != nil {
+			return fmt.Errorf("--reuse: %w", err)
+		}
 		e.plan.Ceiling, e.plan.Reserve, e.reuse.match, e.reuse.byArm = 0, e.spec.Plan.Reserve, nil, nil
 		e.storePlan(e.plan.Tasks[0])
 	}
-	e.spec.Notify("--reuse has no ceiling that was measured for this baseline, so a pilot measures one, and attempts under any other cannot be reused")
+	e.spec.Notify("warning: a pilot measures the ceiling anew, and attempts under any other cannot be reused: " + why)
 	return nil
 }
 
@@ -208,7 +231,7 @@ func (e *Experiment) storeReuse() {
 // remarkOnReuse says how much is taken, and why an arm that takes under half of what it lacks takes no more.
 func (e *Experiment) remarkOnReuse() error {
 	r, notify := e.reuse, e.spec.Notify
-	if e.stored().Reuse != nil && r.total() == 0 { // it was said when the run began
+	if r.total() == 0 && (e.stored().Reuse != nil || e.whole() != e) { // it was said when the run began, or before the pilot
 		return nil
 	}
 	each := len(e.plan.Tasks) * e.plan.Repeats

@@ -75,12 +75,15 @@ func ReplyDifferences(old *Settings, was Arm, now *Settings, is Arm, outlasted b
 			list = append(list, before.change(after[i], ""))
 		}
 	}
-	if was.Headers == nil { // they were not stored, so only an arm with none can be the same
-		was.Headers = map[string]string{}
-	}
 	list = append(list, headerDifferences(was, is)...)
+	if was.Headers == nil && (len(is.Headers) > 0 || !slices.Equal(typedHeaders(old), typedHeaders(now))) {
+		list = append(list, "the release that wrote it did not record headers")
+	}
 	if takesTurns && is.Agent == "" {
-		if old.Workspace != now.Workspace {
+		switch {
+		case old.Workspace == "" && slices.Contains(old.Flags, "--workspace"):
+			list = append(list, "the release that wrote it did not record the files of --workspace, and they may have changed since")
+		case old.Workspace != now.Workspace:
 			list = append(list, WorkspaceDiffers)
 		}
 		if digestsDiffer(old.ToolsDigest, now.ToolsDigest) {
@@ -88,6 +91,16 @@ func ReplyDifferences(old *Settings, was Arm, now *Settings, is Arm, outlasted b
 		}
 	}
 	return list
+}
+
+// typedHeaders are those among a run's flags, which have their names and no value.
+func typedHeaders(s *Settings) (headers []string) {
+	for i := 1; i < len(s.Flags); i++ {
+		if s.Flags[i-1] == "--header" {
+			headers = append(headers, s.Flags[i])
+		}
+	}
+	return slices.Sorted(slices.Values(headers))
 }
 
 // change words how a setting differs from what it is now. of names its arm, or is empty.
