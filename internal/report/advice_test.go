@@ -43,6 +43,15 @@ func TestValueOverrulesThePick(t *testing.T) {
 	wantAdvice(t, ladder(analysis.Question{Margin: 0.01, Value: 0.03}).Summary(t), "use b: at $0.030", "is c, but it loses")
 }
 
+func TestAnOverruledPickIsMarkedSo(t *testing.T) {
+	r := of(t, ladder(analysis.Question{Margin: 0.1, Value: 0.001}))
+	for _, format := range []string{"text", "markdown", "html"} {
+		if text := render(t, format, r); !strings.Contains(text, "overruled") || strings.Contains(text, `<circle class="chosen"`) {
+			t.Errorf("%s shows b as the arm to use", format)
+		}
+	}
+}
+
 func TestGatesOverruleEverything(t *testing.T) {
 	rich := analysis.Question{Margin: 0.5, Value: 1}
 	for rules, want := range map[string]string{
@@ -84,6 +93,9 @@ func TestAdviceNeverContradictsTheFigures(t *testing.T) {
 		arm := found[0][1]
 		if slices.ContainsFunc(s.Gates, func(g analysis.Gate) bool { return g.Arm == arm && g.Result != analysis.Pass }) {
 			t.Errorf("a gate of %s did not pass: %s", arm, opening(s))
+		}
+		if p := s.Pick; p != nil && p.Arm != nil && (report.PickMark(s) == "the pick") != (arm == *p.Arm) {
+			t.Errorf("%s is marked %q, after: %s", *p.Arm, report.PickMark(s), opening(s))
 		}
 		for _, c := range s.Comparisons {
 			if p := c.Payoff; rules == nil && p != nil && (*p.Verdict == analysis.Loses && arm == c.Arm || *p.Verdict == analysis.Pays && arm == c.Baseline) {

@@ -88,7 +88,7 @@ func armsSection(s *analysis.Summary) section {
 	t.row("latency, median / p95", func(a *analysis.Arm) string { return percentiles(a.Latency) })
 	t.rowIf(func(a *analysis.Arm) bool { return a.FirstToken != nil },
 		"first token, median / p95", func(a *analysis.Arm) string { return percentiles(a.FirstToken) })
-	t.row("output tokens, mean", func(a *analysis.Arm) string { return plain.Maybe(a.MeanOutput, plain.Round) })
+	t.row("output tokens, mean", meanOutput)
 	t.row("- reasoning", func(a *analysis.Arm) string { return plain.Maybe(a.MeanReasoned, plain.Round) })
 	t.row("cost per round", passCost)
 	t.rowIf(func(a *analysis.Arm) bool { return a.UncachedPass != nil }, "- with no prompt cache", func(a *analysis.Arm) string {

@@ -74,7 +74,7 @@ func pickFinding(s *analysis.Summary, advise bool) (f Finding) {
 	switch {
 	case arm != nil && advise:
 		f.Headline, f.Tone = lower(use("Use", inFull(arms, arm)))+": "+pickClaim(s), good
-		f.Detail = sentences(pickFigures(s, arm, words), undecidedWords(s, words), richestWords(s, arm, words))
+		f.Detail = sentences(pickFigures(s, arm, words), undecidedWords(s, words), mostGainWords(s, arm, words))
 	case arm != nil:
 		f.Headline, f.Detail = spelled(words[arm], arm)+" is "+pickClaim(s), undecidedWords(s, words)
 	case p.Reason == analysis.RestsOnErrors:
@@ -84,7 +84,7 @@ func pickFinding(s *analysis.Summary, advise bool) (f Finding) {
 		f.Headline, f.Tone = "none is named, since the run stopped early on accuracy", caution
 		f.Detail = "To choose by score, start a fresh run without --stop-early."
 	case len(within) > 0:
-		count := plain.Int(len(within)) + map[bool]string{true: " is ", false: " are "}[len(within) == 1]
+		count := plain.Int(len(within)) + either(len(within) == 1, " is ", " are ")
 		f.Headline = count + withinWords(s) + onThese + basis(s) + ", with 95% confidence: " + few(within, 3)
 		f.Detail = "None can be named the cheapest, since a cost is unknown: " + unknownCostCure(s, "give --prices FILE, or choose by latency") + "."
 	default:
@@ -94,7 +94,7 @@ func pickFinding(s *analysis.Summary, advise bool) (f Finding) {
 			f.advice = nearest
 		}
 	}
-	f.Headline = "Of " + field(arms) + ", " + f.Headline + "."
+	f.Headline = "Of " + whatArmsAre(arms) + ", " + f.Headline + "."
 	return f
 }
 
@@ -107,13 +107,15 @@ func faultCure(s *analysis.Summary) string {
 		}
 	}
 	note((*analysis.Row).PlumbingError, "errors", "--resume tries the errors again.")
-	note(func(r *analysis.Row) bool { return r.Outcome() == runner.Timeout }, "timeouts", "For the timeouts, start a fresh run with a longer --timeout.")
+	note(timedOut, "timeouts", "For the timeouts, start a fresh run with a longer --timeout.")
 	note((*analysis.Row).Empty, "empty replies", "For the empty replies, check the server and start a fresh run.")
 	if s.Run.Imported != nil {
 		cures = []string{capital(importCure) + "."}
 	}
 	return "It changes without the " + plain.List(faults) + ". " + strings.Join(cures, " ")
 }
+
+func timedOut(r *analysis.Row) bool { return r.Outcome() == runner.Timeout }
 
 // pickFigures sets the pick beside the arm that did best.
 func pickFigures(s *analysis.Summary, arm *analysis.Arm, words map[*analysis.Arm]string) string {
@@ -136,8 +138,8 @@ func undecidedWords(s *analysis.Summary, words map[*analysis.Arm]string) string 
 	return "Cheaper, but still undecided: " + few(cheaper, 3) + "."
 }
 
-// richestWords points to another arm than the pick if it did better in dollars, which the margin takes no account of.
-func richestWords(s *analysis.Summary, pick *analysis.Arm, words map[*analysis.Arm]string) string {
+// mostGainWords points to another arm than the pick if it did better in dollars, which the margin takes no account of.
+func mostGainWords(s *analysis.Summary, pick *analysis.Arm, words map[*analysis.Arm]string) string {
 	richest := s.Richest()
 	if richest == nil || richest == pick || unmet(s, richest) != nil {
 		return ""
@@ -262,17 +264,27 @@ func (t *armRows) standings(s *analysis.Summary) {
 	if len(s.Pick.Standings) == 0 {
 		return
 	}
-	words := map[analysis.Status]string{analysis.WithinMargin: "qualifies", analysis.Open: "undecided", analysis.RuledOut: "ruled out"}
 	t.tones = []tone{neutral}
 	t.wordsColumn("", func(a *analysis.Arm) string {
-		status := standingOf(s, a).Status
-		if a == picked(s) {
-			t.tones = append(t.tones, good)
-			return "the pick"
-		}
-		t.tones = append(t.tones, map[analysis.Status]tone{analysis.RuledOut: quiet}[status])
-		return words[status]
+		words, rowTone := standingWords(s, a)
+		t.tones = append(t.tones, rowTone)
+		return words
 	})
+}
+
+// standingWords says what the choice has shown of an arm, or is empty. Only the pick has the tone good, unless it is overruled.
+func standingWords(s *analysis.Summary, a *analysis.Arm) (string, tone) {
+	switch {
+	case s.Pick == nil:
+		return "", neutral
+	case a == picked(s) && pickOverruled(s):
+		return "overruled", caution
+	case a == picked(s):
+		return "the pick", good
+	}
+	status := standingOf(s, a).Status
+	words := map[analysis.Status]string{analysis.WithinMargin: "qualifies", analysis.Open: "undecided", analysis.RuledOut: "ruled out"}
+	return words[status], either(status == analysis.RuledOut, quiet, neutral)
 }
 
 // standingsSection has the bounds that the pick goes by.
@@ -293,5 +305,5 @@ func standingsSection(s *analysis.Summary) section {
 }
 
 func typicalLatency(a *analysis.Arm) string {
-	return plain.Maybe(a.Latency, func(s analysis.Spread) string { return plain.Millis(s.P50) })
+	return plain.Maybe(medianLatency(a), plain.Millis)
 }

@@ -86,7 +86,7 @@ func roughMoney(usd float64) string {
 			size, suffix = size/1000, next
 		}
 	}
-	return map[bool]string{true: "-"}[usd < 0] + "$" + strconv.FormatFloat(size, 'g', 3, 64) + suffix
+	return either(usd < 0, "-", "") + "$" + strconv.FormatFloat(size, 'g', 3, 64) + suffix
 }
 
 // costOf shows a cost that was worked out from an arm's.
@@ -138,6 +138,14 @@ func result(s *analysis.Summary, quality string) string {
 		return "a mean score of " + quality
 	}
 	return quality + " correct"
+}
+
+// either is a if the condition holds, and else b.
+func either[T any](condition bool, a, b T) T {
+	if condition {
+		return a
+	}
+	return b
 }
 
 // few lists up to most names, and counts the rest.

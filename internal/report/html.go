@@ -50,7 +50,7 @@ var pageTemplate = sync.OnceValue(func() *template.Template {
 		"outOf":      outOf,
 		"cost":       thousandCost,
 		"unit":       unit,
-		"latency":    medianWords,
+		"latency":    typicalLatency,
 		"percent":    plain.Percent,
 		"text":       plain.Text,
 		"simulated":  func() string { return simulatedLabel },

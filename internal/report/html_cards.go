@@ -96,7 +96,7 @@ func gateLinks(s *analysis.Summary) (links []link) {
 			next = to("missed", "Show the tasks that %s missed")
 		case (g.Kind == "not-worse" || g.Kind == "within" || g.Kind == "better") &&
 			slices.ContainsFunc(s.Tasks, func(t *analysis.Task) bool { return t.Gain(g.Comparison) < 0 }):
-			next = to("hurt", map[bool]string{true: "Show the tasks on which %s did worse", false: "Show the tasks that %s hurt"}[oneRound(s)])
+			next = to("hurt", either(oneRound(s), "Show the tasks on which %s did worse", "Show the tasks that %s hurt"))
 		default:
 			continue
 		}

@@ -103,8 +103,6 @@ func medianLatency(a *analysis.Arm) *float64 {
 	return &a.Latency.P50
 }
 
-func medianWords(a *analysis.Arm) string { return plain.Maybe(medianLatency(a), plain.Millis) }
-
 // A quality is how the pictures show the metric that decides.
 type quality struct {
 	name  string

@@ -36,15 +36,15 @@ func imageKey(f tasks.File) string {
 	return f.SHA256[:min(len(f.SHA256), 16)]
 }
 
-// An album makes the thumbnails, each once.
-type album struct {
+// A thumbnailer makes the thumbnails, each once.
+type thumbnailer struct {
 	tried       map[string]bool
 	bytes, work int
 }
 
-// illustrate adds a thumbnail of each image among the files, for as long as there is room.
-func (g *grid) illustrate(files []tasks.File) {
-	a := &g.album
+// addThumbnails adds a thumbnail of each image among the files, for as long as there is room.
+func (g *grid) addThumbnails(files []tasks.File) {
+	a := &g.thumbnailer
 	for _, f := range files {
 		key := imageKey(f)
 		if key == "" || a.tried[key] {
@@ -63,7 +63,7 @@ func (g *grid) illustrate(files []tasks.File) {
 
 // thumbnail is a data URL, or "" if the file is gone, changed, broken or too large.
 // Even a small image is drawn anew, so that the page holds its pixels and none of its metadata.
-func (a *album) thumbnail(f tasks.File) string {
+func (a *thumbnailer) thumbnail(f tasks.File) string {
 	data, err := f.Read()
 	if a.work += int(f.Size); err != nil {
 		return ""

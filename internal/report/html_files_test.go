@@ -93,9 +93,9 @@ func TestThumbnailsKeepToTheirRoom(t *testing.T) {
 	for i := range files {
 		files[i] = savedFile(t, "noise.png", "image/png", pngOf(t, 320, 320, func(int, int) color.Color { return color.Gray{uint8(255 * r.IntN(2))} }))
 	}
-	a := album{bytes: thumbnailRoom - 200_000, tried: map[string]bool{}}
-	g := &grid{room: pageLimit, album: a, data: gridData{Images: map[string]string{}}}
-	g.illustrate(files)
+	a := thumbnailer{bytes: thumbnailRoom - 200_000, tried: map[string]bool{}}
+	g := &grid{room: pageLimit, thumbnailer: a, data: gridData{Images: map[string]string{}}}
+	g.addThumbnails(files)
 	if size := len(scriptJSON(g.data)); size < 100_000 || size > 201_000 || pageLimit-g.room < size || len(g.data.Images) == len(files) {
 		t.Errorf("%d thumbnails take %d bytes, and %d were counted", len(g.data.Images), size, pageLimit-g.room)
 	}

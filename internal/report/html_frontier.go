@@ -57,7 +57,7 @@ func expenseOf(s *analysis.Summary) expense {
 			known, charged = known+1, charged || *a.Cost > 0
 		}
 	}
-	latency := expense{"latency", "Median latency, since nothing was charged", medianLatency, medianWords, axis.millis, 1}
+	latency := expense{"latency", "Median latency, since nothing was charged", medianLatency, typicalLatency, axis.millis, 1}
 	switch {
 	case known < min(2, len(s.Arms)), !charged && known < len(s.Arms):
 		latency.caption = "Median latency, since a cost is unknown"
@@ -114,7 +114,8 @@ func newFrontier(s *analysis.Summary) *frontier {
 		a := s.Arms[i]
 		value, interval, words := q.of(a)
 		entry := frontierEntry{Number: n + 1, Name: pageName(short(a)), Colour: armColour(i), Value: words + " at " + e.words(a)}
-		entry.Note, entry.Chosen = standingWords(s.Pick, a)
+		note, noteTone := standingWords(s, a)
+		entry.Note, entry.Chosen = note, noteTone == good
 		if a.Dropped != nil {
 			entry.Note = strings.TrimPrefix(entry.Note+", "+droppedAfter(a), ", ")
 		}
@@ -132,24 +133,6 @@ func newFrontier(s *analysis.Summary) *frontier {
 	f.Layouts = layOutLabels(f.Points)
 	f.describe(s, e, x.remark)
 	return f
-}
-
-// standingWords says what the pick has shown of an arm.
-func standingWords(p *analysis.Pick, a *analysis.Arm) (words string, chosen bool) {
-	if p == nil {
-		return "", false
-	}
-	if p.Arm != nil && *p.Arm == a.Name {
-		return "the pick", true
-	}
-	for _, standing := range p.Standings {
-		if standing.Arm == a.Name {
-			return map[analysis.Status]string{
-				analysis.WithinMargin: "qualifies", analysis.Open: "undecided", analysis.RuledOut: "ruled out",
-			}[standing.Status], false
-		}
-	}
-	return "", false
 }
 
 // join marks the points that another beats, and draws steps through the rest.

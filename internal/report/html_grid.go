@@ -80,9 +80,9 @@ func outcomeIndex(row *analysis.Row) int {
 // A grid fills gridData with what is most worth reading, until the room is gone.
 type grid struct {
 	Report
-	data  gridData
-	room  int // bytes
-	album album
+	data        gridData
+	room        int // bytes
+	thumbnailer thumbnailer
 
 	attempts  int // that ran
 	kept      int // attempts whose text is in
@@ -98,7 +98,7 @@ type listing struct {
 
 func newGrid(r Report, room int) (*grid, error) {
 	g := &grid{Report: r, room: room, attempts: r.Summary.CountAttempts((*analysis.Row).Ran)}
-	g.album.tried, g.data.Images = map[string]bool{}, map[string]string{}
+	g.thumbnailer.tried, g.data.Images = map[string]bool{}, map[string]string{}
 	g.data.Rubric = plain.Text(withoutMiddle(r.Summary.Run.Rubric, leastShare))
 	g.room -= len(scriptJSON(g.data.Rubric))
 	for i, a := range r.Summary.Arms {
@@ -282,7 +282,7 @@ func (g *grid) leftOut() []string {
 	if repeats := g.Summary.Run.Repeats; repeats > gridRepeats {
 		notes = append(notes, fmt.Sprintf("A row draws the first %d of %s; its counts cover them all.", gridRepeats, plain.Count(repeats, "round")))
 	}
-	if shown, all := len(g.data.Images), len(g.album.tried); shown < all {
+	if shown, all := len(g.data.Images), len(g.thumbnailer.tried); shown < all {
 		notes = append(notes, fmt.Sprintf("The page has thumbnails of %s, and the names of the rest: those are not found as they were sent, "+
 			"cannot be read, have over 25 million pixels, or came after the room was used up.", countOf(shown, all, "image")))
 	}

@@ -103,7 +103,7 @@ func (g *grid) quote(listed []listing) error {
 		if size := len(scriptJSON(more)); size <= g.room {
 			g.data.Tasks, g.data.Blocks, asked[c.rank] = append(g.data.Tasks, more.Tasks...), append(g.data.Blocks, more.Blocks...), true
 			g.room, g.kept, g.shortened = g.room-size, g.kept+analysis.Count(rows, (*analysis.Row).Ran), g.shortened+q.shortened
-			g.illustrate(q.files)
+			g.addThumbnails(q.files)
 		} else if tooLarge++; tooLarge == maxTooLarge {
 			break
 		}

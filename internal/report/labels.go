@@ -15,9 +15,9 @@ const (
 	listedConfusions = 3
 )
 
-// telling picks the items to list: all of a short list in their own order, or else in turn the one
+// itemsToList picks the items to list: all of a short list in their own order, or else in turn the one
 // on which the arms differ most and the one on which they do worst. share is nil where an arm has none.
-func telling[T any](items []T, arms int, share func(item T, arm int) *float64) []T {
+func itemsToList[T any](items []T, arms int, share func(item T, arm int) *float64) []T {
 	if len(items) <= listedShares {
 		return items
 	}
@@ -50,7 +50,7 @@ func shareSection[T any](s *analysis.Summary, title, noun string, items []T, lab
 		return section{}
 	}
 	table := newArmTable(s).part
-	for _, item := range telling(items, len(s.Arms), share) {
+	for _, item := range itemsToList(items, len(s.Arms), share) {
 		row := []string{label(item)}
 		for arm := range s.Arms {
 			row = append(row, ifAny(share(item, arm), plain.Percent))

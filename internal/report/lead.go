@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -40,7 +41,7 @@ func Lead(s *analysis.Summary) []Finding {
 	case s.Run.Blocks == 0:
 		return append(findings, Finding{Headline: "No task has a result in every arm, so there are no figures."})
 	case len(s.Comparisons) == 0:
-		findings = append(findings, alone(s, s.Arms[0]))
+		findings = append(findings, oneArmFinding(s, s.Arms[0]))
 	case len(s.Comparisons) == 1:
 		findings = append(findings, verdict(s, s.Comparisons[0], advice(s, s.Comparisons[0])))
 	default:
@@ -92,7 +93,8 @@ func distrust(s *analysis.Summary) Finding {
 	return Finding{headline + ".", "Decide nothing from it yet. See the warnings: " + plain.List(codes) + ".", bad, ""}
 }
 
-func alone(s *analysis.Summary, a *analysis.Arm) Finding {
+// oneArmFinding is the opening of a run with nothing to compare.
+func oneArmFinding(s *analysis.Summary, a *analysis.Arm) Finding {
 	subject, interval := name(a.Model), shares(*a.AccuracyInterval)
 	switch {
 	case a.Settings.Agent != "":
@@ -122,7 +124,7 @@ func verdict(s *analysis.Summary, c *analysis.Comparison, toDo string) Finding {
 	case c.Is(analysis.NoDifference):
 		sure, more := couldMiss(s, c.Effect.Interval, p.armWords, levelOf(s, c)), ""
 		if c.GainUnder != nil {
-			sure, more = futileWords(c, p), sure
+			sure, more = gainUnderWords(c, p), sure
 		}
 		cost := price(s, p, capital(with(s))+p.armWords+", a")
 		return Finding{Headline: noChange(s, p), Detail: sentences(cutShortWords(c, p), sure, toDo, cost, more, nearMiss(s, c), byAccuracy(s, c)), advice: toDo}
@@ -149,7 +151,7 @@ func differing(s *analysis.Summary, p pair) string {
 // change is the headline of a difference that was detected.
 func change(s *analysis.Summary, c *analysis.Comparison, p pair) string {
 	q, better := qualities(s, p.base, p.arm), c.Is(analysis.Better)
-	either := func(up, down string) string { return map[bool]string{true: up, false: down}[better] }
+	verb := either(better, "raised", "lowered")
 	end := shared(s) + basis(s) + ", which is unlikely to be luck."
 	if !s.Trusted {
 		end = shared(s) + basis(s) + "."
@@ -157,9 +159,9 @@ func change(s *analysis.Summary, c *analysis.Comparison, p pair) string {
 	subject := "Compared with " + p.baseWords + ", " + p.armWords + differing(s, p)
 	switch {
 	case c.Blocks < s.Run.Blocks || q[0] == q[1] || better != (s.Quality(p.arm) > s.Quality(p.base)): // the test used other attempts than the means did
-		return fmt.Sprintf("%s %s %s by %s%s", subject, either("raised", "lowered"), measure(s), pointsWords(max(c.Effect.Difference, -c.Effect.Difference)), end)
+		return fmt.Sprintf("%s %s %s by %s%s", subject, verb, measure(s), pointsWords(math.Abs(c.Effect.Difference)), end)
 	case s.Baseline != nil: // time passed too, so nothing is named as the cause
-		return fmt.Sprintf("%s %s from %s in %s to %s in %s%s%s", capital(measure(s)), either("rose", "fell"), q[0], p.baseWords, q[1], p.armWords, differing(s, p), end)
+		return fmt.Sprintf("%s %s from %s in %s to %s in %s%s%s", capital(measure(s)), either(better, "rose", "fell"), q[0], p.baseWords, q[1], p.armWords, differing(s, p), end)
 	case s.Run.Imported != nil: // an arm's name may be any words, and says nothing of the other arm
 	case p.armWords == "thinking", lacks(p.baseWords) && p.baseWords != noThinking && hasArticle(p.armWords):
 		subject = capital(p.armWords)
@@ -168,7 +170,7 @@ func change(s *analysis.Summary, c *analysis.Comparison, p pair) string {
 	case lacks(p.armWords):
 		subject = "Compared with " + p.baseWords + ", using " + p.armWords
 	}
-	return fmt.Sprintf("%s %s %s from %s to %s%s", subject, either("raised", "lowered"), measure(s), q[0], q[1], end)
+	return fmt.Sprintf("%s %s %s from %s to %s%s", subject, verb, measure(s), q[0], q[1], end)
 }
 
 func hasArticle(phrase string) bool {

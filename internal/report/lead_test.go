@@ -218,7 +218,7 @@ func TestNineArmsFitAScreen(t *testing.T) {
 			}
 			_, table, _ := strings.Cut(text, "The choice, cheapest first\n")
 			for i, line := range strings.Split(table, "\n")[1:10] {
-				if arm := r.Summary.Arms[i].Name; strings.Fields(line)[0] != arm || strings.HasSuffix(line, "the pick") != (r.Summary.Pick.Arm != nil && *r.Summary.Pick.Arm == arm) {
+				if arm := r.Summary.Arms[i].Name; strings.Fields(line)[0] != arm || (strings.HasSuffix(line, "the pick") || strings.HasSuffix(line, "overruled")) != (r.Summary.Pick.Arm != nil && *r.Summary.Pick.Arm == arm) {
 					t.Errorf("row %d is not that of %s: %s", i, arm, line)
 				}
 			}

@@ -103,7 +103,7 @@ func markdownTable(p part) string {
 	}
 	rule := "|"
 	for j := range columns {
-		rule += map[bool]string{true: "--:|", false: ":--|"}[p.Right(j)]
+		rule += either(p.Right(j), "--:|", ":--|")
 	}
 	return strings.Join(slices.Insert(lines, 1, rule), "\n")
 }

@@ -198,8 +198,8 @@ func differIn(arms []*analysis.Arm) string {
 	return plain.List(words)
 }
 
-// field says what three arms or more are: "3 models", "3 models at 3 efforts", or "7 arms (3 models, 3 efforts)".
-func field(arms []*analysis.Arm) string {
+// whatArmsAre says what three arms or more are: "3 models", "3 models at 3 efforts", or "7 arms (3 models, 3 efforts)".
+func whatArmsAre(arms []*analysis.Arm) string {
 	all, found := plain.Count(len(arms), "arm"), differences(arms)
 	var counts, others []string
 	efforts, crossed := "", 1

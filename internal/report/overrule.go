@@ -33,6 +33,11 @@ func meets(s *analysis.Summary, a *analysis.Arm, other *analysis.Gate) bool {
 	})
 }
 
+// replaces reports whether a comparison's arm is to be used in place of a baseline that did not pass a gate.
+func replaces(s *analysis.Summary, c *analysis.Comparison, ofBase *analysis.Gate) bool {
+	return meets(s, s.Arms[c.ArmIndex], ofBase) || c.Is(analysis.Better)
+}
+
 // gateAdvice is the advice on two arms of which one did not pass a gate.
 func gateAdvice(s *analysis.Summary, c *analysis.Comparison, p pair) string {
 	ofArm, ofBase := unmet(s, p.arm), unmet(s, p.base)
@@ -41,7 +46,7 @@ func gateAdvice(s *analysis.Summary, c *analysis.Comparison, p pair) string {
 		return use("Keep", p.baseWords) + " for now: " + unmetWords(ofArm, p.armWords) + "."
 	case ofArm != nil:
 		return "Choose neither yet: " + unmetWords(ofArm, p.armWords) + ", and " + unmetWords(ofBase, p.baseWords) + "."
-	case meets(s, p.arm, ofBase) || c.Is(analysis.Better):
+	case replaces(s, c, ofBase):
 		return use("Use", p.armWords) + ": " + unmetWords(ofBase, p.baseWords) + "."
 	}
 	return "Choose neither yet: " + unmetWords(ofBase, p.baseWords) + ", and nothing here shows that a switch is better."
@@ -72,32 +77,55 @@ func bestPayer(s *analysis.Summary) (best *analysis.Comparison) {
 	return best
 }
 
-// holdsItsOwn reports whether an arm passes its gates and pays, with an interval that reaches that of the best payer.
-func holdsItsOwn(s *analysis.Summary, a *analysis.Arm, best *analysis.Comparison) bool {
+// paysAsWell reports whether an arm passes its gates and pays, with an interval that reaches that of the best payer.
+func paysAsWell(s *analysis.Summary, a *analysis.Arm, best *analysis.Comparison) bool {
 	return worthOf(s, a) == analysis.Pays && unmet(s, a) == nil && comparisonOf(s, a).Payoff.Net.Interval[1] >= best.Payoff.Net.Interval[0]
+}
+
+// pickOverruled reports whether a gate or --value has the report advise against the pick, which there must be.
+func pickOverruled(s *analysis.Summary) bool {
+	pick, c := picked(s), s.Comparisons[0]
+	switch {
+	case s.Baseline != nil: // the advice is then about the change, and names no arm
+		return false
+	case len(s.Comparisons) > 1:
+		arm, _, overruled := overrulingChoice(s, pick)
+		return overruled && arm != pick
+	case unmet(s, pick) != nil:
+		return true
+	}
+	p := pairOf(s, c)
+	if ofBase := unmet(s, p.base); ofBase != nil {
+		return !replaces(s, c, ofBase)
+	}
+	return unmet(s, nil) == nil && worth(c) == either(pick == p.arm, analysis.Loses, analysis.Pays)
 }
 
 // overrule is the opening of three arms or more where a gate or --value speaks against the favourite, the arm that
 // would be advised without them. The favourite may be nil.
 func overrule(s *analysis.Summary, favourite *analysis.Arm) (f Finding, overruled bool) {
-	words, best := phrases(s.Arms), bestPayer(s)
-	var arm *analysis.Arm
-	var toDo string
-	switch {
-	case best != nil && !holdsItsOwn(s, favourite, best):
-		arm = s.Arms[best.ArmIndex]
-		toDo = fmt.Sprintf("%s: %s, it gains an estimated %s over %s%s, which is unlikely to be luck", use("Use", inFull(s.Arms, arm)),
-			atValue(s), netSize(s, best), pairOf(s, best).baseWords, basis(s))
-	case favourite != nil && (unmet(s, favourite) != nil || worthOf(s, favourite) == analysis.Loses):
-		arm, toDo = secondChoice(s, favourite, words)
-	default:
+	arm, toDo, overruled := overrulingChoice(s, favourite)
+	if !overruled {
 		return f, false
 	}
-	f = Finding{Headline: "Of " + field(s.Arms) + ", " + lower(toDo) + ".", Detail: passedOver(s, favourite, words), Tone: caution}
+	f = Finding{Headline: "Of " + whatArmsAre(s.Arms) + ", " + lower(toDo) + ".", Detail: passedOver(s, favourite, phrases(s.Arms)), Tone: caution}
 	if arm != nil {
 		f.Detail, f.Tone = sentences("That choice got "+result(s, qualities(s, arm)[0])+".", f.Detail), good
 	}
 	return f, true
+}
+
+// overrulingChoice is the arm that [overrule] advises, which may be nil, and that advice.
+func overrulingChoice(s *analysis.Summary, favourite *analysis.Arm) (arm *analysis.Arm, toDo string, overruled bool) {
+	switch best := bestPayer(s); {
+	case best != nil && !paysAsWell(s, favourite, best):
+		arm = s.Arms[best.ArmIndex]
+		toDo = fmt.Sprintf("%s: %s, it gains an estimated %s over %s%s, which is unlikely to be luck", use("Use", inFull(s.Arms, arm)),
+			atValue(s), netSize(s, best), pairOf(s, best).baseWords, basis(s))
+	case favourite != nil && (unmet(s, favourite) != nil || worthOf(s, favourite) == analysis.Loses):
+		arm, toDo = secondChoice(s, favourite, phrases(s.Arms))
+	}
+	return arm, toDo, toDo != ""
 }
 
 // secondChoice is what to use in place of a favourite that loses money or did not pass a gate, when no arm pays.
@@ -106,7 +134,7 @@ func secondChoice(s *analysis.Summary, favourite *analysis.Arm, words map[*analy
 	passes := func(a *analysis.Arm) bool { return unmet(s, a) == nil }
 	if passes(favourite) && ofBase == nil {
 		return base, use("Keep", inFull(s.Arms, base)) + ": " + atValue(s) + ", no switch" +
-			map[bool]string{true: " that your gates allow"}[unmet(s, nil) != nil] + " is shown to pay"
+			either(unmet(s, nil) != nil, " that your gates allow", "") + " is shown to pay"
 	}
 	for _, st := range s.Pick.Standings { // cheapest first
 		// A loss against the baseline is no objection where the gates rule the baseline out.
@@ -125,7 +153,7 @@ func secondChoice(s *analysis.Summary, favourite *analysis.Arm, words map[*analy
 	return nil, "Choose none yet: " + unmetWords(ofBase, words[base]) + ", and no other is shown to meet your gates"
 }
 
-// passedOver says why the pick, which the table marks, is not the advice.
+// passedOver says why the pick, which the table marks as overruled, is not the advice.
 func passedOver(s *analysis.Summary, favourite *analysis.Arm, words map[*analysis.Arm]string) string {
 	if favourite == nil || favourite != picked(s) {
 		return ""

@@ -84,7 +84,7 @@ func payoffSection(s *analysis.Summary) section {
 	}
 	for _, c := range s.Comparisons {
 		if c.Payoff.Reason != "" && s.Run.Value != nil {
-			say("No net gain is given"+map[bool]string{true: " for some arms"}[len(worked) > 0]+", since "+refusal(s, c.Payoff.Reason)+".", caution)
+			say("No net gain is given"+either(len(worked) > 0, " for some arms", "")+", since "+refusal(s, c.Payoff.Reason)+".", caution)
 		}
 	}
 	if len(s.Comparisons) == 0 && s.Run.Value != nil {
@@ -188,13 +188,12 @@ func breakEvenWords(s *analysis.Summary, c *analysis.Comparison) string {
 
 // netTable has the arms of comparisons that have a net gain, cheapest first.
 func netTable(s *analysis.Summary, worked []*analysis.Comparison) part {
-	of := map[*analysis.Arm]*analysis.Comparison{}
 	var arms []*analysis.Arm
 	for _, c := range worked {
-		of[s.Arms[c.ArmIndex]], arms = c, append(arms, s.Arms[c.ArmIndex])
+		arms = append(arms, s.Arms[c.ArmIndex])
 	}
 	net := func(a *analysis.Arm) *analysis.Estimate {
-		e, _ := netOf(s, of[a])
+		e, _ := netOf(s, comparisonOf(s, a))
 		return e
 	}
 	table := newArmRows(byCost(arms))
@@ -202,9 +201,9 @@ func netTable(s *analysis.Summary, worked []*analysis.Comparison) part {
 	table.column("95% for new tasks", func(a *analysis.Arm) string {
 		return roughMoney(net(a).Interval[0]) + " to " + roughMoney(net(a).Interval[1])
 	})
-	table.wordsColumn("", func(a *analysis.Arm) string { return string(worth(of[a])) })
+	table.wordsColumn("", func(a *analysis.Arm) string { return string(worth(comparisonOf(s, a))) })
 	table.wordsColumn("break-even", func(a *analysis.Arm) string {
-		switch b := of[a].Payoff.BreakEven; b.Case {
+		switch b := comparisonOf(s, a).Payoff.BreakEven; b.Case {
 		case analysis.PaysAbove:
 			return "over " + money(*b.Value)
 		case analysis.PaysBelow:

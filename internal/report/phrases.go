@@ -53,7 +53,7 @@ func inFull(arms []*analysis.Arm, a *analysis.Arm) string {
 			model = whole(a.Model)
 		case "effort":
 			cut(a.Effort)
-			effort = map[bool]string{true: " at ", false: " with "}[strings.HasSuffix(effortPhrase(a), "effort")] + effortPhrase(a)
+			effort = either(strings.HasSuffix(effortPhrase(a), "effort"), " at ", " with ") + effortPhrase(a)
 		case "prompt":
 			left := strings.Trim(rest, "/")
 			prompt, rest, ok = named(&analysis.Arm{Name: left}, "prompt"), "/", ok && left != "" && name(left) == left

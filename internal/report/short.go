@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -72,7 +73,7 @@ func ceilingNote(s *analysis.Summary) []part {
 	if s.Run.Ceiling == nil {
 		return nil
 	}
-	text := "attempt could spend " + plain.Count(*s.Run.Ceiling, map[bool]string{true: "token", false: "output token"}[s.Run.Meter == "total"])
+	text := "attempt could spend " + plain.Count(*s.Run.Ceiling, either(s.Run.Meter == "total", "token", "output token"))
 	if s.Run.CeilingMeasured {
 		return []part{paragraph("A stress test: each "+text+", a pilot's median.", neutral)}
 	}
@@ -81,10 +82,7 @@ func ceilingNote(s *analysis.Summary) []part {
 
 // armRowsSection has the main figures of three arms or more, less those that the choice has.
 func armRowsSection(s *analysis.Summary) section {
-	arms, of := byCost(s.Arms), map[*analysis.Arm]*analysis.Comparison{}
-	for _, c := range s.Comparisons {
-		of[s.Arms[c.ArmIndex]] = c
-	}
+	arms := byCost(s.Arms)
 	if s.Baseline != nil { // each earlier arm stays above its match
 		arms = s.Arms
 	}
@@ -111,7 +109,7 @@ func armRowsSection(s *analysis.Summary) section {
 		t.column("cost a\nmonth", monthlyCost)
 	}
 	t.column("Fisher's\np", func(a *analysis.Arm) string {
-		if c := of[a]; c != nil {
+		if c := comparisonOf(s, a); c != nil {
 			return plain.P(cmp.Or(c.Adjusted, &c.PValues).Stratified)
 		}
 		return ""
@@ -185,10 +183,10 @@ func changedSection(r Report) section {
 
 // mainComparison is that of the pick, or else the one with the largest difference.
 func mainComparison(s *analysis.Summary) *analysis.Comparison {
-	if i := slices.IndexFunc(s.Comparisons, func(c *analysis.Comparison) bool { return s.Arms[c.ArmIndex] == picked(s) }); i >= 0 && s.Baseline == nil {
-		return s.Comparisons[i]
+	if c := comparisonOf(s, picked(s)); c != nil && s.Baseline == nil {
+		return c
 	}
-	size := func(c *analysis.Comparison) float64 { return max(c.Effect.Difference, -c.Effect.Difference) }
+	size := func(c *analysis.Comparison) float64 { return math.Abs(c.Effect.Difference) }
 	return slices.MaxFunc(s.Comparisons, func(a, b *analysis.Comparison) int { return cmp.Compare(size(a), size(b)) })
 }
 
@@ -202,7 +200,7 @@ func taskList(r Report, c *analysis.Comparison, start string, tasks []*analysis.
 		}
 		item := taskLabel(r.Source, t)
 		if byScore(r.Summary) || !oneRound(r.Summary) {
-			item += " (" + from + "→" + to + ")" + map[bool]string{true: "*"}[c.Proven[t]]
+			item += " (" + from + "→" + to + ")" + either(c.Proven[t], "*", "")
 		}
 		items = append(items, item)
 		longer := start + strings.Join(items, ", ")

@@ -74,11 +74,8 @@ func cutShortWords(c *analysis.Comparison, p pair) string {
 	return text + ": " + p.words(first) + " was dropped before this comparison was decided."
 }
 
-// futileWords says that the early stop showed any gain to be under its margin, or is empty if it did not.
-func futileWords(c *analysis.Comparison, p pair) string {
-	if c.GainUnder == nil {
-		return ""
-	}
+// gainUnderWords says that the early stop showed any gain to be under its margin. The comparison must have a GainUnder.
+func gainUnderWords(c *analysis.Comparison, p pair) string {
 	return fmt.Sprintf("Any gain from %s is under %s on these tasks.", p.armWords, exactPoints(*c.GainUnder))
 }
 
@@ -112,5 +109,5 @@ func levelOf(s *analysis.Summary, c *analysis.Comparison) string {
 	case c.Stopped:
 		return "99% interval"
 	}
-	return plain.Percent(s.Run.Confidence) + " interval"
+	return level(s)
 }

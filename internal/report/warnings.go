@@ -228,7 +228,7 @@ func restsOnErrors(s *analysis.Summary, w analysis.Warning) string {
 	if s.CountAttempts((*analysis.Row).PlumbingError) > 0 {
 		cures = append(cures, "--resume tries the errors again")
 	}
-	if s.CountAttempts(func(r *analysis.Row) bool { return r.Outcome() == runner.Timeout }) > 0 {
+	if s.CountAttempts(timedOut) > 0 {
 		cures = append(cures, "a fresh run with a longer --timeout avoids the timeouts")
 	}
 	faults := "an error or a timeout"
