@@ -37,7 +37,7 @@ type Run struct {
 	reused reused
 
 	pilot  Spend
-	byID   map[string]*Task
+	byID   taskIndex
 	tags   map[string][]string // each list of tags, once
 	served map[string][]string // the names that the server gave each requested model
 
@@ -78,7 +78,10 @@ func (r *Run) Begin(path string) { r.Parts = append(r.Parts, &Part{Path: path}) 
 func (r *Run) Settings() *ledger.Settings { return r.Parts[0].Settings }
 
 // Task finds a task by its id, or is nil.
-func (r *Run) Task(id string) *Task { return r.byID[id] }
+func (r *Run) Task(id string) *Task {
+	task, _ := r.byID.find(id)
+	return task
+}
 
 // Add takes the next record of the ledger last begun.
 func (r *Run) Add(record ledger.Record) error {
@@ -107,7 +110,7 @@ func (r *Run) Add(record ledger.Record) error {
 
 func (r *Run) addSettings(part *Part, s *ledger.Settings) error {
 	if first := r.Settings(); first == nil {
-		r.byID, r.Billed = map[string]*Task{}, make([]Billed, len(s.Arms))
+		r.Billed = make([]Billed, len(s.Arms))
 		r.tags, r.served = map[string][]string{}, map[string][]string{}
 	} else if s.Digest != first.Digest || s.Tasks != first.Tasks || !slices.Equal(s.ArmNames(), first.ArmNames()) {
 		return errors.New("these settings are of another experiment")
@@ -154,7 +157,7 @@ func (r *Run) charge(q *ledger.Request, to *Billed) {
 }
 
 func (r *Run) addTask(part *Part, t tasks.Task, ref Ref) error {
-	if r.byID[t.ID] != nil {
+	if r.Task(t.ID) != nil {
 		return fmt.Errorf("task %q is listed twice\nhint: give ledgers as separate files, not joined into one", t.ID)
 	}
 	if part.Settings.Shard.Position(part.Tasks) >= part.Settings.Tasks {
@@ -170,7 +173,8 @@ func (r *Run) addTask(part *Part, t tasks.Task, ref Ref) error {
 	task.Rows = r.newRows(part)[:0] // set aside now, so that they lie in the order that they are read in
 	task.Describe(t)
 	part.Tasks++
-	r.Tasks, r.byID[t.ID] = append(r.Tasks, task), task
+	r.Tasks = append(r.Tasks, task)
+	r.byID.add(task)
 	return nil
 }
 
@@ -188,7 +192,7 @@ func (r *Run) addAttempt(part *Part, a *runner.Attempt, ref Ref) error {
 	if arm < 0 {
 		return fmt.Errorf("the run has no arm %q", a.Arm)
 	}
-	task, arms := r.byID[a.Task], part.Settings.Arms
+	task, arms := r.Task(a.Task), part.Settings.Arms
 	if task == nil {
 		return fmt.Errorf("the ledger has no task %q", a.Task)
 	}
@@ -248,7 +252,7 @@ func takeFrom[T any](spare *[]T, n, expected int) []T {
 
 // Row is the last record of an attempt. Its Outcome is empty if there is none.
 func (r *Run) Row(key runner.Key) Row {
-	if task := r.byID[key.Task]; task != nil {
+	if task := r.Task(key.Task); task != nil {
 		arm := r.Settings().ArmIndex(key.Arm)
 		if i := (key.Repeat-1)*len(r.Settings().Arms) + arm; arm >= 0 && i < len(task.Rows) {
 			return task.Rows[i]
