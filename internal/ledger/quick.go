@@ -116,10 +116,11 @@ type cursor struct {
 
 // skip passes over prefix, if it comes next.
 func (c *cursor) skip(prefix string) bool {
-	if len(c.rest) < len(prefix) || string(c.rest[:len(prefix)]) != prefix {
+	n := len(prefix)
+	if len(c.rest) < n || c.rest[n-1] != prefix[n-1] || string(c.rest[:n]) != prefix { // one byte rules out most
 		return false
 	}
-	c.rest = c.rest[len(prefix):]
+	c.rest = c.rest[n:]
 	return true
 }
 

@@ -169,7 +169,9 @@ func (c *Client) newRequest(ctx context.Context, r model.Request) (*http.Request
 		request.ContentLength = body.size()
 		request.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(body.open()), nil }
 	}
-	maps.Copy(request.Header, c.header)
+	if request.Header = c.header; len(r.Header) > 0 { // net/http only reads it
+		request.Header = maps.Clone(c.header)
+	}
 	for name, values := range r.Header {
 		request.Header[http.CanonicalHeaderKey(name)] = values
 	}

@@ -1,6 +1,7 @@
 package lex
 
 import (
+	"cmp"
 	_ "embed"
 	"slices"
 	"strconv"
@@ -87,7 +88,7 @@ type cue struct {
 }
 
 var cues = sync.OnceValue(func() map[string]cue {
-	m := map[string]cue{}
+	m := make(map[string]cue, len(table)/8) // about its final size
 	legend, _, _ := strings.Cut(table, "\n[")
 	names := strings.Split(legend, "\n#   ")[1:]
 	classes := func(list string) (c Class) {
@@ -106,7 +107,7 @@ var cues = sync.OnceValue(func() map[string]cue {
 		class := classes(list) | language
 		for entry := range strings.FieldsSeq(entries) {
 			spellings, digits, _ := strings.Cut(strings.ReplaceAll(entry, "_", " "), "=")
-			value, _ := strconv.ParseFloat(digits, 64)
+			value, _ := strconv.ParseFloat(cmp.Or(digits, "0"), 64)
 			for word := range strings.SplitSeq(spellings, "/") {
 				m[word] = cue{m[word].class | class, max(m[word].value, int64(value))}
 				for end := tokenEnd(word, 0); end < len(word); end = tokenEnd(word, end) {
