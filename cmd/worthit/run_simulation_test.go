@@ -201,6 +201,7 @@ func passCounts(t *testing.T) (models [][]float64) {
 }
 
 // simulate calls each with a simulation for every kind of fault and seed, and then done for the kind.
+// A task that a model got right k times out of 3 gets a chance from Beta(k + 0.2, 3.2 - k).
 func simulate(t *testing.T, each func(t *testing.T, s *simulation, random *rand.Rand), done func(kind faultKind)) {
 	models := passCounts(t)
 	for k, kind := range faultKinds {

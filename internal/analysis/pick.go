@@ -22,7 +22,7 @@ type contest struct {
 func (s *Summary) contestOf(candidates []int, entrants int, margin float64) contest {
 	c := contest{candidates: candidates, margin: margin, alpha: 2 * s.alpha / float64(max(1, entrants-1))}
 	if s.settings.StopMargin > 0 { // the early stop had its own chance to name a wrong arm
-		c.alpha /= 2
+		c.alpha /= 2 // that the two chances stay under 5% together rests on simulation, not proof
 	}
 	c.difference = func(a, b int) stat.Interval {
 		pair := &Comparison{BaselineIndex: a, ArmIndex: b}

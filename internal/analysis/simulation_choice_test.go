@@ -20,8 +20,8 @@ import (
 	"worthit/runner"
 )
 
-// simulateChoice makes a row of a table in docs/reference/simulations.md. The quick version has 200 tasks
-// alone, since a smaller run seldom names an arm and so cannot name a wrong one.
+// simulateChoice prints the figures of one scenario; docs/reference/simulations.md has the main ones. The quick version
+// has 200 tasks alone, since a smaller run seldom names an arm and so cannot name a wrong one.
 func simulateChoice(t *testing.T, name string, cell func(t *testing.T, r *rand.Rand, tasks, trials int) []rate) {
 	sizes, trials := []int{200}, 100
 	if *full {

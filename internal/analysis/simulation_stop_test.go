@@ -14,7 +14,7 @@ import (
 	"worthit/internal/analysis"
 )
 
-// A stopCase is a row of the tables under "Fewer calls" in docs/reference/simulations.md.
+// A stopCase is one scenario. The main ones stand under "Stopping early" in docs/reference/simulations.md.
 type stopCase struct {
 	name   string
 	margin float64 // in points; 0 for none

@@ -29,6 +29,7 @@ var pageTemplate = sync.OnceValue(func() *template.Template {
 	for _, name := range []string{"data.js", "grid.js", "task.js", "address.js", "start.js"} {
 		script += pageFile(name)
 	}
+	// The page may use only its own script and style, known by their hashes, and its own images. It can send no request.
 	policy := fmt.Sprintf("default-src 'none'; style-src %s; script-src %s; img-src data:; "+
 		"base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'", policyHash(style), policyHash(script))
 	return template.Must(template.New("page").Funcs(template.FuncMap{

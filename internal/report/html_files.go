@@ -63,6 +63,7 @@ func (g *grid) addThumbnails(files []tasks.File) {
 
 // thumbnail is a data URL, or "" if the file is gone, changed, broken or too large.
 // Even a small image is drawn anew, so that the page holds its pixels and none of its metadata.
+// A photo that relies on its metadata to stand upright therefore lies on its side.
 func (a *thumbnailer) thumbnail(f tasks.File) string {
 	data, err := f.Read()
 	if a.work += int(f.Size); err != nil {

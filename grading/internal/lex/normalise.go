@@ -80,6 +80,7 @@ func stripMarkdown(s string) string {
 }
 
 // Unwrap removes final punctuation, and quotes or emphasis around the whole.
+// A final "!" is taken for punctuation, so "5!" alone is 5 and no factorial.
 func Unwrap(s string) string {
 	for {
 		t := strings.TrimSpace(strings.TrimRight(s, ".,;! "))

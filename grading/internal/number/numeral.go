@@ -14,7 +14,7 @@ import (
 var grouped = lex.Pattern(`^[1-9]\d*((,\d\d)*(,\d{3})+|( \d{3})+|(_\d{3})+|('\d{3})+)`)
 
 // DecimalAt reads the unsigned number in digits that starts s, with any digit
-// grouping and exponent, and returns its length, or 0.
+// grouping and exponent, and returns its length, or 0. Repeating decimals are not read.
 func DecimalAt(s string) (v Value, n int) {
 	n = lex.DigitsAt(s)
 	digits := s[:n]
