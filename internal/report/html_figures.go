@@ -60,7 +60,14 @@ func figures(s *analysis.Summary) []figure {
 	latency.drawSpreads(s, func(a *analysis.Arm) *analysis.Spread { return a.Latency }, 0, plain.Millis, axis.millis)
 	tokens := figure{ID: "tokens", Title: "Output tokens of an attempt"}
 	tokens.drawSpreads(s, func(a *analysis.Arm) *analysis.Spread { return a.OutputSpread }, 0, plain.Round, axis.tokens)
-	return append(all, latency, tokens)
+	// Imported results often lack one or both, and a picture of nothing says nothing.
+	if s.Run.Imported == nil || slices.ContainsFunc(s.Arms, func(a *analysis.Arm) bool { return a.Latency != nil }) {
+		all = append(all, latency)
+	}
+	if s.Run.Imported == nil || slices.ContainsFunc(s.Arms, func(a *analysis.Arm) bool { return a.OutputSpread != nil }) {
+		all = append(all, tokens)
+	}
+	return all
 }
 
 func armStrip(s *analysis.Summary, arm int, value string) strip {

@@ -77,7 +77,7 @@ func importMessage(s *analysis.Summary, w analysis.Warning) string {
 	case w.Code == "imported":
 		return importedWords(s)
 	case w.Code == "import_note":
-		return few(w.Names, 2) + ": " + w.Detail
+		return notedFiles(s, w.Names) + w.Detail
 	case w.Code == "baseline_mismatch" && hasImport(s):
 		return "the baseline has a result with the same id, question and truth for only " + countOf(w.Count, w.Total, "task") + "; give a baseline on the same tasks"
 	case !w.Imported || w.Earlier != nil:
@@ -109,12 +109,33 @@ func importMessage(s *analysis.Summary, w analysis.Warning) string {
 		return "the score of " + attempts + " is not a number from 0 to 1, so no score is used; divide the scores by full marks"
 	case "no_price":
 		text := "there is no cost for " + countOf(w.Count, w.Total, "attempt") + ", so a cost is unknown or a lower bound"
+		if w.Count == w.Total {
+			text = "the results give no cost"
+		}
 		if w.Names != nil {
 			text += "; --prices FILE works it out from the tokens, given a rate for " + few(w.Names, 3)
 		}
 		return text
 	}
 	return ""
+}
+
+// notedFiles opens a note with the files that it is about, in no more words than tell them from the others.
+func notedFiles(s *analysis.Summary, paths []string) string {
+	all := slices.Clone(s.Run.Ledgers)
+	if s.Baseline != nil {
+		all = append(all, s.Baseline.Ledger)
+	}
+	if len(paths) > 1 && len(paths) == len(all) {
+		return "each file: "
+	}
+	names := slices.Clone(paths)
+	for i, path := range paths {
+		if !slices.ContainsFunc(all, func(other string) bool { return other != path && filepath.Base(other) == filepath.Base(path) }) {
+			names[i] = filepath.Base(path)
+		}
+	}
+	return few(names, 2) + ": "
 }
 
 func importedWords(s *analysis.Summary) string {

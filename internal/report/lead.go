@@ -73,7 +73,7 @@ var distrustReasons = [][2]string{
 	{"many_errors", "too many attempts ended in errors"},
 	{"thinking_not_off", "an arm thought with thinking off"},
 	{"thinking_not_on", "an arm did not think with thinking on"},
-	{"import_note", "a file cannot bear out a verdict"},
+	{"import_note", "its results cannot support a verdict"},
 	{"ungraded", "some replies have no grade"},
 	{"shard_missing", "a shard is missing"},
 	{"incomplete", "it is incomplete"},

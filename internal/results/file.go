@@ -30,7 +30,9 @@ type File struct {
 }
 
 // Open opens the file at path. Close it.
-func Open(path string) (*File, error) {
+func Open(path string) (*File, error) { return open(path, headSize) }
+
+func open(path string, head int64) (*File, error) {
 	info, err := os.Stat(path)
 	if err != nil {
 		return nil, err
@@ -43,12 +45,18 @@ func Open(path string) (*File, error) {
 		return nil, err
 	}
 	f := &File{Path: path, Raw: io.NewSectionReader(file, 0, info.Size()), file: file}
-	text, err := f.Text()
-	if err != nil {
+	if err := f.readHead(head); err != nil {
 		return nil, errors.Join(err, f.Close())
 	}
-	f.Head, _ = io.ReadAll(io.LimitReader(text, headSize)) // the reader of the whole file meets the same error, and reports it
 	return f, nil
+}
+
+func (f *File) readHead(size int64) error {
+	text, err := f.Text()
+	if err == nil {
+		f.Head, _ = io.ReadAll(io.LimitReader(text, size)) // the reader of the whole file meets the same error, and reports it
+	}
+	return err
 }
 
 // Close releases the file.

@@ -4,14 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
-	"worthit/internal/analysis"
 	"worthit/internal/plain"
 	"worthit/internal/table"
-	"worthit/prices"
 	"worthit/runner"
 )
 
@@ -76,23 +73,24 @@ type flatReader struct {
 
 	header []string        // the names of the last row's fields
 	places [columns][]int  // where each column is among them
-	cells  [columns]string // reused from row to row, as is the next
+	cells  [columns]string // the row's values as text, trimmed
 	values [columns]table.Value
 
 	fault          error // of the whole file, which ends the reading
 	numbered, bare int   // the first line that has a repeat, and the first that has none
+	dotted, commas int   // the first line with a number such as 1.500, and the first with a decimal comma
 	uncounted      int
+	otherModel     string // a note on the first arm whose rows name two models
 	stopped        bool
 }
 
-// readTable reads the table of that name from r, or with nil from its file.
-func readTable(name string, r io.Reader, o Options, sink *collector) error {
+func readTable(path string, o Options, sink *collector) error {
 	f := &flatReader{sink: sink, scorer: o.Scorer, arms: map[string]*Arm{}}
 	options := table.Options{Need: [][]string{columnNames[taskColumn], columnNames[armColumn], f.gradeNames()}, Hint: tableHint, Notify: sink.remark}
 	if o.Scorer != "" {
 		options.Hint = "in a table, --scorer names the column that holds the grade"
 	}
-	err := table.Read(name, r, options, func(row *table.Row) error {
+	err := table.ReadFile(path, options, func(row *table.Row) error {
 		if f.fault == nil {
 			return f.read(row)
 		}
@@ -115,6 +113,9 @@ func (f *flatReader) gradeNames() []string {
 func (f *flatReader) note() {
 	if f.stopped {
 		f.sink.Note(Note{Fatal, "its run stopped early, on what it had seen, so the usual tests do not hold; report on that run's ledger"})
+	}
+	if f.otherModel != "" {
+		f.sink.Note(Note{Caution, f.otherModel})
 	}
 	if f.uncounted > 0 {
 		f.sink.Note(Note{Caution, "the figures leave out " + plain.Count(f.uncounted, "row") + " in which counted is false"})
@@ -182,15 +183,18 @@ func (f *flatReader) read(row *table.Row) error {
 	}
 	r := Record{
 		Task: f.name(row, taskColumn), Arm: f.arm(f.name(row, armColumn)), Repeat: f.repeat(row), Line: row.Line,
-		Group: unescape(f.known(groupColumn)), Question: f.text(questionColumn), Truth: f.list(truthColumn), Tags: f.list(tagsColumn),
+		Group: f.group(), Question: f.text(questionColumn), Truth: f.list(truthColumn), Tags: f.list(tagsColumn),
 		Reply: f.text(replyColumn), Extracted: f.text(extractedColumn), Reason: f.text(reasonColumn), Model: unescape(f.known(modelColumn)),
 		Usage: f.usage(row), CostUSD: f.amount(row, costColumn), LatencyMS: f.amount(row, latencyColumn), ModelFault: f.is(modelFaultColumn, true),
 	}
-	if row.Fail(f.grade(&r)); row.Err() != nil {
+	if row.Fail(f.grade(row, &r)); row.Err() != nil {
 		return row.Err()
 	}
 	if r.Arm.Model == "" {
 		r.Arm.Model = strings.Clone(r.Model)
+	} else if r.Model != "" && r.Model != r.Arm.Model && f.otherModel == "" {
+		f.otherModel = fmt.Sprintf("arm %s mixes the results of %s and %s; if those are to be compared, give each its own arm",
+			table.Quote(r.Arm.Name), table.Quote(r.Arm.Model), table.Quote(r.Model))
 	}
 	f.sink.simulated, f.stopped = f.sink.simulated || f.is(simulatedColumn, true), f.stopped || f.is(stoppedColumn, true)
 	if f.is(countedColumn, false) && r.Outcome != runner.Ungraded {
@@ -221,107 +225,4 @@ func (f *flatReader) arm(name string) *Arm {
 		f.arms[name] = &Arm{Name: name}
 	}
 	return f.arms[name]
-}
-
-func (f *flatReader) name(row *table.Row, c column) string {
-	if f.cells[c] == "" {
-		row.Failf("the %s is blank\nhint: every row needs its task and its arm; in a sheet, fill down cells that were merged", columnNames[c][0])
-	}
-	return unescape(f.cells[c])
-}
-
-func (f *flatReader) text(c column) string { return unescape(f.values[c].Text()) }
-
-// list reads a JSON list, or a cell whose items are set apart as our CSV report does it.
-func (f *flatReader) list(c column) []string {
-	switch {
-	case f.cells[c] == "":
-		return nil
-	case f.values[c].Kind == table.List:
-		return f.values[c].Texts()
-	}
-	return strings.Split(f.text(c), " | ")
-}
-
-// unescape removes the apostrophe that keeps a spreadsheet from running a cell as a formula.
-func unescape(text string) string {
-	if rest, quoted := strings.CutPrefix(text, "'"); quoted && plain.StartsAsFormula(rest) {
-		return rest
-	}
-	return text
-}
-
-// blanks are what pandas, R, SQL and spreadsheets write for a value that is not there.
-var blanks = []string{"na", "n/a", "#n/a", "<na>", "nan", "null", "none", "nil", "unknown", "-", "–", "—", `\n`}
-
-// known is a cell's text, or "" if it stands for no value.
-func (f *flatReader) known(c column) string {
-	if text := f.cells[c]; text != "" && (text[0] >= '0' && text[0] <= '9' || !slices.ContainsFunc(blanks, func(b string) bool { return strings.EqualFold(b, text) })) {
-		return text
-	}
-	return ""
-}
-
-// is reports whether a cell says true or false, and says this.
-func (f *flatReader) is(c column, want bool) bool {
-	if f.cells[c] == "" {
-		return false
-	}
-	value, err := f.values[c].Bool()
-	return err == nil && value == want
-}
-
-// repeat is one more than the cell, since a table may count from 0, or else 0. Only the order of repeats matters.
-func (f *flatReader) repeat(row *table.Row) (repeat int) {
-	if repeat = f.count(row, repeatColumn) + 1; row.Err() != nil {
-		return 0
-	}
-	if repeat > 0 {
-		f.numbered = cmp.Or(f.numbered, row.Line)
-	} else {
-		f.bare = cmp.Or(f.bare, row.Line)
-	}
-	if f.numbered > 0 && f.bare > 0 && (repeat > 0) == (f.bare < f.numbered) {
-		row.Failf("line %d has a repeat, and line %d has none\nhint: give every row its repeat, or none of them", f.numbered, f.bare)
-	}
-	return repeat
-}
-
-// count reads a whole number, which is analysis.UnknownTokens, or -1, if the cell is blank.
-func (f *flatReader) count(row *table.Row, c column) int {
-	if f.known(c) == "" {
-		return analysis.UnknownTokens
-	}
-	n, err := f.values[c].Int()
-	if row.Fail(err); n < 0 {
-		row.Fail(f.negative(c))
-	}
-	return n
-}
-
-func (f *flatReader) amount(row *table.Row, c column) *float64 {
-	if f.known(c) == "" {
-		return nil
-	}
-	x, err := f.values[c].Float()
-	if row.Fail(err); x < 0 {
-		row.Fail(f.negative(c))
-	}
-	return &x
-}
-
-func (f *flatReader) negative(c column) error {
-	return fmt.Errorf("%s is %s, which is negative\nhint: leave a cell blank where the figure is unknown", table.Quote(f.values[c].Name), table.Quote(f.cells[c]))
-}
-
-func (f *flatReader) usage(row *table.Row) *prices.Usage {
-	input, cached, output, reasoning := f.count(row, inputColumn), f.count(row, cachedColumn), f.count(row, outputColumn), f.count(row, reasoningColumn)
-	if max(input, cached, output, reasoning) < 0 {
-		return nil
-	}
-	u := &prices.Usage{Input: input, Cached: cached, Output: output}
-	if reasoning >= 0 {
-		u.Reasoning = new(reasoning)
-	}
-	return u
 }

@@ -31,7 +31,7 @@ func outcomeOf(text string) (outcome runner.Outcome, known bool) {
 }
 
 // grade sets a record's outcome and score from the three columns that may say them, which must agree.
-func (f *flatReader) grade(r *Record) error {
+func (f *flatReader) grade(row *table.Row, r *Record) error {
 	outcome, known := outcomeOf(f.known(outcomeColumn))
 	if !known {
 		return fmt.Errorf("the outcome %s is unknown\nhint: write correct, wrong, no_answer, cut_off, refused, turn_limit, timeout, error or ungraded",
@@ -52,7 +52,7 @@ func (f *flatReader) grade(r *Record) error {
 		}
 	}
 	if r.Outcome = outcome; f.known(scoreColumn) != "" {
-		return f.score(r)
+		return f.score(row, r)
 	}
 	if outcome == "" {
 		return errors.New("this row has no grade\nhint: fill it in, or say why in a column named outcome: error counts as a failure, and ungraded is left out")
@@ -83,9 +83,9 @@ func gradeOf(v table.Value) (runner.Outcome, error) {
 //
 // Full marks are 1, as for every grader. The highest score in a file is no measure of them, since nobody may have
 // reached them, so a score past 1 cannot say what is correct.
-func (f *flatReader) score(r *Record) error {
+func (f *flatReader) score(row *table.Row, r *Record) error {
 	v := f.values[scoreColumn]
-	score, err := v.Float()
+	score, err := f.number(row, scoreColumn)
 	if err != nil {
 		digits, isPercent := strings.CutSuffix(f.cells[scoreColumn], "%")
 		percent, notNumber := strconv.ParseFloat(strings.Replace(strings.TrimSpace(digits), ",", ".", 1), 64)

@@ -17,16 +17,17 @@ import (
 // IsImport reports whether the file at path is for [Load]. It is not if it is a ledger, what is left of one, or
 // cannot be opened: the reader of ledgers explains those.
 func IsImport(path string) bool {
-	f, err := Open(path)
+	const opening = ledger.Opening + `,"format":`
+	f, err := open(path, int64(len(opening))) // every run ends here, and should not pay for a long look
 	if err != nil {
 		return false
 	}
 	defer func() { _ = f.Close() }()
-	// A ledger's own lines have a task, an arm and an outcome, and must never pass for a table.
-	line, _, _ := bytes.Cut(bytes.TrimSpace(f.Head), []byte("\n"))
-	if bytes.HasPrefix([]byte(ledger.Opening), f.Head) {
+	if bytes.HasPrefix([]byte(opening), f.Head) || f.readHead(headSize) != nil {
 		return false
 	}
+	// A ledger's own lines have a task, an arm and an outcome, and must never pass for a table.
+	line, _, _ := bytes.Cut(bytes.TrimSpace(f.Head), []byte("\n"))
 	var first struct {
 		Type string `json:"type"`
 	}

@@ -109,7 +109,7 @@ func (c *collector) read(path string, o Options) (tool string, err error) {
 	case reader.Read != nil:
 		return reader.Tool, reader.Read(f, o, c)
 	}
-	return analysis.FlatTable, readTable(path, nil, o, c)
+	return analysis.FlatTable, readTable(path, o, c)
 }
 
 func (s *source) redact(secrets secret.Set) {

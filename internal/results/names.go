@@ -63,7 +63,7 @@ func addTrait(arms []*arm, trait string) (legend []string) {
 	}
 	values := distinct(arms, valueOf)
 	long := slices.ContainsFunc(values, func(v string) bool { return plain.Width(v) > valueColumns || plain.Line(v) != v })
-	number := func(value string) string { return fmt.Sprintf("%s-%d", trait, 1+slices.Index(values, value)) }
+	number := func(value string) string { return fmt.Sprintf("%s%d", trait, 1+slices.Index(values, value)) }
 	label := func(a *arm) string {
 		if long {
 			return number(valueOf(a))

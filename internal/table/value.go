@@ -172,7 +172,7 @@ var (
 func hasDecimalComma(rows splitter) bool {
 	number := regexp.MustCompile(`^[-+]?[\d.]+,\d+$`)
 	for rows.next() {
-		if slices.ContainsFunc(rows.cells, number.MatchString) {
+		if slices.ContainsFunc(rows.cells, func(cell string) bool { return strings.Contains(cell, ",") && number.MatchString(cell) }) {
 			return true
 		}
 	}
