@@ -103,8 +103,7 @@ const maxExtracted = 200
 func Grade(c Case) Verdict {
 	r, prefixed, err := c.grade()
 	if err != nil {
-		cause, _, _ := strings.Cut(err.Error(), "\n")
-		return Verdict{Reason: cause}
+		return Verdict{Reason: plain.Cause(err)}
 	}
 	v := Verdict{
 		Correct:  r.Match == compare.Equal,

@@ -48,8 +48,8 @@ func (a *attempt) question() (text string) {
 	return a.secrets.RedactKeys(text)
 }
 
-// delegate makes the attempt by running the arm's agent, and then the plan's check.
-func (a *attempt) delegate(ctx context.Context, arm *agentArm) (err error) {
+// runAgent makes the attempt by running the arm's agent, and then the plan's check.
+func (a *attempt) runAgent(ctx context.Context, arm *agentArm) (err error) {
 	if a.starting.Err() != nil {
 		return meter.ErrAbandoned
 	}
@@ -160,11 +160,11 @@ func (a *attempt) cannotStart(ctx context.Context, err error) error {
 
 // failure is the reason of an attempt whose agent ended badly.
 func (a *attempt) failure(exit agent.Exit) string {
-	return fmt.Sprintf("%v (%v)%s", ErrAgentFailed, exit.Status, a.lastWords(exit))
+	return fmt.Sprintf("%v (%v)%s", ErrAgentFailed, exit.Status, a.outputEnd(exit))
 }
 
-// lastWords quotes the end of what the agent wrote, if it wrote anything.
-func (a *attempt) lastWords(exit agent.Exit) string {
+// outputEnd quotes the end of what the agent wrote, if it wrote anything.
+func (a *attempt) outputEnd(exit agent.Exit) string {
 	stream, text := "standard error", exit.Stderr
 	if strings.TrimSpace(text) == "" {
 		stream, text = "output", exit.Stdout

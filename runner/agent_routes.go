@@ -9,14 +9,15 @@ import (
 	"worthit/internal/agent"
 	"worthit/internal/meter"
 	"worthit/internal/model"
+	"worthit/internal/plain"
 	"worthit/internal/provider"
 	"worthit/internal/secret"
 )
 
 // An agentArm is what the attempts of an arm with an agent share.
 type agentArm struct {
-	program agent.Program
-	asides  sync.Map // as in agent.Conversations
+	program   agent.Program
+	sideForms sync.Map // as in agent.Conversations
 
 	// These are unset with no proxy.
 	setup  model.Setup
@@ -54,8 +55,7 @@ func (arm *agentArm) route(api, name string) (*route, error) {
 	if arm.routes[key] == nil {
 		opened, err := arm.source.Open(setup)
 		if err != nil {
-			cause, _, _ := strings.Cut(err.Error(), "\n")
-			return nil, fmt.Errorf("%s, and requests are not translated from one API to another", cause)
+			return nil, fmt.Errorf("%s, and requests are not translated from one API to another", plain.Cause(err))
 		}
 		arm.routes[key] = &route{opened, arm.client.Beside(setup, opened), provider.RoomToThink(setup)}
 	}

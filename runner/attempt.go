@@ -44,9 +44,9 @@ func (e *ending) Error() string { return e.reason }
 func (a *attempt) complete(ctx context.Context, agent *agentArm) bool {
 	var err error
 	if agent != nil {
-		err = a.delegate(ctx, agent)
+		err = a.runAgent(ctx, agent)
 	} else {
-		err = a.converse(ctx)
+		err = a.takeTurns(ctx)
 	}
 	if end, ok := errors.AsType[*ending](err); ok {
 		a.record.Outcome, a.record.Reason = end.outcome, end.reason
@@ -67,8 +67,8 @@ func (a *attempt) complete(ctx context.Context, agent *agentArm) bool {
 	return true
 }
 
-// converse takes turns until the model gives a final reply, which is nil.
-func (a *attempt) converse(ctx context.Context) error {
+// takeTurns takes turns until the model gives a final reply, which is nil.
+func (a *attempt) takeTurns(ctx context.Context) error {
 	opening, err := a.plan.opening(*a.arm, a.task, a.secrets)
 	if err != nil {
 		a.fail(ctx, err)

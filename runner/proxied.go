@@ -24,28 +24,28 @@ const keptResult = 16 << 10
 type proxied struct {
 	*attempt
 	shared  *agentArm
-	door    *agent.Door
+	access  *agent.Access
 	watch   *agent.Clock
 	flying  context.Context         // ends the requests at the server
 	running context.Context         // ends the agent, and the requests that are still waiting
 	end     context.CancelCauseFunc // of running, with how the attempt ends
 
-	mu        sync.Mutex // guards the record, and all below
-	freed     *sync.Cond // of reserved
-	reserved  int        // tokens of the ceiling that requests in flight may use
-	talks     agent.Conversations
-	turns     int          // answered in the main conversation
-	last      *model.Reply // of the main conversation, until its round is stored
-	asked     []string     // the models that requests have named
-	reached   bool         // one of them was the arm's
-	admitted  int          // requests so far
-	lastFault setback      // of any request
-	workFault setback      // of one that the agent needed for its work
-	refusal   string       // why we did not pass the last request on
+	mu            sync.Mutex // guards the record, and all below
+	freed         *sync.Cond // of reserved
+	reserved      int        // tokens of the ceiling that requests in flight may use
+	conversations agent.Conversations
+	turns         int          // answered in the main conversation
+	last          *model.Reply // of the main conversation, until its round is stored
+	asked         []string     // the models that requests have named
+	reached       bool         // one of them was the arm's
+	admitted      int          // requests so far
+	lastFault     openFault    // of any request
+	workFault     openFault    // of one that the agent needed for its work
+	refusal       string       // why we did not pass the last request on
 }
 
-// A setback is a request's fault that no later request has made good.
-type setback struct {
+// An openFault is a request's fault that no later request has made good.
+type openFault struct {
 	*model.Error
 	after int  // requests had been admitted by then
 	tools bool // its request offered some
@@ -55,15 +55,15 @@ var errExited = errors.New("the agent has ended")
 
 // runProxied runs an agent, and serves its requests until it ends or must be ended.
 func (a *attempt) runProxied(ctx context.Context, arm *agentArm, start agent.Start) error {
-	p := &proxied{attempt: a, shared: arm, talks: agent.Conversations{Question: a.question(), Asides: &arm.asides}}
+	p := &proxied{attempt: a, shared: arm, conversations: agent.Conversations{Question: a.question(), SideForms: &arm.sideForms}}
 	p.freed = sync.NewCond(&p.mu)
 	var drop context.CancelFunc
 	p.flying, drop = context.WithCancel(ctx)
 	defer drop()
 	p.running, p.end = context.WithCancelCause(ctx)
 	p.watch = agent.StartClock(a.plan.Timeout, func() { p.end(meter.Timeout(a.plan.Timeout)) })
-	p.door = a.proxy.Open(p.serve)
-	start.Door = p.door
+	p.access = a.proxy.Open(p.serve)
+	start.Access = p.access
 
 	exit, err := arm.program.Run(p.running, start)
 	couldNotStart := err != nil && p.running.Err() == nil
@@ -71,7 +71,7 @@ func (a *attempt) runProxied(ctx context.Context, arm *agentArm, start agent.Sta
 	p.end(errExited)
 	// Replies on their way are paid for, and their usage comes last.
 	defer time.AfterFunc(faultGrace, drop).Stop()
-	p.refusal = cmp.Or(p.door.Close(), p.refusal)
+	p.refusal = cmp.Or(p.access.Close(), p.refusal)
 	if couldNotStart {
 		return a.cannotStart(ctx, err)
 	}
@@ -97,7 +97,7 @@ func (p *proxied) outcome(ctx context.Context, exit agent.Exit) error {
 		return meter.ErrAbandoned
 	case !p.reached && (timedOut || exited && exit.Status.OK()):
 		p.record.Bypassed = true
-		return &ending{Error, p.bypass() + p.lastWords(exit)}
+		return &ending{Error, p.bypass() + p.outputEnd(exit)}
 	case !exited:
 		return cause
 	case p.record.AtLimit: // by a reply that the agent did not wait for
@@ -151,7 +151,7 @@ func (p *proxied) refused() string {
 	return "; the proxy refused a request: " + plain.Line(p.refusal)
 }
 
-// storeRound enters the last reply in the record, with what the agent sent back. p.mu is held, or the door closed.
+// storeRound enters the last reply in the record, with what the agent sent back. p.mu is held, or the access closed.
 func (p *proxied) storeRound(results []wire.Entry, notice string) {
 	round := ToolRound{Text: p.keep(p.last.Text), Notice: notice}
 	results = slices.Clone(results)
@@ -171,7 +171,7 @@ func (p *proxied) storeRound(results []wire.Entry, notice string) {
 
 // keep is a text as it is stored. Shortening comes second, since it could cut a key in two.
 func (p *proxied) keep(text string) string {
-	head, middle, tail := plain.CutMiddle(p.secrets.RedactKeys(p.door.Redact(text)), keptResult)
+	head, middle, tail := plain.CutMiddle(p.secrets.RedactKeys(p.access.Redact(text)), keptResult)
 	if middle == "" {
 		return strings.Clone(head + tail) // or it would hold on to the whole request
 	}

@@ -41,6 +41,7 @@ func (r *reader) readAnswer(row *table.Row, s *shape, t *Task, reply string) {
 		t.Answer = []string{}
 		return
 	case t.Rubric != "" && !r.OwnGrader && t.Grader != "call":
+		r.needsGrader = true
 		row.Failf("this task has a rubric and no answer\nhint: add --judge MODEL, and that model will grade by the rubric")
 	default:
 		r.failAbsent(row, r.answer, v)

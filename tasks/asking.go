@@ -78,11 +78,14 @@ func (r *reader) noteAsking(row *table.Row, s *shape, t *Task) {
 	}
 }
 
+func shortestOf(truths []string) string {
+	return slices.MinFunc(truths, func(a, b string) int { return len(a) - len(b) })
+}
+
 // areForms reports whether truths are surely forms of one answer: each holds the shortest, or is a whole list itself.
 func areForms(truths []string) bool {
-	shortest := strings.ToLower(slices.MinFunc(truths, func(a, b string) int { return len(a) - len(b) }))
-	_, isNumber := wholeNumber(shortest)
-	return !isNumber && !slices.ContainsFunc(truths, func(truth string) bool { return !strings.Contains(strings.ToLower(truth), shortest) }) ||
+	shortest := strings.ToLower(shortestOf(truths))
+	return !isNumber(shortest) && !slices.ContainsFunc(truths, func(truth string) bool { return !strings.Contains(strings.ToLower(truth), shortest) }) ||
 		!slices.ContainsFunc(truths, func(truth string) bool { return !strings.Contains(truth, ", ") && !strings.Contains(truth, " and ") })
 }
 

@@ -78,6 +78,7 @@ func (r *reader) readAssertions(row *table.Row, s *shape) {
 		case a.kind == "llm-rubric" || a.kind == "grade":
 			s.rubric = strings.Join(cleanAll(append([]string{s.rubric}, a.values...)), "\n")
 			if !r.OwnGrader {
+				r.needsGrader = true
 				row.Failf("the assertion %s needs a judge\nhint: add --judge MODEL", table.Quote(a.kind))
 			}
 		case known && len(s.truths) == 0:
@@ -86,8 +87,10 @@ func (r *reader) readAssertions(row *table.Row, s *shape) {
 		case r.OwnGrader:
 			r.warn(row, "the assertion %s is left to your grader, which gets it among the task's columns", table.Quote(a.kind))
 		case known:
+			r.needsGrader = true
 			row.Failf("the row has several assertions, and a task has one grader\nhint: keep one, or check them with --grader-cmd")
 		default:
+			r.needsGrader = true
 			row.Failf("no grader matches the assertion %s\nhint: check it with --grader-cmd, or use equals, contains or regex", table.Quote(a.kind))
 		}
 	}

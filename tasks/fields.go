@@ -72,6 +72,7 @@ func (r *reader) failAbsent(row *table.Row, f field, v table.Value) {
 	}
 	switch {
 	case v.Kind != table.Missing && f.role == "answer":
+		r.needsGrader = true
 		row.Failf("no answer: %s is empty\nhint: fill it in, or remove the row; under --check, --grader-cmd or a --judge with a rubric, none is needed", table.Quote(v.Name))
 	case v.Kind != table.Missing:
 		row.Failf("no %s: %s is empty", f.role, table.Quote(v.Name))
@@ -82,6 +83,7 @@ func (r *reader) failAbsent(row *table.Row, f field, v table.Value) {
 	case f.role == "question":
 		fail("no question among the fields %s\nhint: name it with --question-field, or send several with --prompt", table.QuoteAll(paths(columnsOf(row.Values()))))
 	default:
+		r.needsGrader = true
 		fail("no answer among the fields %s\nhint: call the field \"answer\", or name it with --answer-field; under --check, --grader-cmd or a --judge with a rubric, none is needed", table.QuoteAll(row.Names()))
 	}
 }

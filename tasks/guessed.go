@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"worthit/internal/plain"
 	"worthit/internal/table"
 )
 
@@ -40,10 +41,9 @@ func (r *reader) checkGuess(row *table.Row, s *shape) {
 	if s.guess == nil || row.Err() == nil {
 		return
 	}
-	cause, _, _ := strings.Cut(row.Err().Error(), "\n")
 	*s.guess = guess{wrong: true, columns: s.guessed}
 	if s.guessed != nil {
-		s.guess.remark = fmt.Sprintf("%s:%d: no row gets options from %s, since here %s", r.file, row.Line, table.QuoteAll(s.guessed), cause)
+		s.guess.remark = fmt.Sprintf("%s:%d: no row gets options from %s, since here %s", r.file, row.Line, table.QuoteAll(s.guessed), plain.Cause(row.Err()))
 	}
 	r.readAgain = fmt.Errorf("%s:%d: %w", r.file, row.Line, row.Err())
 }

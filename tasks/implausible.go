@@ -67,7 +67,7 @@ func (r *reader) noteTruth(row *table.Row, s *shape, t *Task) {
 	if slices.ContainsFunc(stopMarks, func(mark string) bool { return strings.HasSuffix(truth, mark) && strings.Trim(truth, "#") != "" }) {
 		c.stops.add(row, truth)
 	}
-	shortest := slices.MinFunc(t.Answer, func(a, b string) int { return len(a) - len(b) })
+	shortest := shortestOf(t.Answer)
 	if words := countWords(shortest, essayWords); words >= proseWords && isProse(shortest, t.Question) {
 		c.prose.add(row, shortest)
 		c.essay = c.essay || words == essayWords
@@ -224,15 +224,15 @@ func (r *reader) truthWarnings() (warnings []string) {
 		add(c.prose, "truths such as %s are prose, which a correct reply will not match word for word; grade them with --judge MODEL, or give short answers")
 	}
 	if most(c.bare) && warnings == nil && !r.Instructed {
-		add(c.bare, "the rows do not say what to do, so a model is unlikely to reply %s; say it with --system, or with --prompt, in a file that also holds: "+strings.ReplaceAll(r.template(), "%", "%%"))
+		add(c.bare, "the rows do not say what to do, so a model is unlikely to reply %s; say it with --system, or with --prompt, in a file that also holds: "+strings.ReplaceAll(strings.Join(r.sentVariables(), " "), "%", "%%"))
 	}
 	return warnings
 }
 
-func (r *reader) template() string {
-	var variables []string
+// sentVariables are those with which a prompt would send the columns that make the question.
+func (r *reader) sentVariables() (variables []string) {
 	for _, name := range r.sent {
 		variables = append(variables, braces(name))
 	}
-	return strings.Join(variables, " ")
+	return variables
 }

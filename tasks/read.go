@@ -45,6 +45,14 @@ type Options struct {
 	promptOnly bool
 }
 
+// ErrNeedsGrader is in the error for a file with a row that only [Options.OwnGrader] allows, such as one with no answer.
+var ErrNeedsGrader = errors.New("a task needs a judge or a program to grade it")
+
+// A needsGraderError keeps the words of the error that it holds.
+type needsGraderError struct{ error }
+
+func (e needsGraderError) Unwrap() []error { return []error{e.error, ErrNeedsGrader} }
+
 // Read reads a task file from r. The name is for messages, where "-" stands for standard input.
 // If r is nil, Read opens the file of that name.
 // It returns at least one task, each with an id of its own, a question and, unless o.OwnGrader, an answer that its
@@ -55,7 +63,9 @@ func Read(name string, r io.Reader, o Options) ([]Task, error) {
 	}
 	rd := newReader(o, newFolder(name))
 	defer rd.folder.close()
-	if err := rd.readTable(name, r); err != nil {
+	if err := rd.readTable(name, r); err != nil && rd.needsGrader && !o.OwnGrader {
+		return nil, needsGraderError{err}
+	} else if err != nil {
 		return nil, err
 	}
 	if err := cmp.Or(rd.checkVariables(), rd.checkFiles(), rd.resolveChoices()); err != nil {
@@ -95,8 +105,10 @@ type reader struct {
 	copies           map[string]int   // of each column's name in the current row
 	shape            shape            // of the current row
 
-	file    string // its name in messages
-	stopped error  // a fault of the whole file, after which no row is read
+	file        string // its name in messages
+	stopped     error  // a fault of the whole file, after which no row is read
+	needsGrader bool   // a row has failed that OwnGrader would allow
+
 	tasks   []Task
 	idLines map[string]int // the line of each id
 

@@ -11,7 +11,7 @@ import (
 	"worthit/internal/table"
 )
 
-// More names that fields go by, beside those of the first release in fields.go.
+// More names that fields go by. Options.FirstReleaseRules knows only those in fields.go.
 var (
 	moreQuestionNames = []string{"user_input", "question_text", "stem", "question_stem", "input_question", "user_query", "user_message", "user_prompt", "conversations"}
 	// A text is what a task is about. Unlike a question, it does not say what to do.
@@ -172,5 +172,5 @@ func wordsOf(name string) []string {
 		spaced.WriteRune(unicode.ToLower(r))
 		before = r
 	}
-	return strings.FieldsFunc(spaced.String(), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	return strings.FieldsFunc(spaced.String(), isBreak)
 }

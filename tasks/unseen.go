@@ -312,9 +312,7 @@ func (r *reader) unseenWarnings() (warnings []string) {
 		if r.question.chosen() && !slices.ContainsFunc(r.sent, func(name string) bool { return overlaps(name, r.QuestionField) }) {
 			template = append(template, braces(r.QuestionField))
 		}
-		for _, name := range r.sent {
-			template = append(template, braces(name))
-		}
+		template = append(template, r.sentVariables()...)
 	}
 	return append(warnings, fmt.Sprintf("%s: the model will not see %s; if the model should see %s, %s %s", r.file, columns, them, cure, strings.Join(template, " ")))
 }

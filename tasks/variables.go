@@ -156,4 +156,4 @@ func unknownVariable(file, name string, columns []string) error {
 	return fmt.Errorf("%s: the prompt has %s, but no column has that name\nhint: %s", file, braces(name), hint)
 }
 
-func braces(name string) string { return "{{" + plain.Clip(plain.Line(name), 80) + "}}" }
+func braces(name string) string { return "{{" + plain.Clip(name, 80) + "}}" }

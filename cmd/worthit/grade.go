@@ -100,7 +100,7 @@ func (a *app) gradeJudged(rows []replyRow, judged *laterJudge, replyField string
 	defer judged.calls.Close()
 	j.Ask = judged.calls.Ask
 	var group errgroup.Group
-	group.SetLimit(judgedAtOnce)
+	group.SetLimit(judge.AtOnce)
 	for i := range rows {
 		group.Go(func() error {
 			rows[i].judge(interrupts.abandon, j, i+1)
@@ -109,8 +109,6 @@ func (a *app) gradeJudged(rows []replyRow, judged *laterJudge, replyField string
 	}
 	return a.afterJudging(cmp.Or(group.Wait(), a.printGrades(rows, judged)), judged, interrupts)
 }
-
-const judgedAtOnce = 8
 
 func (r *replyRow) judge(ctx context.Context, j *judge.Judge, number int) {
 	if r.StrictPrefix && r.verdict.PrefixMissing {

@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"strings"
 
 	"worthit/internal/analysis"
 	"worthit/internal/experiment"
@@ -51,7 +50,7 @@ func (a *app) tasks(args []string) error {
 		}
 	}
 	all, err := tasks.Load(files[0], options.ForPrompts(prompts...))
-	if err != nil && !options.OwnGrader && (strings.Contains(err.Error(), "--judge") || strings.Contains(err.Error(), "--grader-cmd")) {
+	if errors.Is(err, tasks.ErrNeedsGrader) {
 		err = fmt.Errorf("%w\nhint: here, --no-answers stands for that flag of `worthit run`", err)
 	}
 	for i := 0; err == nil && i < len(prompts); i++ {

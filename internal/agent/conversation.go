@@ -24,9 +24,9 @@ const maxConversations = 64
 type Conversations struct {
 	Question string
 
-	// Asides holds the forms of the requests, such as that for a title, which an
+	// SideForms holds the forms of the requests, such as that for a title, which an
 	// attempt of this agent took for its main conversation until a better one came.
-	Asides *sync.Map
+	SideForms *sync.Map
 
 	all     []*Conversation
 	main    *Conversation
@@ -35,14 +35,14 @@ type Conversations struct {
 
 // A Conversation is the requests that carry on from one opening.
 type Conversation struct {
-	opening uint64 // a hash of what comes before the model first speaks
-	setup   uint64 // of the system prompt and the tools
-	form    uint64 // of both, less the question
-	tools   bool
-	goesOn  bool // it has had a second turn
-	Ousted  bool // it was taken for the main one by mistake
-	helper  bool // it began while the main one was at work
-	works   bool // it has called a tool, and come to no answer since
+	opening  uint64 // a hash of what comes before the model first speaks
+	setup    uint64 // of the system prompt and the tools
+	form     uint64 // of both, less the question
+	tools    bool
+	goesOn   bool // it has had a second turn
+	Demoted  bool // it was taken for the main one by mistake
+	subagent bool // it began while the main one was at work
+	atWork   bool // it has called a tool, and come to no answer since
 
 	ending ending // of its last turn
 
@@ -66,7 +66,7 @@ var seed = maphash.MakeSeed()
 type Turn struct {
 	*Conversation
 	Main    bool
-	Ousts   bool         // the turns that were taken for the main conversation so far were not of it
+	Demotes bool         // the turns that were taken for the main conversation so far were not of it
 	Results []wire.Entry // what the agent has added since the model last spoke; none on a first turn
 
 	request *provider.Foreign
@@ -94,7 +94,7 @@ func (cs *Conversations) Place(r *provider.Foreign) Turn {
 	}
 	fresh := &Conversation{
 		opening: maphash.String(seed, opening.String()), setup: maphash.Comparable(seed, [2]string{r.Instructions, r.Offered}),
-		tools: r.Tools, systemStays: r.SystemStays, helper: cs.main != nil && cs.main.works,
+		tools: r.Tools, systemStays: r.SystemStays, subagent: cs.main != nil && cs.main.atWork,
 	}
 	switch main, found := cs.main, cs.find(r, fresh, spoken); {
 	case found != nil:
@@ -111,13 +111,13 @@ func (cs *Conversations) Place(r *provider.Foreign) Turn {
 		cs.summary = "" // it has gone on as it was
 	}
 	if was := cs.main; was != t.Conversation && cs.leads(t.Conversation, r, opening.String()) {
-		if t.Ousts = was != nil && !was.tools; t.Ousts {
-			was.Ousted = true
+		if t.Demotes = was != nil && !was.tools; t.Demotes {
+			was.Demoted = true
 		}
-		if t.Ousts && !was.goesOn && (t.tools || t.goesOn) {
-			cs.Asides.Store(was.form, true)
+		if t.Demotes && !was.goesOn && (t.tools || t.goesOn) {
+			cs.SideForms.Store(was.form, true)
 		}
-		cs.main, cs.summary, t.Ousted = t.Conversation, "", false
+		cs.main, cs.summary, t.Demoted = t.Conversation, "", false
 	}
 	// A request that repeats the history without its tools asks for a summary or a title.
 	t.Main = t.Conversation == cs.main && (r.Tools || !t.tools || t.last >= 0 && r.Entries[len(r.Entries)-1].Role == wire.Tool)
@@ -184,12 +184,12 @@ func (cs *Conversations) find(r *provider.Foreign, like *Conversation, spoken bo
 func (cs *Conversations) leads(c *Conversation, r *provider.Foreign, opening string) bool {
 	switch main := cs.main; {
 	case c.tools:
-		return main == nil || !main.tools || main.answered && !c.helper || !c.goesOn && c.setup == main.setup && holds(opening, cs.summary)
+		return main == nil || !main.tools || main.answered && !c.subagent || !c.goesOn && c.setup == main.setup && holds(opening, cs.summary)
 	case main != nil && (main.tools || main.goesOn):
 		return false
 	}
-	_, aside := cs.Asides.Load(c.form)
-	return c.goesOn || !aside && slices.ContainsFunc(r.Entries, func(e wire.Entry) bool { return holds(e.Text(), piece(cs.Question)) })
+	_, side := cs.SideForms.Load(c.form)
+	return c.goesOn || !side && slices.ContainsFunc(r.Entries, func(e wire.Entry) bool { return holds(e.Text(), piece(cs.Question)) })
 }
 
 // piece is a part of a text by which it can be found in another, though its ends are trimmed or its lines broken anew.
@@ -202,16 +202,16 @@ func holds(text, piece string) bool {
 	return piece != "" && strings.Contains(strings.Join(strings.Fields(text), " "), piece)
 }
 
-// Aside notes the reply to a request with no tools, of any model. It may be a summary of the main conversation.
-func (cs *Conversations) Aside(reply *model.Reply) {
+// NoteToolless notes the reply to a request with no tools, of any model. It may be a summary of the main conversation.
+func (cs *Conversations) NoteToolless(reply *model.Reply) {
 	const shortest = 20 // a shorter one may be a title, or in any text by chance
-	if cs.main != nil && cs.main.works && len(reply.Text) >= shortest {
+	if cs.main != nil && cs.main.atWork && len(reply.Text) >= shortest {
 		cs.summary = piece(reply.Text)
 	}
 }
 
 // Overflow notes that the turn was too long for the model, so that the agent can only start anew.
-func (t Turn) Overflow() { t.answered, t.works = true, false }
+func (t Turn) Overflow() { t.answered, t.atWork = true, false }
 
 // Answer notes the model's reply to the turn.
 func (t Turn) Answer(reply *model.Reply) {
@@ -220,7 +220,7 @@ func (t Turn) Answer(reply *model.Reply) {
 		t.said = piece(reply.Text)
 	}
 	t.answered = len(reply.ToolCalls) == 0 && reply.Finish == model.Stop && !reply.Paused
-	t.works = len(reply.ToolCalls) > 0 || t.works && !t.answered
+	t.atWork = len(reply.ToolCalls) > 0 || t.atWork && !t.answered
 	for _, call := range reply.ToolCalls {
 		t.callIDs = append(t.callIDs, strings.Clone(call.ID))
 	}

@@ -33,7 +33,7 @@ func TestMainConversationOfARealAgent(t *testing.T) {
 			{"task", "", "", "a", true}, {"task", "a", "It is noon.", "a", true}, {"task", "a a", "It is one.", "", true},
 		},
 	} {
-		cs := Conversations{Question: "task", Asides: new(sync.Map)}
+		cs := Conversations{Question: "task", SideForms: new(sync.Map)}
 		for i, s := range steps {
 			turns := fmt.Sprintf(`{"role":"user","content":%q}`, s.opening)
 			for id := range strings.FieldsSeq(s.results) {

@@ -24,10 +24,10 @@ var nextAttempt step
 
 func play(t *testing.T, api, system string, steps []step) {
 	t.Helper()
-	cs := Conversations{Question: "Fix it", Asides: new(sync.Map)}
+	cs := Conversations{Question: "Fix it", SideForms: new(sync.Map)}
 	for i, s := range steps {
 		if s == nextAttempt {
-			cs = Conversations{Question: cs.Question, Asides: cs.Asides}
+			cs = Conversations{Question: cs.Question, SideForms: cs.SideForms}
 			continue
 		}
 		fields, side := strings.CutPrefix(s.fields, "+")
@@ -53,7 +53,7 @@ func play(t *testing.T, api, system string, steps []step) {
 			turn.Answer(&reply)
 		}
 		if s.calls != "-" && !request.Tools {
-			cs.Aside(&reply)
+			cs.NoteToolless(&reply)
 		}
 	}
 }
@@ -140,7 +140,7 @@ func FuzzNoticesKeepARequestValid(f *testing.F) {
 			if err != nil {
 				continue
 			}
-			cs := Conversations{Asides: new(sync.Map)}
+			cs := Conversations{SideForms: new(sync.Map)}
 			cs.Place(&request).Answer(&model.Reply{ID: request.Previous})
 			turn, last := cs.Place(&request), ""
 			if turn.TakesNotice() {

@@ -51,7 +51,7 @@ type Start struct {
 	Folder  *Folder
 	Prompt  string
 	Model   string
-	Door    *Door      // nil with no proxy
+	Access  *Access    // nil with no proxy
 	Secrets secret.Set // behind a proxy, the program gets no variable that holds one
 }
 
@@ -65,11 +65,11 @@ type Exit struct {
 // Run runs the program until it or ctx ends. The error is that of ctx, or says why it could not start.
 func (p Program) Run(ctx context.Context, s Start) (exit Exit, err error) {
 	env, baseURL := os.Environ(), ""
-	if s.Door != nil {
-		env, baseURL = s.Door.environ(s.Secrets), s.Door.BaseURL()
+	if s.Access != nil {
+		env, baseURL = s.Access.environ(s.Secrets), s.Access.BaseURL()
 	}
 	fill := strings.NewReplacer("{prompt}", s.Prompt, "{model}", s.Model, "{base_url}", baseURL, "{here}", p.Here, "{tmp}", s.Folder.tmp()).Replace
-	env = append(env, "PWD="+s.Folder.Path(), "TMPDIR="+s.Folder.tmp(), "TMP="+s.Folder.tmp(), "TEMP="+s.Folder.tmp())
+	env = append(env, proc.FolderEnv(s.Folder.Path(), s.Folder.tmp())...)
 	for _, entry := range p.Env {
 		if value, set := os.LookupEnv(entry); set { // a bare name passes ours on
 			env = append(env, entry+"="+value)
@@ -89,7 +89,7 @@ func (p Program) Run(ctx context.Context, s Start) (exit Exit, err error) {
 		Argv: argv, Dir: s.Folder.Path(), Env: env, Stdin: []byte(s.Prompt + "\n"), Timeout: math.MaxInt64,
 		Stdout: stdout, Stderr: stderr, Thorough: true, Ended: &exit.At,
 	})
-	exit.Stdout, exit.Stderr = s.Door.Redact(stdout.String()), s.Door.Redact(stderr.String())
+	exit.Stdout, exit.Stderr = s.Access.Redact(stdout.String()), s.Access.Redact(stderr.String())
 	return exit, err
 }
 

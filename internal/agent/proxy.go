@@ -36,8 +36,8 @@ type Proxy struct {
 	server *http.Server
 	origin string
 
-	mu    sync.Mutex
-	doors map[[sha256.Size]byte]*Door // by a digest of the token, so that the time of a lookup tells nothing of it
+	mu       sync.Mutex
+	accesses map[[sha256.Size]byte]*Access // by a digest of the token, so that the time of a lookup tells nothing of it
 }
 
 // Listen starts a proxy on a free port. Close it.
@@ -46,7 +46,7 @@ func Listen() (*Proxy, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot start the proxy for the agent: %w", err)
 	}
-	p := &Proxy{origin: "http://" + listener.Addr().String(), doors: map[[sha256.Size]byte]*Door{}}
+	p := &Proxy{origin: "http://" + listener.Addr().String(), accesses: map[[sha256.Size]byte]*Access{}}
 	p.server = &http.Server{Handler: http.HandlerFunc(p.serve), ReadHeaderTimeout: time.Minute, ErrorLog: log.New(io.Discard, "", 0)}
 	go p.server.Serve(listener) //nolint:errcheck // agents see any failure
 	return p, nil
@@ -68,8 +68,8 @@ type Request struct {
 	Gone context.Context // ends when the agent hangs up
 }
 
-// A Door is one attempt's way through the proxy.
-type Door struct {
+// An Access is one attempt's way through the proxy.
+type Access struct {
 	proxy   *Proxy
 	token   string
 	handle  func(*Request)
@@ -78,37 +78,37 @@ type Door struct {
 }
 
 // Open makes a token whose requests go to handle, which may be called concurrently.
-func (p *Proxy) Open(handle func(*Request)) *Door {
-	d := &Door{proxy: p, token: "sk-worthit-" + rand.Text(), handle: handle}
+func (p *Proxy) Open(handle func(*Request)) *Access {
+	a := &Access{proxy: p, token: "sk-worthit-" + rand.Text(), handle: handle}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.doors[sha256.Sum256([]byte(d.token))] = d
-	return d
+	p.accesses[sha256.Sum256([]byte(a.token))] = a
+	return a
 }
 
 // Close makes the token worthless, and waits for the requests that it has let in.
 // It returns why the proxy last refused one of them, or "".
-func (d *Door) Close() (refusal string) {
-	d.proxy.mu.Lock()
-	delete(d.proxy.doors, sha256.Sum256([]byte(d.token)))
-	d.proxy.mu.Unlock()
-	d.serving.Wait()
-	return d.refusal
+func (a *Access) Close() (refusal string) {
+	a.proxy.mu.Lock()
+	delete(a.proxy.accesses, sha256.Sum256([]byte(a.token)))
+	a.proxy.mu.Unlock()
+	a.serving.Wait()
+	return a.refusal
 }
 
 // BaseURL is what an OpenAI client takes. Anthropic's add the /v1 themselves.
-func (d *Door) BaseURL() string { return d.proxy.origin + "/v1" }
+func (a *Access) BaseURL() string { return a.proxy.origin + "/v1" }
 
-// Redact takes the token out of text. The door may be nil.
-func (d *Door) Redact(text string) string {
-	if d == nil {
+// Redact takes the token out of text. The access may be nil.
+func (a *Access) Redact(text string) string {
+	if a == nil {
 		return text
 	}
-	return strings.ReplaceAll(text, d.token, secret.Mask)
+	return strings.ReplaceAll(text, a.token, secret.Mask)
 }
 
 // environ is our environment with the token in place of every key.
-func (d *Door) environ(secrets secret.Set) []string {
+func (a *Access) environ(secrets secret.Set) []string {
 	env := slices.DeleteFunc(secrets.Environ(), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
 		return slices.Contains(ProxyVariables, strings.ToUpper(name))
@@ -117,44 +117,44 @@ func (d *Door) environ(secrets secret.Set) []string {
 	if direct != "*" {
 		direct = strings.TrimPrefix(direct+",127.0.0.1", ",")
 	}
-	return append(env, "OPENAI_BASE_URL="+d.BaseURL(), "OPENAI_API_BASE="+d.BaseURL(), "ANTHROPIC_BASE_URL="+d.proxy.origin,
-		"OPENAI_API_KEY="+d.token, "ANTHROPIC_API_KEY="+d.token, "NO_PROXY="+direct, "no_proxy="+direct)
+	return append(env, "OPENAI_BASE_URL="+a.BaseURL(), "OPENAI_API_BASE="+a.BaseURL(), "ANTHROPIC_BASE_URL="+a.proxy.origin,
+		"OPENAI_API_KEY="+a.token, "ANTHROPIC_API_KEY="+a.token, "NO_PROXY="+direct, "no_proxy="+direct)
 }
 
-// enter finds the door of a request's token, and counts the request in.
-func (p *Proxy) enter(header http.Header) *Door {
+// enter finds the access of a request's token, and counts the request in.
+func (p *Proxy) enter(header http.Header) *Access {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for _, name := range []string{"Authorization", "X-Api-Key", "Api-Key"} {
 		value := header.Get(name)
-		if d := p.doors[sha256.Sum256([]byte(value[strings.LastIndex(value, " ")+1:]))]; d != nil {
-			d.serving.Add(1)
-			return d
+		if a := p.accesses[sha256.Sum256([]byte(value[strings.LastIndex(value, " ")+1:]))]; a != nil {
+			a.serving.Add(1)
+			return a
 		}
 	}
 	return nil
 }
 
 func (p *Proxy) serve(w http.ResponseWriter, r *http.Request) {
-	d := p.enter(r.Header)
-	if d == nil {
+	a := p.enter(r.Header)
+	if a == nil {
 		Refuse(w, http.StatusUnauthorized, "the key is not that of a running attempt; send the one in OPENAI_API_KEY or ANTHROPIC_API_KEY")
 		return
 	}
-	defer d.serving.Done()
-	request, status, err := d.read(w, r)
+	defer a.serving.Done()
+	request, status, err := a.read(w, r)
 	if err == nil {
-		d.handle(request)
+		a.handle(request)
 		return
 	}
 	Refuse(w, status, err.Error())
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	d.refusal = d.Redact(err.Error())
+	a.refusal = a.Redact(err.Error())
 }
 
 // read returns the request, or the status and the reason with which it is refused.
-func (d *Door) read(w http.ResponseWriter, r *http.Request) (_ *Request, status int, err error) {
+func (a *Access) read(w http.ResponseWriter, r *http.Request) (_ *Request, status int, err error) {
 	path := r.URL.Path + "/"
 	for strings.HasPrefix(path, "/v1/") { // an Anthropic client that is given {base_url} writes it twice
 		path = path[len("/v1"):]
@@ -173,7 +173,7 @@ func (d *Door) read(w http.ResponseWriter, r *http.Request) (_ *Request, status 
 		return nil, http.StatusUnsupportedMediaType, errors.New("a compressed request cannot be read; turn compression off")
 	}
 	for name, values := range r.Header {
-		if slices.ContainsFunc(values, func(value string) bool { return strings.Contains(value, d.token) }) {
+		if slices.ContainsFunc(values, func(value string) bool { return strings.Contains(value, a.token) }) {
 			delete(r.Header, name)
 		}
 	}

@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"worthit/internal/proc"
 )
 
 // The limits of a folder that is copied for every attempt.
@@ -22,9 +24,6 @@ const (
 
 // headSize is how much of a file is shown to the function that may hide it.
 const headSize = 1 << 20
-
-// uncounted are the names that differ between two checkouts of the same files.
-var uncounted = []string{".git", ".DS_Store", "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache"}
 
 // A Source is the files of a folder as they were when the run began. Every attempt starts from a copy.
 type Source struct {
@@ -128,8 +127,9 @@ func (s *Source) read(e entry, head []byte, hide func(fs.FileInfo, []byte) bool,
 	return false, err
 }
 
+// counted reports whether the entry is part of the digest.
 func (e entry) counted() bool {
-	return !slices.ContainsFunc(strings.Split(e.name, string(filepath.Separator)), func(part string) bool { return slices.Contains(uncounted, part) })
+	return !slices.ContainsFunc(strings.Split(e.name, string(filepath.Separator)), proc.VariesByCheckout)
 }
 
 // Has reports whether a copy has a file of this name. The source may be nil.
@@ -183,6 +183,6 @@ func (s *Source) copyFile(e entry, to string) error {
 		return err
 	}
 	_, err = io.Copy(copied, from)
-	// make and its like go by the times.
+	// The copy keeps its time, since build tools such as make compare times.
 	return cmp.Or(err, copied.Close(), os.Chtimes(to, e.info.ModTime(), e.info.ModTime()))
 }

@@ -21,18 +21,22 @@ type agentWatch struct {
 // maxAgentFailures is how many attempts of an arm in a row may fail with no reply from a model.
 const maxAgentFailures = 3
 
+// hasAnswer reports whether any request of the attempt was answered.
+func hasAnswer(a *runner.Attempt) bool {
+	return slices.ContainsFunc(a.Requests, func(r runner.Request) bool { return r.Status == runner.Answered })
+}
+
 // checkAgentRuns stops a run whose agent fails at once, or goes past the proxy, attempt after attempt.
 func (s *session) checkAgentRuns(a *runner.Attempt, arm runner.Arm) error {
 	if !hasAgent(arm) {
 		return nil
 	}
 	s.remarkOnSide(a, arm)
-	if err := s.checkCheck(a); err != nil {
+	if err := s.watchCheck(a); err != nil {
 		return err
 	}
-	answered := slices.ContainsFunc(a.Requests, func(r runner.Request) bool { return r.Status == runner.Answered })
 	switch {
-	case !a.Bypassed && (answered || !strings.HasPrefix(a.Reason, runner.ErrAgentFailed.Error())):
+	case !a.Bypassed && (hasAnswer(a) || !strings.HasPrefix(a.Reason, runner.ErrAgentFailed.Error())):
 		delete(s.agents.failures, a.Arm)
 		return nil
 	case s.failedBefore(a.Key) && s.past.Answered(s.Settings.ArmIndex(a.Arm)): // a resume begins with the tasks that it fails on
@@ -48,8 +52,8 @@ func (s *session) checkAgentRuns(a *runner.Attempt, arm runner.Arm) error {
 	return fmt.Errorf("%s\nhint: put that right and resume; if the command or its script has to change, start a new ledger", cause)
 }
 
-// checkCheck stops a run whose check has never run a program, and remarks on one that has never passed.
-func (s *session) checkCheck(a *runner.Attempt) error {
+// watchCheck stops a run whose check has never run a program, and remarks on one that has never passed.
+func (s *session) watchCheck(a *runner.Attempt) error {
 	const suspect = 10
 	w := &s.agents
 	if !a.Checked || s.past != nil {
@@ -65,7 +69,7 @@ func (s *session) checkCheck(a *runner.Attempt) error {
 		return &setupError{fmt.Sprintf("the first %d checks could not run a program: %s", w.checks, plain.Line(a.Reason)),
 			"mend --check and start a new ledger; if that program is the agent's to write, resume"}
 	case w.checks == suspect && w.passed == 0:
-		s.spec.Notify(fmt.Sprintf("warning: the first %d checks have all failed, so make sure that one can pass; the last ends: %s", suspect, plain.Tail(plain.Line(a.Reason), 200)))
+		s.spec.Notify(fmt.Sprintf("warning: the first %d checks have all failed, so make sure that one can pass; the last ends: %s", suspect, plain.Tail(a.Reason, 200)))
 	}
 	return nil
 }

@@ -145,9 +145,7 @@ func (e *Experiment) routeArm(spec ArmSpec) (runner.Arm, provider.Route, error) 
 		return arm, route, err
 	}
 	arm.Model, arm.Provider, arm.BaseURL, arm.APIKey = route.Model, route.Provider, route.BaseURL, route.Key
-	if arm.Effort == unsetEffort {
-		arm.Effort = ""
-	}
+	arm = withEffort(arm, arm.Effort)
 	if spec.alone() {
 		if err := e.checkAlone(arm); err != nil {
 			return arm, route, err

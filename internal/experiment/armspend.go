@@ -57,8 +57,8 @@ func (a *armSpend) learn(r runner.Request, held float64) {
 	}
 }
 
-// blind reports whether nothing yet says what a request may cost.
-func (a *armSpend) blind() bool { return !a.priced && !a.bounded }
+// costUnknown reports whether nothing yet says what a request may cost.
+func (a *armSpend) costUnknown() bool { return !a.priced && !a.bounded }
 
 // hasRoom reports whether one more attempt of the arm may be in flight.
 func (a *armSpend) hasRoom(tools bool) bool {

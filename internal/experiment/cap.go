@@ -116,7 +116,7 @@ func (c *spendCap) admit(ctx context.Context, key runner.Key) error {
 	if len(arm.unpricedTiers) > 0 {
 		return capWithoutRate(noTierRate(arm.rates.model, arm.unpricedTiers...))
 	}
-	if arm.blind() && arm.uncharged >= maxUnpriced {
+	if arm.costUnknown() && arm.uncharged >= maxUnpriced {
 		return &setupError{
 			fmt.Sprintf("%d requests of arm %s may have been billed and none has had a price, so --max-cost cannot be kept", arm.uncharged, key.Arm),
 			"start a new ledger, with a --ceiling, which bounds what a lost request can cost",
@@ -154,7 +154,7 @@ func (c *spendCap) finish(a *runner.Attempt) {
 	delete(c.open, a.Key)
 	arm := c.arms[a.Arm]
 	arm.open--
-	if slices.ContainsFunc(a.Requests, func(r runner.Request) bool { return r.Status == runner.Answered }) {
+	if hasAnswer(a) {
 		arm.finished++
 	}
 	c.changed.Broadcast()
@@ -196,7 +196,7 @@ func (c *spendCap) hold(ctx context.Context, key runner.Key, most prices.Usage) 
 		for _, other := range c.open {
 			reserved, alone = reserved+other.held(), alone && len(other.holds) == 0
 		}
-		fits = used < c.limit && used+reserved <= c.limit && (!arm.blind() || len(attempt.holds) == 0) // one at a time, until one has a price
+		fits = used < c.limit && used+reserved <= c.limit && (!arm.costUnknown() || len(attempt.holds) == 0) // one at a time, until one has a price
 		return fits || alone
 	}
 	if err := c.wait(ctx, settled); err != nil {
@@ -230,15 +230,15 @@ func (c *spendCap) charge(key runner.Key, r runner.Request) (assumed float64, er
 	case r.CostUSD != nil:
 		cost = *r.CostUSD
 		arm.learn(r, held)
-	case arm.rates.model == "" && r.Status == runner.Answered && arm.blind():
+	case arm.rates.model == "" && r.Status == runner.Answered && arm.costUnknown():
 		err = &setupError{"the agent of arm " + key.Arm + " prints no cost, so --max-cost cannot be kept",
 			`have it print {"reply": ..., "cost_usd": ...}, or put it behind the proxy with --model`}
-	case arm.rates.model == "" && arm.blind(): // it failed, and a few more of those stop the run with its own words
+	case arm.rates.model == "" && arm.costUnknown(): // it failed, and a few more of those stop the run with its own words
 		arm.uncharged++
 	case r.Usage != nil && arm.rates.model != "": // no reservation bounds a tier without a rate
 		cost, assumed = held, held
 		err = capWithoutRate(noTierRate(cmp.Or(r.AskedModel, arm.rates.model), r.Usage.ServiceTier))
-	case arm.blind():
+	case arm.costUnknown():
 		arm.uncharged++
 		err = unpriced(key.Arm, r)
 	default:

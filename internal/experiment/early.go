@@ -134,12 +134,12 @@ func (s *session) weigh(task string, arm int, row analysis.Row) error {
 	if s.discountDropped() {
 		s.control.Progress(s.progress)
 	}
-	return s.checkSurvivorsAnswer(s.plan.Arms[arm])
+	return s.checkRemainingArms(s.plan.Arms[arm])
 }
 
-// checkSurvivorsAnswer stops a run whose endpoint hangs after one of its arms was dropped. The runner would not,
+// checkRemainingArms stops a run whose endpoint hangs after one of its arms was dropped. The runner would not,
 // since it waits for timeouts in every arm. Those that were in flight at the last answer show nothing.
-func (s *session) checkSurvivorsAnswer(arm runner.Arm) error {
+func (s *session) checkRemainingArms(arm runner.Arm) error {
 	timeouts, dropped := 0, false
 	for i := 0; i < len(s.plan.Arms) && len(s.timeouts) > 0; i++ {
 		other, before := s.plan.Arms[i], timeouts

@@ -106,7 +106,7 @@ func (e *Experiment) apiCure(arm runner.Arm, fault *model.Error) string {
 		if doubted {
 			return "if this address serves only chat completions, pass --api chat"
 		}
-	case e.deadEnd(arm, provider.Messages) && strings.Contains(fault.Hint, "--api "+provider.Messages):
+	case e.knownToFail(arm, provider.Messages) && strings.Contains(fault.Hint, "--api "+provider.Messages):
 		return needs + ", which this address does not serve: " + cure
 	case doubted, arm.API == provider.Messages && slices.Contains(noEndpoint, fault.Status):
 		return needs + ". If this address does not serve that, " + cure + "; --api chat works only on a gateway that rewrites requests itself"

@@ -33,6 +33,7 @@ func requestKey(p runner.Preview) string {
 	return p.URL + " " + string(settings)
 }
 
+// withEffort gives an arm an effort as the user writes it, where unset stands for none at all.
 func withEffort(arm runner.Arm, effort string) runner.Arm {
 	if arm.Effort = effort; effort == unsetEffort {
 		arm.Effort = ""
@@ -62,7 +63,7 @@ func (e *Experiment) changes(failed runner.Arm, flag, values string) bool {
 		case "efforts":
 			arm = withEffort(arm, value)
 		case "api":
-			if e.deadEnd(failed, value) {
+			if e.knownToFail(failed, value) {
 				return false
 			}
 			arm.API = value
@@ -82,9 +83,9 @@ func (e *Experiment) changes(failed runner.Arm, flag, values string) bool {
 	return true
 }
 
-// deadEnd reports whether the run is known to fail on an API, so that a hint
+// knownToFail reports whether the run is known to fail on an API, so that a hint
 // to use it would only be answered by a hint to go back.
-func (e *Experiment) deadEnd(arm runner.Arm, api string) bool {
+func (e *Experiment) knownToFail(arm runner.Arm, api string) bool {
 	if api == provider.Messages {
 		return slices.ContainsFunc(e.whole().defaults.noMessages, func(tried runner.Arm) bool { return samePlace(tried, arm) })
 	}

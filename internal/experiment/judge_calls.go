@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"sync"
 
 	"worthit/internal/analysis"
@@ -13,6 +12,7 @@ import (
 	"worthit/internal/judge"
 	"worthit/internal/ledger"
 	"worthit/internal/model"
+	"worthit/internal/plain"
 	"worthit/internal/provider"
 	"worthit/prices"
 	"worthit/runner"
@@ -32,14 +32,11 @@ type JudgeCalls struct {
 	err  error
 }
 
-// storedAtOnce is how many replies are judged at once where no run sets the concurrency.
-const storedAtOnce = 8
-
 // StartJudge opens a judge for replies that are already paid for, under the spec's own
 // cap and limits. record is called concurrently. Close the result.
 func (s *Spec) StartJudge(settings *ledger.Judge, stop <-chan struct{}, record func(*ledger.Request) error) (*JudgeCalls, error) {
 	plan := s.Plan
-	plan.Concurrency, plan.Secrets = storedAtOnce, s.Secrets().Keys()
+	plan.Concurrency, plan.Secrets = judge.AtOnce, s.Secrets().Keys()
 	if dialect, _ := provider.Lookup(settings.Provider); dialect.Queues {
 		plan.Concurrency = 1
 	}
@@ -126,7 +123,7 @@ func (j *JudgeCalls) Ask(ctx context.Context, q judge.Question) (reply string, e
 	var hooks runner.Hooks
 	if j.cap != nil {
 		if err := j.cap.admit(ctx, asked.Key); err != nil {
-			return "", firstLine(j.fail(ctx, err))
+			return "", withoutHints(j.fail(ctx, err))
 		}
 		defer func() { j.cap.finish(&asked) }()
 		hooks.Hold = func(ctx context.Context, _ runner.Key, most prices.Usage) (func(), error) {
@@ -159,16 +156,15 @@ func (j *JudgeCalls) Ask(ctx context.Context, q judge.Question) (reply string, e
 		_ = j.fail(ctx, fmt.Errorf("the judge %s: %s\nhint: %s", j.settings.Model, fatal.Err.Error(), judgeCure(fatal.Err)))
 		err = fatal.Err
 	}
-	return reply, firstLine(err)
+	return reply, withoutHints(err)
 }
 
-// firstLine is an error without its hints, as the reason why a reply is ungraded.
-func firstLine(err error) error {
+// withoutHints is an error without its hints, as the reason why a reply is ungraded.
+func withoutHints(err error) error {
 	if err == nil {
 		return nil
 	}
-	cause, _, _ := strings.Cut(err.Error(), "\n")
-	return errors.New(cause)
+	return errors.New(plain.Cause(err))
 }
 
 func judgeCure(err error) string {

@@ -31,11 +31,8 @@ func (s *Spec) RouteJudge() (*ledger.Judge, error) {
 	if err != nil {
 		return nil, fmt.Errorf("--judge: %w", err)
 	}
-	j := &ledger.Judge{Arm: spec.Arm}
+	j := &ledger.Judge{Arm: withEffort(spec.Arm, spec.Effort)}
 	j.Name, j.Model, j.Provider, j.BaseURL, j.APIKey = "judge", route.Model, route.Provider, route.BaseURL, route.Key
-	if j.Effort == unsetEffort {
-		j.Effort = ""
-	}
 	j.API = cmp.Or(j.API, judgeAPI(route, j.Effort))
 	j.MaxTokens = provider.SharedCap(j.Provider, j.Model, j.API, []string{j.Effort})
 	if dialect, _ := provider.Lookup(j.Provider); dialect.Local && j.Extra["response_format"] == nil {

@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"worthit/internal/judge"
 	"worthit/internal/ledger"
 	"worthit/internal/review"
 	"worthit/runner"
@@ -44,8 +45,8 @@ func (s *session) copyReused(ctx context.Context) error {
 // eachReused calls use, several at once, for each attempt that is taken, until it is stopped.
 func (e *Experiment) eachReused(parent context.Context, stopped func() bool, use func(context.Context, runner.Key, review.Paid) error) error {
 	group, ctx := errgroup.WithContext(parent)
-	keys := make(chan runner.Key, storedAtOnce)
-	for range storedAtOnce {
+	keys := make(chan runner.Key, judge.AtOnce)
+	for range judge.AtOnce {
 		group.Go(func() error {
 			for key := range keys {
 				if err := use(ctx, key, e.reuse.paid(key)); err != nil {

@@ -6,13 +6,13 @@ import (
 	"errors"
 	"math"
 	"slices"
-	"strings"
 	"sync"
 
 	"worthit/internal/analysis"
 	"worthit/internal/demo"
 	"worthit/internal/ledger"
 	"worthit/internal/model"
+	"worthit/internal/plain"
 	"worthit/internal/review"
 	"worthit/runner"
 )
@@ -123,8 +123,7 @@ func (e *Experiment) record(ctx context.Context, control Control, pilot bool) En
 		stop, end.Resumable = ledger.Stop{Reason: ledger.Decided, Blocks: s.sequence.Blocks}, s.leftUnsettled()
 	case err != nil && !errors.Is(err, context.Canceled):
 		end.Resumable, end.Err = s.explain(err)
-		stop.Reason = ledger.Failed
-		stop.Message, _, _ = strings.Cut(end.Err.Error(), "\n")
+		stop.Reason, stop.Message = ledger.Failed, plain.Cause(end.Err)
 	case s.progress.Done < s.progress.Total || err != nil:
 		stop, end.Resumable = ledger.Stop{Reason: ledger.Interrupted, Message: "the run was interrupted"}, true
 	default:

@@ -66,8 +66,8 @@ func (c *Check) Files(task tasks.Task) (paths []string) {
 	return slices.Compact(paths)
 }
 
-// inert is a value that does nothing where a shell or another interpreter reads it.
-var inert = regexp.MustCompile(`^[\pL\pN_ .,:/@%+=-]*$`)
+// harmless matches a value that does nothing where a shell or another interpreter reads it.
+var harmless = regexp.MustCompile(`^[\pL\pN_ .,:/@%+=-]*$`)
 
 // Fits refuses a task that lacks a column of the command, or whose text the command would run.
 func (c *Check) Fits(task tasks.Task) error {
@@ -76,7 +76,7 @@ func (c *Check) Fits(task tasks.Task) error {
 			switch value, ok := task.Column(name); {
 			case !ok:
 				return fmt.Errorf("--check uses {{%s}}, and task %q has no such column", name, task.ID)
-			case i == 0 && !strings.HasPrefix(word, c.here), proc.IsCode(c.argv, i) && !inert.MatchString(value):
+			case i == 0 && !strings.HasPrefix(word, c.here), proc.IsCode(c.argv, i) && !harmless.MatchString(value):
 				return fmt.Errorf("--check would run the {{%s}} of task %q as code, and nothing in a task file is ever run\n"+
 					`hint: pass it as an argument, as in sh -c 'pytest "$1"' sh {{%[1]s}}`, name, task.ID)
 			case strings.Contains(word, c.here) && slices.Contains(strings.FieldsFunc(value, func(r rune) bool { return r == '/' || r == '\\' }), ".."):
@@ -111,7 +111,7 @@ func (c *Check) Grade(ctx context.Context, task tasks.Task, folder, reply string
 	if err != nil {
 		return grading.Verdict{}, err
 	}
-	env := append(c.secrets.Environ(), "PWD="+folder, "TMPDIR="+tmp, "TMP="+tmp, "TEMP="+tmp)
+	env := append(c.secrets.Environ(), proc.FolderEnv(folder, tmp)...)
 	status, err := proc.Run(ctx, proc.Spec{
 		Argv: argv, Dir: folder, Env: env, Stdin: append(stdin, '\n'), Timeout: c.timeout,
 		Stdout: output, Stderr: output, Thorough: true,

@@ -16,6 +16,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"worthit/grading"
+	"worthit/internal/plain"
 	"worthit/internal/proc"
 	"worthit/internal/secret"
 	"worthit/runner"
@@ -151,9 +152,5 @@ func (g *Grader) failure(cause string, stderr *proc.Buffer) error {
 
 // quote makes the program's words fit to keep: no key, and at most n characters.
 func (g *Grader) quote(s string, n int) string {
-	s = strings.TrimSpace(g.secrets.Redact(s))
-	if runes := []rune(s); len(runes) > n {
-		return string(runes[:n]) + "…"
-	}
-	return s
+	return plain.CutChars(g.secrets.Redact(s), n)
 }

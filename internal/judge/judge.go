@@ -11,16 +11,19 @@ import (
 	"fmt"
 	"iter"
 	"slices"
-	"strings"
 	"sync"
 
 	"worthit/grading"
 	"worthit/internal/ledger"
+	"worthit/internal/plain"
 	"worthit/internal/secret"
 	"worthit/internal/table"
 	"worthit/runner"
 	"worthit/tasks"
 )
+
+// AtOnce is how many stored replies are graded at once, where no run sets the concurrency.
+const AtOnce = 8
 
 // A Question is one request to the judge's model.
 type Question struct {
@@ -157,7 +160,7 @@ func (j *Judge) verdict(ctx context.Context, a *runner.Attempt, messages []tasks
 	read := func(reply string) *ledger.Verdict {
 		v := parse(reply, scored)
 		if v != nil {
-			v.Of, v.Reason = digest, clip(j.Secrets.Redact(v.Reason), maxReason)
+			v.Of, v.Reason = digest, plain.CutChars(j.Secrets.Redact(v.Reason), maxReason)
 		}
 		return v
 	}
@@ -171,15 +174,8 @@ func (j *Judge) verdict(ctx context.Context, a *runner.Attempt, messages []tasks
 			return v, nil
 		}
 		if turn == 2 {
-			return nil, fmt.Errorf("asked twice, it answered %q instead of %s", clip(j.Secrets.Redact(grading.Visible(reply)), 200), form)
+			return nil, fmt.Errorf("asked twice, it answered %q instead of %s", plain.CutChars(j.Secrets.Redact(grading.Visible(reply)), 200), form)
 		}
 		messages = withReminder(messages)
 	}
-}
-
-func clip(text string, n int) string {
-	if runes := []rune(strings.TrimSpace(text)); len(runes) > n {
-		return string(runes[:n]) + "…"
-	}
-	return strings.TrimSpace(text)
 }

@@ -71,6 +71,21 @@ func Cut(s string, n int) string {
 	return s[:RuneStart(s, n)] + "…"
 }
 
+// CutChars is Cut for at most n characters, after the space around s has been trimmed.
+func CutChars(s string, n int) string {
+	s = strings.TrimSpace(s)
+	if runes := []rune(s); len(runes) > n {
+		return string(runes[:n]) + "…"
+	}
+	return s
+}
+
+// Cause is the first line of an error, without the hints that follow it.
+func Cause(err error) string {
+	cause, _, _ := strings.Cut(err.Error(), "\n")
+	return cause
+}
+
 // CutMiddle splits s into a head and a tail of at most n bytes together, in
 // whole characters, and the middle, which is empty if s fits in n bytes.
 func CutMiddle(s string, n int) (head, middle, tail string) {

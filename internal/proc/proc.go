@@ -100,7 +100,7 @@ func Run(ctx context.Context, s Spec) (Status, error) {
 	if s.Thorough {
 		mark := "WORTHIT_PROCESS=" + rand.Text()
 		cmd.Env = append(slices.Clip(cmd.Env), mark)
-		defer endStrays(mark)
+		defer killLeftovers(mark)
 	}
 
 	killed := false // runGroup returns only after its callback has

@@ -63,7 +63,7 @@ func (f *file) namesAField(cells []string) bool {
 
 // skipRepeat reports whether the cells at an offset repeat the header, and says so if they do.
 func (f *file) skipRepeat(h header, cells []string, offset int) bool {
-	repeat := h.start != h.body && slices.EqualFunc(cells, h.columns, sameName)
+	repeat := h.start != h.body && slices.EqualFunc(cells, h.columns, SameName)
 	if repeat {
 		f.remark(f.lineAt(offset), "skipped the repeats of the header, from this one on")
 	}

@@ -50,7 +50,7 @@ func (r *Row) Only(name string) (v Value, ok bool) {
 func (r *Row) find(name string) (found Value, other string) {
 	for i := range r.fields {
 		switch v := &r.fields[i]; {
-		case !sameName(v.Name, name):
+		case !SameName(v.Name, name):
 		case found.Kind == Missing:
 			found = *v
 		case found.text != v.text:
@@ -59,6 +59,9 @@ func (r *Row) find(name string) (found Value, other string) {
 	}
 	return found, other
 }
+
+// Values returns the row's fields in order. The slice is reused for the next row.
+func (r *Row) Values() []Value { return r.fields }
 
 // Names returns the names of the row's fields, as written.
 func (r *Row) Names() []string { return namesOf(r.fields) }
@@ -91,7 +94,8 @@ func (r *Row) Remark(format string, args ...any) {
 	}
 }
 
-func sameName(a, b string) bool {
+// SameName reports whether two names are of one field. Case, spaces, hyphens and underscores do not count.
+func SameName(a, b string) bool {
 	if a != "" && b != "" && a[0] != b[0] && a[0]-'a' < 26 && b[0]-'a' < 26 {
 		return false // most names differ in their first letter
 	}
@@ -121,7 +125,7 @@ func nextLetter(name string) (letter rune, rest string) {
 }
 
 func oneOf(name string, names []string) bool {
-	return slices.ContainsFunc(names, func(other string) bool { return sameName(name, other) })
+	return slices.ContainsFunc(names, func(other string) bool { return SameName(name, other) })
 }
 
 // Quote fits text from a file into a message: in quotes, cut short, with no character that a terminal would act on.

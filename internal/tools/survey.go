@@ -7,8 +7,9 @@ import (
 	"io"
 	"io/fs"
 	"path"
-	"slices"
 	"time"
+
+	"worthit/internal/proc"
 )
 
 // The limits of a survey, which keep it quick on a large tree. A change in a file past
@@ -25,9 +26,6 @@ type Survey struct {
 	Newer   []string // the files that count, and were written after the given time
 }
 
-// uncounted are the names that differ between two checkouts of the same files.
-var uncounted = []string{".git", ".DS_Store", "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache"}
-
 // survey reads the files nearest the top first. It leaves out folders and empty
 // files, which a run's own output may add.
 func (v view) survey(since time.Time) (s Survey, err error) {
@@ -39,7 +37,7 @@ func (v view) survey(since time.Time) (s Survey, err error) {
 			return s, err
 		}
 		for _, entry := range entries {
-			if slices.Contains(uncounted, entry.Name()) || files == maxSurveyFiles {
+			if proc.VariesByCheckout(entry.Name()) || files == maxSurveyFiles {
 				continue
 			}
 			name := path.Join(folders[0], entry.Name())

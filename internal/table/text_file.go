@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"strings"
 )
 
 // ReadText returns the text of a file that has at most limit bytes, a whole number of MiB, with \n line ends.
@@ -22,5 +21,5 @@ func ReadText(path string, limit int64) (string, error) {
 		return "", fmt.Errorf("%s: the file is over the limit of %d MiB", path, limit>>20)
 	}
 	text, err := Decode(path, string(data))
-	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), err
+	return unixLines(text), err
 }

@@ -9,9 +9,9 @@ import (
 	"time"
 )
 
-// endStrays kills the processes that have mark in their environment, and so
+// killLeftovers kills the processes that have mark in their environment, and so
 // descend from a program that was given it. Those may have left its group.
-func endStrays(mark string) {
+func killLeftovers(mark string) {
 	for range 100 { // one may start another meanwhile
 		found := false
 		files, _ := filepath.Glob("/proc/[0-9]*/environ") // the pattern is valid
