@@ -35,12 +35,14 @@ For endpoints, judges, agents and every other flag: worthit run --help-all
 `
 
 const reportShortHelp = `Report on a finished run, with no key and no network unless you give --judge.
+It reads our ledgers, the logs of promptfoo, Inspect and lm-eval, and any table
+with the columns task, arm, and correct or score.
 
 Examples:
   worthit report run.jsonl --misses
   worthit report run.jsonl --save report.html --save attempts.csv
-  worthit report run.jsonl --regrade --tasks fixed.jsonl
   worthit report pr.jsonl --baseline main.jsonl --require not-worse
+  worthit report before.eval after.eval   # two logs make two arms
 
 Most reports need only these flags:
   --details           the long report, with every figure
@@ -49,6 +51,7 @@ Most reports need only these flags:
   --save FILE         also write the report as .html, .md, .json, .csv or .xml
   --require RULE      fail unless a rule holds, such as not-worse or accuracy=90
   --baseline LEDGER   compare each arm with the same arm of an earlier run
+  --scorer NAME       the scorer to go by, where another tool's log has several
   --regrade           grade the stored replies again, and list what changed
   --tasks FILE        with --regrade, take corrected truths from FILE
 

@@ -98,7 +98,7 @@ func Against(run, earlier *Run, o Options) (*Summary, error) {
 	s.checkBaseline(whole, before, m.matches)
 	s.withholdIfNoted()
 	s.holdGates()
-	s.markFutile(sound)
+	s.markSmallGains(sound)
 	s.holdChoice(sound)
 	return s, nil
 }

@@ -191,9 +191,9 @@ func (s *Summary) leads(c contest) []stat.Interval {
 	return leads
 }
 
-// markFutile marks the comparisons that stopped with no verdict and with any gain shown to be under the
+// markSmallGains marks the comparisons that stopped with no verdict and with any gain shown to be under the
 // stop's margin. sound is the same summary without the blocks that hold a fault, or nil if there are none.
-func (s *Summary) markFutile(sound *Summary) {
+func (s *Summary) markSmallGains(sound *Summary) {
 	margin, threshold := s.settings.StopMargin, marginThreshold(len(s.Comparisons))
 	if margin == 0 || s.EarlyStop == nil {
 		return

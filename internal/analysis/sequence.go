@@ -29,7 +29,7 @@ type Sequence struct {
 	// compared gives the rows that pairs index, for a block of the run, or nil if it lacks some.
 	compared func(task string, repeat int, block []Row) []Row
 	pairs    []watchedPair
-	race     [][]evidence // by arm, against each arm before it; nil unless the arms race
+	leads    [][]evidence // by arm, against each arm before it; nil unless arms may be dropped for being behind
 	copies   copyCounts
 	taken    map[string][]Row // each task's compared blocks so far
 }
@@ -137,7 +137,7 @@ func replay(run *Run, m *merger, rules []Rule, kept func(*Row) bool) *Sequence {
 	return q
 }
 
-// watchArms compares the run's arms with one of them. With a margin, three or more also race.
+// watchArms compares the run's arms with one of them. With a margin, three or more are also compared with each other.
 func (q *Sequence) watchArms(base int) {
 	q.compared = func(_ string, _ int, block []Row) []Row { return block }
 	q.copies = make(copyCounts, len(q.arms))
@@ -146,7 +146,7 @@ func (q *Sequence) watchArms(base int) {
 			q.pairs = append(q.pairs, watchedPair{base: base, arm: arm, own: []int{base, arm}})
 		}
 		if q.margin > 0 && len(q.arms) > 2 {
-			q.race = append(q.race, make([]evidence, arm))
+			q.leads = append(q.leads, make([]evidence, arm))
 		}
 	}
 }
@@ -251,7 +251,7 @@ func (q *Sequence) take(block *openBlock) {
 		p := &q.pairs[i]
 		p.add(&rows[p.base], &rows[p.arm], sound)
 	}
-	for arm, rivals := range q.race {
+	for arm, rivals := range q.leads {
 		for rival := range rivals {
 			rivals[rival].add(&rows[rival], &rows[arm], sound)
 		}

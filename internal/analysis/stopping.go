@@ -7,9 +7,9 @@ func (q *Sequence) look() {
 	if q.Blocks < q.firstRound || q.copies.tooMany() {
 		return
 	}
-	if q.race != nil {
-		q.drop(func(arm int) bool { return q.beaten(arm) && !q.awaited(arm) })
-		q.Decided = len(q.survivors()) == 1 || q.mayStop((*Sequence).mayEnd) && q.raceIsSettled()
+	if q.leads != nil {
+		q.drop(func(arm int) bool { return q.isBehind(arm) && !q.awaited(arm) })
+		q.Decided = len(q.stillCalled()) == 1 || q.mayStop((*Sequence).mayEnd) && q.choiceIsSettled()
 		return
 	}
 	q.Decided = q.mayStop((*Sequence).closed)
@@ -23,8 +23,8 @@ func (q *Sequence) look() {
 	}
 }
 
-// survivors lists the arms that have not been dropped.
-func (q *Sequence) survivors() (arms []int) {
+// stillCalled lists the arms that have not been dropped.
+func (q *Sequence) stillCalled() (arms []int) {
 	for i := range q.arms {
 		if q.arms[i].dropped == 0 {
 			arms = append(arms, i)
@@ -48,7 +48,7 @@ func (q *Sequence) mayStop(ready func(*Sequence, *watchedPair) bool) bool {
 			return false
 		}
 	}
-	return q.Blocks >= q.least && !slices.ContainsFunc(q.survivors(), func(arm int) bool { return !q.isSound(arm) })
+	return q.Blocks >= q.least && !slices.ContainsFunc(q.stillCalled(), func(arm int) bool { return !q.isSound(arm) })
 }
 
 // mayEnd reports whether a comparison's gates are decided, and its verdict would not rest on errors.
@@ -58,14 +58,14 @@ func (q *Sequence) mayEnd(p *watchedPair) bool {
 		side(p.all, 0, family) == side(p.sound, 0, family)
 }
 
-// closed reports whether a comparison has what it waits for: its gates, or with none a verdict or futility.
+// closed reports whether a comparison has what it waits for: its gates, or with none a verdict or a gain under the margin.
 func (q *Sequence) closed(p *watchedPair) bool {
-	return q.mayEnd(p) && (len(p.gates) > 0 || p.rulesOut(0, len(q.pairs)) || q.futile(p))
+	return q.mayEnd(p) && (len(p.gates) > 0 || p.rulesOut(0, len(q.pairs)) || q.gainUnderMargin(p))
 }
 
-// futile reports whether any gain has been shown to be under the margin. Of an arm that is cheaper than its baseline,
+// gainUnderMargin reports whether any gain has been shown to be under the margin. Of an arm that is cheaper than its baseline,
 // or is compared with an earlier run, the user asks what it loses, so that must be under the margin too.
-func (q *Sequence) futile(p *watchedPair) bool {
+func (q *Sequence) gainUnderMargin(p *watchedPair) bool {
 	threshold := marginThreshold(len(q.pairs))
 	if q.margin == 0 || !p.below(q.margin, threshold) {
 		return false
@@ -87,18 +87,18 @@ func (q *Sequence) cheapest(arms []int) int {
 	return cheapest
 }
 
-// lead is the evidence on what an arm of the race gains over another.
+// lead is the evidence on what one arm gains over another.
 func (q *Sequence) lead(arm, over int) evidence {
 	if arm < over {
-		return q.race[over][arm].reversed()
+		return q.leads[over][arm].reversed()
 	}
-	return q.race[arm][over]
+	return q.leads[arm][over]
 }
 
-// beaten reports whether an arm is out of the race: a survivor has been shown to be ahead of it by more than the margin.
+// isBehind reports whether an arm that is still called has been shown to be ahead of this one by more than the margin.
 // Gaining nothing on the baseline is no reason, since the cheapest such arm is the one to choose.
-func (q *Sequence) beaten(arm int) bool {
-	return slices.ContainsFunc(q.survivors(), func(rival int) bool {
+func (q *Sequence) isBehind(arm int) bool {
+	return slices.ContainsFunc(q.stillCalled(), func(rival int) bool {
 		if rival == arm || !q.isSound(rival) {
 			return false
 		}
@@ -108,30 +108,30 @@ func (q *Sequence) beaten(arm int) bool {
 	})
 }
 
-// awaited reports whether the arm is the baseline of an undecided comparison with an arm that is still in the race.
+// awaited reports whether the arm is the baseline of an undecided comparison with an arm that may yet be picked.
 // Dropping it would leave that comparison undecided, however large the gain.
 func (q *Sequence) awaited(arm int) bool {
 	return slices.ContainsFunc(q.pairs, func(p watchedPair) bool {
-		return p.base == arm && q.running(&p) && !p.rulesOut(0, len(q.pairs)) && !q.futile(&p) && !q.beaten(p.arm)
+		return p.base == arm && q.running(&p) && !p.rulesOut(0, len(q.pairs)) && !q.gainUnderMargin(&p) && !q.isBehind(p.arm)
 	})
 }
 
-// raceIsSettled reports whether no survivor can gain the margin over the cheapest, which is then the pick.
-func (q *Sequence) raceIsSettled() bool {
-	survivors := q.survivors()
-	cheapest := q.cheapest(survivors)
-	return !slices.ContainsFunc(survivors, func(rival int) bool {
+// choiceIsSettled reports whether no arm that is still called can gain the margin over the cheapest, which is then the pick.
+func (q *Sequence) choiceIsSettled() bool {
+	called := q.stillCalled()
+	cheapest := q.cheapest(called)
+	return !slices.ContainsFunc(called, func(rival int) bool {
 		return rival != cheapest && !q.lead(rival, cheapest).below(q.margin, marginThreshold(len(q.arms)-1))
 	})
 }
 
-// drop stops calling the arms that are out, as judged among the survivors from before this look.
+// drop stops calling the arms that are out, as judged among those that were called before this look.
 // An arm stays while it has many faults, or one of its comparisons may not end.
 func (q *Sequence) drop(out func(arm int) bool) {
 	if q.Blocks == q.planned {
 		return
 	}
-	leaving := slices.DeleteFunc(q.survivors(), func(arm int) bool {
+	leaving := slices.DeleteFunc(q.stillCalled(), func(arm int) bool {
 		needed := func(p watchedPair) bool { return slices.Contains(p.own, arm) && q.running(&p) && !q.mayEnd(&p) }
 		return q.Blocks < q.arms[arm].least || !q.isSound(arm) || !out(arm) || slices.ContainsFunc(q.pairs, needed)
 	})

@@ -41,7 +41,7 @@ func Summarise(r *Run, o Options) *Summary {
 	s.checkRedrawn()
 	s.finish(r, o)
 	s.holdGates()
-	s.markFutile(sound)
+	s.markSmallGains(sound)
 	s.holdChoice(sound)
 	return s
 }

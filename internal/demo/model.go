@@ -20,7 +20,7 @@ import (
 const (
 	defaultEffort = "medium"
 
-	// The model is far faster than a real one, so that a run takes seconds.
+	// The model is far faster than a real one, so that a small run takes seconds.
 	tokenTime     = 680 * time.Microsecond
 	firstTurnTime = 65 * time.Millisecond
 	laterTurnTime = 15 * time.Millisecond

@@ -120,8 +120,7 @@ func (l *lmEvalLog) readSummary(arm *Arm, sink Sink) {
 	case errors.Is(err, fs.ErrNotExist):
 		sink.Note(Note{Remark, "no results_" + arm.Run + ".json is beside it" + lacking})
 	case err != nil:
-		cause, _, _ := strings.Cut(err.Error(), "\n")
-		sink.Note(Note{Caution, "the summary beside it cannot be read (" + cause + ")" + lacking})
+		sink.Note(Note{Caution, "the summary beside it cannot be read (" + plain.Cause(err) + ")" + lacking})
 	default:
 		l.summary = *summary
 		summary.describeArm(arm)
