@@ -148,7 +148,7 @@ func openInspectArchive(f *File) (*inspectFile, error) {
 	}
 	if unpacked > uint64(max(maxLogRow, maxUnpacking*f.Raw.Size())) {
 		return nil, fmt.Errorf("%s: it would unpack to over %s times its size, which is the most that is read\n"+
-			"hint: if you trust it, inspect log convert --to json unpacks it", f.Path, plain.Int(maxUnpacking))
+			"hint: if you trust it, inspect log convert LOG --to json --output-dir DIR unpacks it", f.Path, plain.Int(maxUnpacking))
 	}
 
 	log := &inspectFile{each: func(visit func(*inspectSample) error) error {

@@ -105,7 +105,7 @@ func readLogObject(f *File, read func(d *logDecoder, name string) error) error {
 	// Reading to the end also checks a gzip file's checksum.
 	if _, err := d.ReadToken(); err == nil {
 		return fmt.Errorf("%s: more JSON follows the end of the log\nhint: give each log as a file of its own", f.Path)
-	} else if err != io.EOF {
+	} else if !errors.Is(err, io.EOF) {
 		return logError(f, err)
 	}
 	return nil

@@ -356,19 +356,19 @@ func (l *promptfooLog) checkTotals(s *promptfooSummary, sink Sink) {
 }
 
 func (l *promptfooLog) note(sink Sink) {
-	say := func(level Level, n int, text string) {
+	warn := func(n int, text string) {
 		if n > 0 {
-			sink.Note(Note{level, fmt.Sprintf("%s of %s %s", plain.Int(n), plain.Count(l.added, "attempt"), text)})
+			sink.Note(Note{Caution, fmt.Sprintf("%s of %s %s", plain.Int(n), plain.Count(l.added, "attempt"), text)})
 		}
 	}
 	if len(l.scorers.list) == 0 && l.unasserted > 0 {
 		sink.Note(Note{Fatal, "no test has an assertion, so promptfoo counts any reply as correct; add assertions and run it again"})
 	} else {
-		say(Caution, l.unasserted, "had no assertion, so promptfoo counts any reply as correct")
+		warn(l.unasserted, "had no assertion, so promptfoo counts any reply as correct")
 	}
-	say(Caution, l.onlySlow, "failed only on latency or cost, and count as wrong; --scorer chooses among the assertions "+table.QuoteAll(l.scorers.list))
-	say(Caution, l.judgeFailed, "failed only because promptfoo's judge did, and count as errors")
-	say(Caution, l.cached, "came from promptfoo's cache, so they are no new evidence, and their latency and tokens are unknown")
+	warn(l.onlySlow, "failed only on latency or cost, and count as wrong; --scorer chooses among the assertions "+table.QuoteAll(l.scorers.list))
+	warn(l.judgeFailed, "failed only because promptfoo's judge did, and count as errors")
+	warn(l.cached, "came from promptfoo's cache, so they are no new evidence, and their latency and tokens are unknown")
 	if l.badScore {
 		sink.Note(Note{Remark, "not all scores are from 0 to 1, so only correct or wrong is kept"})
 	}
