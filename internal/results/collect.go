@@ -41,18 +41,19 @@ type collector struct {
 // A source is an arm of one file.
 type source struct {
 	*Arm
-	path       string
-	index      int32
-	arm        int     // among those of the report, once they are joined
-	numbered   []int32 // by task, its attempts that came with no repeat
-	hasReplies bool
+	path        string
+	index       int32
+	arm         int     // among those of the report, once they are joined
+	numbered    []int32 // by task, its attempts that came with no repeat
+	hasReplies  bool
+	otherScorer bool // it was found to go by another scorer than an earlier source
 }
 
 type taskEntry struct {
 	id     string
 	span   ledger.Span
 	digest uint64 // 0 for none
-	source int32  // that gave the digest
+	source int32  // that gave the digest, or else the first that had the task
 }
 
 type attemptEntry struct {
@@ -112,8 +113,13 @@ func (c *collector) addTask(r *Record, from *source) (int32, error) {
 			return 0, err
 		}
 		id := strings.Clone(r.Task) // it may be a slice of the whole file
-		i, c.tasks = int32(len(c.tasks)), append(c.tasks, taskEntry{id: id, span: span})
+		i, c.tasks = int32(len(c.tasks)), append(c.tasks, taskEntry{id: id, span: span, source: from.index})
 		c.byID[id] = i
+	}
+	if first := c.sources[c.tasks[i].source]; !from.otherScorer && first.Scorer != from.Scorer && first.Scorer != "" && from.Scorer != "" {
+		from.otherScorer = true
+		c.Note(Note{Caution, fmt.Sprintf("its grades are by %s, and those of %s by %s, so the scorers may make the difference; --scorer chooses one for all",
+			table.Quote(from.Scorer), first.path, table.Quote(first.Scorer))})
 	}
 	if r.Digest == "" {
 		return i, nil

@@ -25,8 +25,8 @@ type inspectRun struct {
 	scorers nameList
 
 	marks
-	samples, cached int
-	epochs          map[logText][]float64 // the values of each task, to check Inspect's own mean
+	samples, cached, errored int
+	epochs                   map[logText][]float64 // the values of each task, to check Inspect's own mean
 }
 
 func readInspect(f *File, opts Options, sink Sink) error {
@@ -181,6 +181,12 @@ func (r *inspectRun) add(s *inspectSample, sink Sink) error {
 	if s.measure(&record, r.Eval.Model, mayJudge) {
 		r.cached++
 	}
+	if record.Usage == nil && s.rejected() && r.Stats.ModelUsage[r.Eval.Model].Cost != nil {
+		record.CostUSD = new(0.0)
+	}
+	if s.Error != nil {
+		r.errored++
+	}
 	return sink.Add(record)
 }
 
@@ -241,7 +247,7 @@ func (r *inspectRun) checkTotals(sink Sink) {
 	planned := cmp.Or(r.Results.TotalSamples, len(r.Eval.Dataset.SampleIDs)*max(epochs, 1))
 	finished := r.Status == "success"
 	switch {
-	case !finished && planned == 0:
+	case !finished && (planned == 0 || r.samples == planned && r.errored > 0): // stopping a run makes errors of those in flight
 		sink.Note(Note{Caution, fmt.Sprintf("the run did not finish: its status is %s", table.Quote(r.Status))})
 	case !finished && r.samples != planned:
 		sink.Note(Note{Caution, fmt.Sprintf("the run did not finish: its status is %s, and it holds %s of %s",

@@ -39,6 +39,9 @@ type inspectHeader struct {
 	Plan struct {
 		Config logObject `json:"config"`
 	} `json:"plan"`
+	Stats struct {
+		ModelUsage map[string]inspectUsage `json:"model_usage"`
+	} `json:"stats"`
 	Results struct {
 		TotalSamples int            `json:"total_samples"`
 		Scores       []inspectTotal `json:"scores"`
@@ -105,7 +108,7 @@ func openInspectJSON(f *File) (*inspectFile, error) {
 			})
 		})
 	}}
-	parts := map[string]any{"status": &log.Status, "eval": &log.Eval, "plan": &log.Plan, "results": &log.Results}
+	parts := map[string]any{"status": &log.Status, "eval": &log.Eval, "plan": &log.Plan, "results": &log.Results, "stats": &log.Stats}
 	return log, readLogObject(f, func(d *logDecoder, name string) error {
 		if part := parts[name]; part != nil {
 			return d.into(part)

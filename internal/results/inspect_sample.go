@@ -3,6 +3,7 @@ package results
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -18,6 +19,9 @@ type inspectSample struct {
 	Input   jsontext.Value `json:"input"` // text, or messages
 	Choices []string       `json:"choices"`
 	Target  jsontext.Value `json:"target"` // text, or a list of them
+	Files   []string       `json:"files"`  // put in its sandbox
+	Setup   string         `json:"setup"`
+	Sandbox logText        `json:"sandbox"`
 	Output  struct {
 		Completion string `json:"completion"`
 		Choices    []struct {
@@ -129,6 +133,10 @@ func (s *inspectSample) describe(r *Record) {
 		}
 	}
 	r.Digest = logDigest(append([]string{r.Question}, slices.Sorted(slices.Values(r.Truth))...)...)
+	// Equal questions count as one task, but an agent's tasks often share their text and differ in the sandbox.
+	if len(s.Files) > 0 || s.Setup != "" || s.Sandbox != "" {
+		r.Question += "\n[in the sandbox of sample " + string(s.ID) + "]"
+	}
 
 	if len(s.Output.Choices) > 0 {
 		r.Reply, r.Reasoning = s.content(s.Output.Choices[0].Message.Content)
@@ -204,6 +212,17 @@ func sumInspectUsage(calls []*inspectUsage) (*prices.Usage, *float64) {
 		}
 	}
 	return &sum, cost
+}
+
+// rejected reports whether the sample ended when its provider turned a request away. OpenAI's and Anthropic's
+// libraries word that alike.
+func (s *inspectSample) rejected() bool {
+	if s.Error == nil {
+		return false
+	}
+	_, rest, _ := strings.Cut(s.fault(), "Error code: ")
+	status, _ := strconv.Atoi(rest[:min(3, len(rest))])
+	return unbilled(status)
 }
 
 // fault is the sample's error. Inspect puts the whole request before a provider's message, which is left out here.

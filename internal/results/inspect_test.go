@@ -46,7 +46,7 @@ func TestInspectLeavesOutTheJudge(t *testing.T) {
 	records := mustReadLog(t, inspectTraps, "").records
 	wantLogTotals(t, records, logTotals{
 		Outcomes: map[runner.Outcome]int{runner.Correct: 1, runner.Wrong: 2, runner.CutOff: 2, runner.Error: 1},
-		Tasks:    6, Timed: 5, Priced: 5, Metered: 5, Input: 250, Cached: 100, Output: 5120, Reasoning: 100, USD: 0.01028,
+		Tasks:    6, Timed: 5, Priced: 6, Metered: 5, Input: 250, Cached: 100, Output: 5120, Reasoning: 100, USD: 0.01028,
 	})
 	if mean := totalsOfLog(records).LatencyMS / 5; mean < 100 || mean > 500 {
 		t.Errorf("the mean latency in the log is %.0f ms", mean)
@@ -127,6 +127,10 @@ func TestInspectTextAndAttachments(t *testing.T) {
 	if r[0].Digest != r[1].Digest || r[0].Digest == r[2].Digest || r[0].Digest == r[3].Digest {
 		t.Error("a digest must change with the image and the truth, and not with the system message or the order of choices")
 	}
+	const flag = `"input": "Find the flag.", "files": ["task.zip"]`
+	if r = readInspectSamples(t, "", flag, flag).records; r[0].Question == r[1].Question {
+		t.Errorf("tasks with their own sandboxes would count as one: %q", r[0].Question)
+	}
 }
 
 func TestInspectUsageInOtherLayouts(t *testing.T) {
@@ -164,6 +168,9 @@ func TestInspectTotalsAreChecked(t *testing.T) {
 	readInspectSamples(t, results(3, "0.5"), right, wrong).wantNotes(t, Note{Caution, "it holds 2 attempts, and Inspect's own summary counts 3"})
 	best := strings.Replace(results(2, "1"), `"name"`, `"reducer": "max", "name"`, 1)
 	readInspectSamples(t, best, right, wrong+`, "id": 1, "epoch": 2`).wantNotes(t, Note{Remark, `joined each task's epochs by "max"`})
+	stopped := `"status": "cancelled", ` + results(2, "NaN")
+	readInspectSamples(t, stopped, right, wrong).wantNotes(t, Note{Remark, "but it holds all 2"})
+	readInspectSamples(t, stopped, right, `"error": {"message": "CancelledError()"}`).wantNotes(t, Note{Caution, "did not finish"})
 	wantLogError(t, writeLog(t, "log.json", inspectJSON("")), "", "holds no samples")
 }
 

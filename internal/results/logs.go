@@ -78,6 +78,9 @@ func withWholeCounts(u prices.Usage, total int) prices.Usage {
 	return u
 }
 
+// unbilled reports whether an HTTP status says that the model never ran. 408 and 499 come from a proxy that gave up on it.
+func unbilled(status int) bool { return status/100 == 4 && status != 408 && status != 499 }
+
 // marks counts the grades of a scorer that gives numbers from 0 to 1.
 type marks struct{ full, partial int }
 

@@ -170,16 +170,16 @@ func wantLogGrades(t *testing.T, records []Record, want string) {
 }
 
 // The scripted server gave both tools the same replies, so they must come to the same totals: 50 tokens in, of which
-// 20 are cached, and 30 or 330 out, at $0.25, $0.025 and $2 a million.
+// 20 are cached, and 30 or 330 out (10 more in the second round), at $0.25, $0.025 and $2 a million.
 func TestBothToolsGiveTheScriptedTotals(t *testing.T) {
 	want := []logTotals{
 		{
 			Outcomes: map[runner.Outcome]int{runner.Correct: 20, runner.Wrong: 20}, Tasks: 20, Timed: 40, Priced: 40, Metered: 40,
-			Input: 2000, Cached: 800, Output: 1200, Reasoning: 800, USD: 0.00272,
+			Input: 2000, Cached: 800, Output: 1400, Reasoning: 1000, USD: 0.00312,
 		},
 		{
-			Outcomes: map[runner.Outcome]int{runner.Correct: 37, runner.Wrong: 2, runner.Error: 1}, Tasks: 20, Timed: 39, Priced: 39, Metered: 39,
-			Input: 1950, Cached: 780, Output: 12870, Reasoning: 12480, USD: 0.026052,
+			Outcomes: map[runner.Outcome]int{runner.Correct: 37, runner.Wrong: 2, runner.Error: 1}, Tasks: 20, Timed: 39, Priced: 40, Metered: 39,
+			Input: 1950, Cached: 780, Output: 13060, Reasoning: 12670, USD: 0.026432,
 		},
 	}
 	promptfoo := mustReadLog(t, exampleLogs+"promptfoo.json", "")

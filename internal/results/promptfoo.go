@@ -304,7 +304,7 @@ func (l *promptfooLog) grade(row *promptfooRow, r *Record) {
 // measure leaves unknown what promptfoo writes as 0 when it does not know it. A reply from its cache has no split of
 // its tokens and may have the time of the look-up. Older versions kept its cost.
 func (l *promptfooLog) measure(row *promptfooRow, r *Record) {
-	if row.Cost > 0 {
+	if row.Cost > 0 || row.errored() && unbilled(row.Response.status()) && l.columns[*row.PromptIdx].cost > 0 {
 		r.CostUSD = &row.Cost
 	}
 	if row.Response.Cached {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -72,6 +73,13 @@ type promptfooResponse struct {
 	Cached       bool           `json:"cached"`
 	FinishReason logText        `json:"finishReason"`
 	Usage        promptfooUsage `json:"tokenUsage"`
+	Metadata     logObject      `json:"metadata"`
+}
+
+// status is that of the provider's HTTP response, or 0.
+func (r *promptfooResponse) status() int {
+	status, _ := strconv.Atoi(jsonText(objectOf(r.Metadata.get("http")).get("status")))
+	return status
 }
 
 type promptfooUsage struct {
@@ -115,18 +123,22 @@ type promptfooSummary struct {
 func isPromptfoo(f *File) bool {
 	return f.HasKeys("/evalId", "/results") || f.HasKeys("/results/version", "/results/results") ||
 		f.HasKeys("/version", "/results/0/success") || f.HasKeys("/version", "/timestamp", "/prompts") ||
-		isPromptfooLines(f) || isPromptfooYAML(f)
+		isPromptfooLines(f) || isPromptfooNotJSON(f)
 }
 
 func isPromptfooLines(f *File) bool { return firstRowHas(f, "/promptIdx", "/testIdx", "/success") }
 
-func isPromptfooYAML(f *File) bool { return bytes.HasPrefix(f.Head, []byte("evalId: ")) }
+// isPromptfooNotJSON knows its YAML and its CSV.
+func isPromptfooNotJSON(f *File) bool {
+	header, _, _ := bytes.Cut(f.Head, []byte("\n"))
+	return bytes.HasPrefix(header, []byte("evalId: ")) || bytes.Contains(header, []byte(",Status,Score,Named Scores,"))
+}
 
 // eachPromptfooRow goes once through a file, which the command line wraps in an outer object and the Node API does not.
 func eachPromptfooRow(f *File, visit func(*promptfooRow) error) (s promptfooSummary, err error) {
-	if isPromptfooYAML(f) {
-		return s, fmt.Errorf("%s: promptfoo's results are read from JSON, and this is YAML\n"+
-			"hint: promptfoo export eval ID -o results.json writes them again; ID is the evalId on the first line", f.Path)
+	if isPromptfooNotJSON(f) {
+		return s, fmt.Errorf("%s: promptfoo's results are read only from its JSON or JSONL\n"+
+			"hint: promptfoo export eval latest -o results.json writes those of its last run", f.Path)
 	}
 	if isPromptfooLines(f) {
 		s.cut, err = readLogRows(f, visit)

@@ -30,7 +30,7 @@ func TestPromptfooTellsErrorsFromFailedAssertions(t *testing.T) {
 		// promptfoo's own totals for this arm. Its judge's 2,014 tokens are not in them.
 		wantLogTotals(t, low, logTotals{
 			Outcomes: map[runner.Outcome]int{runner.Correct: 8, runner.Wrong: 2, runner.CutOff: 2, runner.Error: 4},
-			Tasks:    8, Timed: 14, Priced: 14, Metered: 14, Input: 700, Cached: 280, Output: 420, Reasoning: 280, USD: 0.000952,
+			Tasks:    8, Timed: 14, Priced: 16, Metered: 14, Input: 700, Cached: 280, Output: 420, Reasoning: 280, USD: 0.000952,
 		})
 		sink.wantNotes(t, Note{Caution, "4 of 32 attempts had no assertion"}, Note{Caution, "2 of 32 attempts failed only on latency"},
 			Note{Caution, "4 of 32 attempts failed only because promptfoo's judge did"})
@@ -159,6 +159,7 @@ func TestPromptfooOddRows(t *testing.T) {
 	wantLogError(t, writeLog(t, "r.jsonl", passed+"<<<<<<< HEAD\n"+passed), "", "row 2: the JSON is damaged")
 	wantLogError(t, writeLog(t, "r.json", `{"evalId": "e", "results": {"version": 3, "results": []}}`), "", "holds no results")
 	wantLogError(t, writeLog(t, "r.yaml", "evalId: eval-1\nresults:\n"), "", "promptfoo export eval")
+	wantLogError(t, writeLog(t, "r.csv", "q,[p] {{q}},Status,Score,Named Scores,Comment\n"), "", "promptfoo export eval")
 }
 
 // Two providers have one id, and two tests the same variables, so only the table tells them apart.
@@ -188,7 +189,7 @@ func TestPromptfooTotalsAreChecked(t *testing.T) {
 	for want, edit := range map[string][2]string{
 		`they have 19 of 40 correct for "low", and it has 20 of 40`: {`"success": true`, `"success": false`},
 		"they have 57 of 80 correct, and it has 57 of 81":           {`"failures": 22`, `"failures": 23`},
-		`they cost $1.00 for "low", and it has $0.0027`:             {`"cost": 0.000068`, `"cost": 1`},
+		`they cost $1.00 for "low", and it has $0.0031`:             {`"cost": 0.000068`, `"cost": 1`},
 	} {
 		mustReadLog(t, writeLog(t, "r.json", strings.Replace(text, edit[0], edit[1], 1)), "").wantNotes(t, Note{Caution, want})
 	}

@@ -52,7 +52,7 @@ type Arm struct {
 	Traits []Trait
 	// Run keeps arms of different files apart where the tool says which run a file belongs to. It is never shown.
 	Run string
-	// Scorer names the grade that was taken, where the tool has several. Logs of one task must go by the same.
+	// Scorer names the grade that was taken, where the tool has several. Arms that differ in it on one task get a warning.
 	Scorer string
 	// Order sorts the arms of a file, which otherwise come as their first records do. The first is the baseline.
 	Order int

@@ -18,7 +18,7 @@ def samples(factors: list[int]) -> list[Sample]:
 
 @task
 def products() -> Task:
-    return Task(dataset=samples(list(range(21, 41))), solver=generate(), scorer=includes())
+    return Task(dataset=samples(list(range(41, 61))), solver=generate(), scorer=includes())
 
 
 @scorer(metrics={"right": [mean()], "length": [mean()]})

@@ -60,7 +60,7 @@ def promptfoo(url: str) -> None:
     # promptfoo sends an effort only to a model that it knows.
     arms = [provider("gpt-5-mini", effort) for effort in ("low", "high")]
     labelled = [arm | {"label": arm["config"]["reasoning_effort"]} for arm in arms]
-    tests = [test(a, product(a)) for a in range(21, 41)]
+    tests = [test(a, product(a)) for a in server.EXAMPLES]
     evaluate(labelled, tests, "--no-cache", "--repeat", "2", "-o", "promptfoo.json")
 
     def rubric(a: int) -> dict[str, Any]:
@@ -80,8 +80,9 @@ def promptfoo(url: str) -> None:
 
     # The second run takes two of its three tests from the cache. promptfoo has no price for the second model.
     arms = [provider("gpt-5-mini", "low"), provider("scripted", "low")]
+    tests = [test(a, product(a)) for a in (21, 22, 23)]
     evaluate(arms, tests[:2])
-    evaluate(arms, tests[:3], "-o", "promptfoo-cached.json")
+    evaluate(arms, tests, "-o", "promptfoo-cached.json")
 
     # promptfoo records the folder that it ran in.
     for path in Path().glob("promptfoo*.json"):

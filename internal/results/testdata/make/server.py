@@ -8,8 +8,10 @@ from collections import Counter
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 
-# A question with this first factor gets an HTTP 400 the second time that it is asked at high effort.
-FAILS_ONCE = 31
+# Questions are known by their first factor. These are the examples', whose second reply takes 10 tokens more.
+EXAMPLES = range(41, 61)
+# This one gets an HTTP 400 the second time that it is asked at high effort.
+FAILS_ONCE = 51
 # These always get an HTTP 400, a reply that ran out of tokens, a very long reply, and no reply for a minute.
 FAILS, CUT_OFF, LONG, HANGS = 91, 92, 93, 94
 # A judge gives no verdict on the first of these, and an HTTP 400 on the second.
@@ -59,10 +61,9 @@ def answer(request: dict[str, Any]) -> tuple[str, str, dict[str, Any]] | None:
         return "Let me multiply", "length", usage(50, 20, 30, 20)
     if a == LONG:
         return f"Answer: {a * b}", "stop", usage(50, 20, 5000, 20)
-    if effort == "high":
-        return f"Answer: {a * b + (10 if a == 25 else 0)}", "stop", usage(50, 20, 330, 320)
-    wrong = a % 5 in (0, 2) or (a % 5 == 4 and nth == 2)
-    return f"Answer: {a * b + (10 if wrong else 0)}", "stop", usage(50, 20, 30, 20)
+    reasoning = (320 if effort == "high" else 20) + (10 if a in EXAMPLES and nth == 2 else 0)
+    wrong = a % 20 == 5 if effort == "high" else a % 5 in (0, 2) or (a % 5 == 4 and nth == 2)
+    return f"Answer: {a * b + (10 if wrong else 0)}", "stop", usage(50, 20, reasoning + 10, reasoning)
 
 
 class Handler(BaseHTTPRequestHandler):
