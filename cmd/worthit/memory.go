@@ -8,10 +8,10 @@ import (
 )
 
 // By default a heap doubles between collections, which spends CPU on a small
-// run and memory on a large one. Here it may triple, but past memoryBudget it
-// grows by only three tenths.
+// run and memory on a large one. Here it may reach two and a half times its
+// size, but past memoryBudget it grows by only three tenths.
 const (
-	smallHeapPercent = 200
+	smallHeapPercent = 150
 	memoryBudget     = 330e6
 )
 

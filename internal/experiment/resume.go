@@ -222,7 +222,7 @@ func (e *Experiment) writeOpening() error {
 		if e.past == nil || e.past.Run.Task(t.ID) == nil {
 			records = append(records, ledger.Record{Task: &e.plan.Tasks[i]})
 		}
-		if len(records) >= 1000 || i == len(e.plan.Tasks)-1 {
+		if len(records) >= 100 || i == len(e.plan.Tasks)-1 { // the writer keeps a buffer of that size
 			if err := e.writer.Append(records...); err != nil {
 				return err
 			}
