@@ -38,6 +38,9 @@ type Setup struct {
 func (s *Setup) Replies() int {
 	most := 1.0
 	for _, name := range []string{"n", "best_of"} {
+		if s.Extra[name] == nil {
+			continue
+		}
 		// Some servers take a number in quotes. They refuse anything else.
 		if n, _ := strconv.ParseFloat(strings.Trim(string(s.Extra[name]), `" `), 64); n > most {
 			most = n

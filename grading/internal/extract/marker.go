@@ -87,6 +87,9 @@ var colonMark = lex.Pattern(`^(</b>|</strong>)?[*_\x60"'}\] \t\xa0]*[:：](</b>|
 
 // colonAt looks for a colon at i, with the end of any emphasis on either side. Without one, end is i.
 func colonAt(s string, i int) (end int, ok bool) {
+	if strings.HasPrefix(s[i:], ": ") { // as in nearly every reply
+		return i + 1, true
+	}
 	found := colonMark().FindString(s[i:min(i+24, len(s))])
 	return i + len(found), found != ""
 }
