@@ -31,34 +31,58 @@ jobs:
       - run: go install ./cmd/worthit
         working-directory: worthit
 
-      - id: baseline
+      # Each side reuses its own last ledger, so added tasks cost only themselves. It never reuses the other's, whose
+      # copies could show no change. A change to any file in evals/ but the tasks starts afresh, and so does a new week.
+      - id: keys
+        env:
+          BASE: ${{ hashFiles('base/evals/**', '!base/evals/tasks.*') }}
+          HEAD: ${{ hashFiles('head/evals/**', '!head/evals/tasks.*') }}
+        run: |
+          week=$(date -u +%G-%V)
+          echo "base=worthit-base-$week-$BASE-" >> "$GITHUB_OUTPUT"
+          echo "head=worthit-head-$week-$HEAD-" >> "$GITHUB_OUTPUT"
+      - id: base
         uses: actions/cache/restore@v6
         with:
           path: main.jsonl
-          key: worthit-${{ hashFiles('base/evals/**') }}-${{ github.run_id }}-${{ github.run_attempt }}
-          restore-keys: worthit-${{ hashFiles('base/evals/**') }}-
+          key: ${{ steps.keys.outputs.base }}${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: ${{ steps.keys.outputs.base }}
+      - id: head
+        uses: actions/cache/restore@v6
+        with:
+          path: pr.jsonl
+          key: ${{ steps.keys.outputs.head }}${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: ${{ steps.keys.outputs.head }}
 
-      # This costs nothing when the cached ledger is complete.
+      # With nothing in the cache, touch makes an empty ledger, which has nothing to reuse.
       - name: Run the baseline
         env:
           OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }}
-        run: worthit run --config base/evals/worthit.yaml --max-cost 2 --out main.jsonl --resume
-
-      - if: always()
-        uses: actions/cache/save@v6
-        with:
-          path: main.jsonl
-          key: ${{ steps.baseline.outputs.cache-primary-key }}
+        run: |
+          touch main.jsonl && mv main.jsonl last-main.jsonl
+          worthit run --config base/evals/worthit.yaml --max-cost 2 --reuse last-main.jsonl --out main.jsonl
 
       - name: Run the pull request, and gate it
         env:
           OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }}
         run: |
-          worthit run --config head/evals/worthit.yaml --max-cost 2 --out pr.jsonl \
+          touch pr.jsonl && mv pr.jsonl last-pr.jsonl
+          worthit run --config head/evals/worthit.yaml --max-cost 2 --reuse last-pr.jsonl --out pr.jsonl \
             --baseline main.jsonl \
             --require not-worse --require accuracy=80 --require cost-ratio=1.5 \
             --save report.html --save junit.xml \
             --format markdown >> "$GITHUB_STEP_SUMMARY"
+
+      - if: always()
+        uses: actions/cache/save@v6
+        with:
+          path: main.jsonl
+          key: ${{ steps.base.outputs.cache-primary-key }}
+      - if: always()
+        uses: actions/cache/save@v6
+        with:
+          path: pr.jsonl
+          key: ${{ steps.head.outputs.cache-primary-key }}
 
       - if: always()
         uses: actions/upload-artifact@v7

@@ -32,7 +32,7 @@ func (m *Match) Why(arm int) (string, error) {
 		}
 	}
 	if best.source == nil {
-		return "no earlier run got as far as its first line", nil
+		return "the earlier ledger is empty", nil
 	}
 	s := best.source
 	against := fmt.Sprintf("against arm %s of %s, ", s.Settings.Arms[best.arm].Name, s.Path)
