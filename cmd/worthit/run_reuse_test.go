@@ -370,8 +370,11 @@ func TestCopiesOfTheBaselinePassNoGate(t *testing.T) {
 	r.write("tasks.jsonl", fakeapi.Tasks(5))
 	const gated = "--efforts high --require not-worse --require cost-ratio=2 --require accuracy=50 "
 	got := r.pays(3, gated+reuseOld+"--baseline old.jsonl").exits(4).says("can show no change").has("gates.#.result", `["inconclusive","inconclusive","pass"]`)
+	got.has("comparisons.0.verdict", "null")
+	r.write("old.csv", r.worthit("report", "old.jsonl", "--format", "csv").stdout)
+	r.worthit("report", "run.jsonl", "--baseline", "old.csv", "--require", "not-worse").exits(4)
 	wantIn(t, reusedMessages(got), "arm high shares 12 of 12 attempts with the baseline")
-	r.worthit("report", "old.jsonl", "--baseline", "run.jsonl", "--require", "not-worse").exits(4)
+	r.worthit("report", "old.jsonl", "--baseline", "run.jsonl", "--require", "not-worse").exits(4).prints("No verdict", "share attempts through --reuse")
 
 	// Two runs that took the same attempts share them too, and one that took none is only told of the baseline's.
 	r.pays(3, gated+reuseOld+"--out sibling.jsonl --baseline run.jsonl --resume").exits(4)
@@ -403,4 +406,26 @@ func TestAnAgentIsReusedUnderTheSameFolderAndCheck(t *testing.T) {
 	pays(1, reuseOld, check+" more").says("--check was")
 	r.write("check.sh", "false")
 	pays(1, reuseOld, check).says("scripts of --check").has("arms.0.correct", "0")
+}
+
+func TestARedactedAnswerKeepsItsVerdictOnlyUnderTheSameTruth(t *testing.T) {
+	t.Parallel()
+	r := newRunRig(t, 0, saying(func(*fakeapi.Request) string { return "Answer: " + realKey }), "MY_KEY="+realKey)
+	const flags = "--api-key-env MY_KEY --efforts none --repeats 1 "
+	r.write("tasks.jsonl", `{"question":"Which key?","answer":"`+realKey+`"}`)
+	r.pays(1, flags+intoOld).has("arms.0.correct", "1")
+	r.pays(0, flags+reuseOld).has("arms.0.correct", "1")
+	r.write("tasks.jsonl", `{"question":"Which key?","answer":"another"}`)
+	r.pays(1, flags+reuseOld).has("arms.0.outcomes", `{"wrong":1}`).has("reused_usd", "null")
+}
+
+func TestReuseGoesOnWithChatWhereTheEarlierRunDid(t *testing.T) {
+	t.Parallel()
+	r := newClaudeRig(t, fakeapi.ClaudeByBudget, fakeapi.Stumble)
+	address, refused := chatProxy(r, 404)
+	flags := onClaude("claude-haiku-4-5") + " --base-url " + address + " "
+	first := r.run(flags + intoOld).exits(0)
+	tried := refused.Load()
+	sameCounts(r.pays(0, flags+reuseOld).exits(0), first)
+	wantSame(t, "requests to Messages", refused.Load(), tried)
 }

@@ -146,23 +146,27 @@ func (s *Summary) checkReused(r *Run) {
 }
 
 // checkShared finds the arms that are compared with copies of their own attempts in the baseline. Such a pair
-// agrees whatever has changed, so a gate on it may fail and cannot pass.
+// agrees whatever has changed, so a gate on it may fail and cannot pass, and it cannot show that there is no difference.
 func (s *Summary) checkShared(m *merger) {
 	if m.run.reused.origins == nil && m.earlier.reused.origins == nil {
 		return
 	}
 	arms, oldArms := len(m.matches), len(m.earlier.Settings().Arms)
 	shared, compared := make([]int, arms), make([]int, arms)
+	drawOf := (*Run).Draw
+	if m.earlier.Import != nil { // our own CSV names no origin, and has each latency to the microsecond
+		drawOf = func(_ *Run, t *Task, i int) Draw { return Draw{latencyMS: t.Rows[i].LatencyMS} }
+	}
 	draws := map[Draw]bool{} // of the earlier task, since a copy may stand in another round or arm
 	for t, old := range m.oldTasks {
 		clear(draws)
 		for i := range old.Rows {
-			draws[m.earlier.Draw(old, i)] = old.Rows[i].Counted
+			draws[drawOf(m.earlier, old, i)] = old.Rows[i].Counted
 		}
 		for i := range t.Rows {
 			if arm, at := i%arms, i/arms*oldArms+m.matches[i%arms]; m.matches[arm] >= 0 && at < len(old.Rows) && t.Rows[i].Counted && old.Rows[at].Counted {
 				compared[arm]++
-				shared[arm] += countIf(draws[m.run.Draw(t, i)])
+				shared[arm] += countIf(draws[drawOf(m.run, t, i)] && (m.earlier.Import == nil || m.run.IsReused(t, i)))
 			}
 		}
 	}
@@ -172,6 +176,11 @@ func (s *Summary) checkShared(m *merger) {
 		}
 		at := slices.IndexFunc(s.Arms, func(a *Arm) bool { return a.Name == arm.Name })
 		s.warn(Warning{Code: "reused", Cause: SharedAttempts, Arm: s.Arms[at], Count: shared[i], Total: compared[i]})
+		for _, c := range s.Comparisons {
+			if c.ArmIndex == at && c.Is(NoDifference) {
+				c.withhold()
+			}
+		}
 		for j := range s.Gates {
 			if g := &s.Gates[j]; g.Comparison != nil && g.Comparison.ArmIndex == at && g.Result == Pass {
 				g.Result, g.Cause = Inconclusive, SharedAttempts

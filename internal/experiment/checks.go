@@ -76,6 +76,31 @@ func (s *session) checkScore(a *runner.Attempt) error {
 		"hint: mend --grader-cmd and resume, which grades the replies again with no new call", a.Task)
 }
 
+// checkRemainingArms stops a run whose endpoint hangs after one of its arms was dropped. The meter would not,
+// since it waits for timeouts in every arm and knows of no drop. Those that were in flight at the last answer show nothing.
+func (s *session) checkRemainingArms(arm runner.Arm) error {
+	timeouts, dropped := 0, false
+	for i := 0; i < len(s.plan.Arms) && len(s.timeouts) > 0; i++ {
+		other, before := s.plan.Arms[i], timeouts
+		if !samePlace(arm, other) {
+			continue
+		}
+		for _, a := range s.timeouts {
+			if a.Arm == other.Name {
+				timeouts++
+			}
+		}
+		if dropped = dropped || s.isDropped(i); timeouts == before && !s.isDropped(i) {
+			return nil
+		}
+	}
+	if !dropped || timeouts < s.plan.Concurrency+meter.DownAfterTimeouts {
+		return nil
+	}
+	return &runner.EndpointError{Arm: arm.Name, Err: errors.New("the endpoint has stopped answering: " +
+		"in every arm that is still called, request after request timed out\nhint: resume once it is back")}
+}
+
 // reopenTimeouts follows a run that ended in stopped. If an endpoint failed for
 // good, or never answered, the timeouts since its last answer were its doing too.
 // They are recorded again as errors, so that a resume makes those attempts again.

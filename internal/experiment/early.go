@@ -8,7 +8,6 @@ import (
 
 	"worthit/internal/analysis"
 	"worthit/internal/ledger"
-	"worthit/internal/meter"
 	"worthit/runner"
 )
 
@@ -135,31 +134,6 @@ func (s *session) weigh(task string, arm int, row analysis.Row) error {
 		s.control.Progress(s.progress)
 	}
 	return s.checkRemainingArms(s.plan.Arms[arm])
-}
-
-// checkRemainingArms stops a run whose endpoint hangs after one of its arms was dropped. The runner would not,
-// since it waits for timeouts in every arm. Those that were in flight at the last answer show nothing.
-func (s *session) checkRemainingArms(arm runner.Arm) error {
-	timeouts, dropped := 0, false
-	for i := 0; i < len(s.plan.Arms) && len(s.timeouts) > 0; i++ {
-		other, before := s.plan.Arms[i], timeouts
-		if !samePlace(arm, other) {
-			continue
-		}
-		for _, a := range s.timeouts {
-			if a.Arm == other.Name {
-				timeouts++
-			}
-		}
-		if dropped = dropped || s.isDropped(i); timeouts == before && !s.isDropped(i) {
-			return nil
-		}
-	}
-	if !dropped || timeouts < s.plan.Concurrency+meter.DownAfterTimeouts {
-		return nil
-	}
-	return &runner.EndpointError{Arm: arm.Name, Err: errors.New("the endpoint has stopped answering: " +
-		"in every arm that is still called, request after request timed out\nhint: resume once it is back")}
 }
 
 // discountDropped takes the attempts that dropped arms will not make out of the total, and reports whether there were any.

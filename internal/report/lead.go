@@ -272,6 +272,8 @@ func onErrors(s *analysis.Summary, c *analysis.Comparison) Finding {
 func noVerdict(s *analysis.Summary, c *analysis.Comparison) Finding {
 	f := Finding{"No verdict on " + comparisonTitle(s, c) + ".", "The two arms evidently did not differ in thinking.", bad, ""}
 	switch a, b := s.Arms[c.BaselineIndex], s.Arms[c.ArmIndex]; {
+	case sharesAttempts(s, b):
+		f.Detail, f.Tone = "The two runs share attempts through --reuse, and a copy can show no change.", caution
 	case s.Run.Imported != nil:
 		f.Detail = "The warning import_note says why."
 	case byScore(s) && c.Stopped:

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 
 	"worthit/internal/analysis"
 	"worthit/internal/plain"
@@ -16,6 +17,11 @@ func reusing(s *analysis.Summary) string {
 		return " Reused: " + plain.Count(s.Reused.Attempts, "attempt") + " of unknown cost."
 	}
 	return " Reused: " + dollars(s.ReusedUSD, s.Reused.AtLeast) + ", paid earlier."
+}
+
+// sharesAttempts reports whether an arm is compared with copies of its own attempts in the baseline.
+func sharesAttempts(s *analysis.Summary, arm *analysis.Arm) bool {
+	return slices.ContainsFunc(s.Warnings, func(w analysis.Warning) bool { return w.Cause == analysis.SharedAttempts && w.Arm == arm })
 }
 
 func reusedWarning(w analysis.Warning) string {

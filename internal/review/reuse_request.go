@@ -12,6 +12,7 @@ import (
 
 	"worthit/internal/analysis"
 	"worthit/internal/ledger"
+	"worthit/internal/plain"
 	"worthit/runner"
 	"worthit/tasks"
 )
@@ -76,7 +77,8 @@ func taskDifference(old asker, oldArm int, was tasks.Task, now asker, arm int, i
 	what := "the files or tools of task %q differ"
 	switch {
 	case systemOf(before) != systemOf(after):
-		return fmt.Sprintf("the system prompt was %.200q, and is now %.200q", systemOf(before), systemOf(after))
+		was, is := whereTheyPart(systemOf(before), systemOf(after))
+		return fmt.Sprintf("the system prompt was %q, and is now %q", was, is)
 	case !slices.Equal(before, after):
 		what = "the prompt for task %q differs"
 	case files.Folder != today.Folder:
@@ -87,6 +89,19 @@ func taskDifference(old asker, oldArm int, was tasks.Task, now asker, arm int, i
 		what = "task %q has changed, and --check reads all of it"
 	}
 	return fmt.Sprintf(what, is.ID)
+}
+
+// whereTheyPart cuts two texts down to a few words around their first difference.
+func whereTheyPart(a, b string) (string, string) {
+	const before, width = 20, 60
+	x, y, same := []rune(a), []rune(b), 0
+	for same < min(len(x), len(y)) && x[same] == y[same] {
+		same++
+	}
+	if same > before {
+		a, b = "…"+string(x[same-before:]), "…"+string(y[same-before:])
+	}
+	return plain.Cut(a, width), plain.Cut(b, width)
 }
 
 func systemOf(prompt []tasks.Message) string {
