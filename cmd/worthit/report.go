@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"os"
 	"slices"
 	"strings"
 
@@ -70,6 +72,11 @@ func (a *app) report(args []string) error {
 		return errors.New("--tasks, --grader-cmd and the prefix flags are for grading again\nhint: add --regrade")
 	case out.misses && out.format != "text":
 		return errors.New("--misses is part of the text report\nhint: --format csv and html have every attempt")
+	}
+	for _, path := range ledgers {
+		if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+			return fmt.Errorf("%s is not a regular file\nhint: for a folder, name the files in it; for a pipe, save it to a file first", path)
+		}
 	}
 	switch imported, err := review.Imported(ledgers...); {
 	case err != nil:

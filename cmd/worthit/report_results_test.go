@@ -105,6 +105,9 @@ func TestFiguresThatSomeResultsLack(t *testing.T) {
 	s.write("prices.csv", "model,input,output\nbig,2,10\n")
 	s.reportJSON("r.csv --prices prices.csv").exits(0).has("arms.#.cost_usd", "[0.4,0.12]").has("arms.#.priced_by", `[["imported"],["prices_file"]]`)
 
+	s.write("costs.csv", strings.Replace(resultsTable("correct,cost_usd", func(int, string) string { return "1,0.01" }), "t0,new,1,0.01", "t0,new,1,", 1))
+	s.reportJSON("costs.csv --require round-cost=1").exits(1).has("gates.#.result", `["pass","fail"]`).has("arms.#.cost_at_least", "[false,true]")
+
 	s.write("output.csv", resultsTable("correct,output_tokens,model", func(int, string) string { return "1,100,big" }))
 	s.reportJSON("output.csv --prices prices.csv").exits(0).has("arms.#.cost_usd", "[null,null]").
 		has("arms.#.input_tokens", "[null,null]").has("arms.#.output_tokens", "[4000,4000]")
@@ -202,6 +205,7 @@ func TestResultsAndLedgersMeetOnlyAsBaselines(t *testing.T) {
 	r.run("--save run.csv").exits(0)
 	r.reportJSON("run.jsonl run.csv").exits(2).says("run.jsonl is a ledger and run.csv is not", "--baseline")
 	r.reportJSON("run.csv missing.csv").exits(2).says("missing.csv")
+	r.reportJSON(".").exits(2).says("name the files in it")
 	r.reportJSON("run.csv run.csv").exits(2).says("the same file")
 	r.reportJSON("run.csv --baseline run.csv").exits(2).says("can show no change")
 	r.reportJSON("run.csv --save run.csv").exits(2).says("would overwrite")

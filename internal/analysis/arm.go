@@ -37,6 +37,7 @@ func (s *Summary) measureArm(i int) {
 		for repeat, row := range task.rows(i) {
 			arm.add(row, repeat, s.Run.Metric)
 			t.add(row)
+			arm.uncosted = arm.uncosted || s.Run.Imported != nil && row.Turns > 0 && row.priced == 0
 			if s.faultless {
 				arm.spend.USD -= row.lostCost
 			}

@@ -147,7 +147,7 @@ func scoreAtLeast(a *Arm, least float64) Gate {
 
 // costDoubt is why an arm's cost cannot pass a rule, or zero if it can.
 func costDoubt(a *Arm) Cause {
-	return cmp.Or(CostUnknown.when(a.Cost == nil), UsageMissing.when(tooMany(a.spend.Unmetered, a.Requests)))
+	return cmp.Or(CostUnknown.when(a.Cost == nil || a.uncosted), UsageMissing.when(tooMany(a.spend.Unmetered, a.Requests)))
 }
 
 func costRatioAtMost(s *Summary, c *Comparison, limit float64) Gate {

@@ -161,6 +161,7 @@ type Arm struct {
 	DominatedBy string  `json:"dominated_by,omitempty"` // an arm that was cheaper and no worse
 
 	spend                  Spend
+	uncosted               bool     // some imported attempt was answered, and has no cost
 	untimed                int      // imported attempts with no latency
 	comparedPass           *float64 // PassCost, by [Spend.compared]
 	looped, onlyReasoned   int      // attempts
