@@ -29,7 +29,7 @@ type promptfooLog struct {
 	reasons  map[string]bool // providers that count reasoning; promptfoo writes 0 for those that do not
 	badScore bool            // a score is not from 0 to 1, which promptfoo allows
 
-	added, cached, unasserted, onlySlow, judgeFailed, otherScorer int
+	added, graded, cached, unasserted, onlySlow, judgeFailed, otherScorer int
 }
 
 type promptfooArm struct {
@@ -87,7 +87,11 @@ func (l *promptfooLog) survey(row *promptfooRow) error {
 		return fmt.Errorf("two results have testIdx %d and promptIdx %d\nhint: give each run as a file of its own", place.testIdx, place.column)
 	}
 	test := &row.TestCase
-	cell := &promptfooCell{group: logDigest(string(test.Description), string(test.Options), string(test.ProviderOutput))}
+	differences := []string{string(test.Description), string(test.Options), string(test.ProviderOutput)}
+	if len(test.Vars) == 0 { // PROMPTFOO_STRIP_TEST_VARS leaves them out
+		differences = append(differences, string(row.Prompt.Raw))
+	}
+	cell := &promptfooCell{group: logDigest(differences...)}
 	if row.RepeatGroupID != "" {
 		cell.group, cell.repeat = row.RepeatGroupID, row.RepeatIndex+1
 	}
@@ -249,6 +253,7 @@ func (l *promptfooLog) grade(row *promptfooRow, r *Record) {
 		r.Outcome, r.Reason = runner.Error, string(row.Error)
 		return
 	}
+	l.graded++
 	passed, score := *row.Success, row.Score
 	var parts []promptfooGrade
 	r.Reason = string(row.Error)
@@ -361,7 +366,7 @@ func (l *promptfooLog) note(sink Sink) {
 			sink.Note(Note{Caution, fmt.Sprintf("%s of %s %s", plain.Int(n), plain.Count(l.added, "attempt"), text)})
 		}
 	}
-	if len(l.scorers.list) == 0 && l.unasserted > 0 {
+	if l.unasserted > 0 && l.unasserted == l.graded {
 		sink.Note(Note{Fatal, "no test has an assertion, so promptfoo counts any reply as correct; add assertions and run it again"})
 	} else {
 		warn(l.unasserted, "had no assertion, so promptfoo counts any reply as correct")

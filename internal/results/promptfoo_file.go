@@ -2,6 +2,7 @@ package results
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -180,7 +181,7 @@ func eachPromptfooCell(d *logDecoder, visit func(*promptfooRow) error) error {
 	testIdx := -1
 	return d.elements(func() error {
 		var line struct {
-			Test    promptfooTest `json:"test"`
+			Test    *promptfooTest `json:"test"`
 			Outputs []*struct {
 				Pass          *bool           `json:"pass"`
 				Score         *float64        `json:"score"`
@@ -196,13 +197,16 @@ func eachPromptfooCell(d *logDecoder, visit func(*promptfooRow) error) error {
 		if err := d.into(&line); err != nil {
 			return err
 		}
+		if line.Test == nil {
+			return errors.New("the promptfoo that wrote it was too old to record each result's test\nhint: run it again with a later version")
+		}
 		testIdx++
 		for column, cell := range line.Outputs {
 			if cell == nil {
 				continue
 			}
 			row := promptfooRow{
-				PromptIdx: &column, TestIdx: testIdx, TestCase: line.Test, Success: cell.Pass, Score: cell.Score,
+				PromptIdx: &column, TestIdx: testIdx, TestCase: *line.Test, Success: cell.Pass, Score: cell.Score,
 				FailureReason: cell.FailureReason, Grading: cell.Grading, Cost: cell.Cost, LatencyMS: cell.LatencyMS,
 			}
 			row.Prompt.Raw, row.Response.Usage = cell.Prompt, cell.Usage

@@ -127,6 +127,11 @@ func TestPromptfooTasksGoByContent(t *testing.T) {
 		t.Errorf("tests with different assertions are both %q", id)
 	}
 
+	stripped := promptfooLine(0, `"success": true, "prompt": {"raw": "a"}`) + promptfooLine(1, `"success": true, "prompt": {"raw": "b"}`)
+	if r := mustReadLog(t, writeLog(t, "r.jsonl", stripped), "").records; r[0].Task == r[1].Task {
+		t.Errorf("two tests whose variables were stripped are taken for repeats: %+v", r)
+	}
+
 	// The first arm failed before the variable was read from its file.
 	both := `{"promptIdx": 0, "testIdx": 0, "success": false, "testCase": {"vars": {"a": "file://a.txt"}}}
 		{"promptIdx": 1, "testIdx": 0, "success": true, "testCase": {"vars": {"a": "text"}}}`
@@ -172,6 +177,7 @@ const promptfooV2 = `{"version": 2, "results": [{"provider": {"id": "p"}, "succe
 	{"test": {"vars": {"a": 1}, "assert": [{"type": "is-json"}]}, "outputs": [null, {"pass": false, "text": "API error"}]}]}}`
 
 func TestPromptfooVersion2(t *testing.T) {
+	wantLogError(t, writeLog(t, "r.json", strings.ReplaceAll(promptfooV2, `"test"`, `"other"`)), "", "too old")
 	for _, text := range []string{promptfooV2, `{"results": ` + promptfooV2 + `, "config": {}}`} {
 		sink := mustReadLog(t, writeLog(t, "r.json", text), "")
 		wantLogGrades(t, sink.records, "correct wrong error")
