@@ -375,13 +375,8 @@ func fuzzLog(f *testing.F, reader Reader, seeds ...[]byte) {
 	for _, seed := range seeds {
 		f.Add(seed, "")
 	}
-	dir := f.TempDir()
 	f.Fuzz(func(t *testing.T, data []byte, scorer string) {
-		file, err := Open(writeLog(t, filepath.Join(dir, "log"), data))
-		if err != nil {
-			return
-		}
-		defer func() { _ = file.Close() }()
+		file := &File{Path: "log", Raw: io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))), Head: data}
 		reader.Recognise(file)
 		sink := &logSink{}
 		if err := reader.Read(file, Options{Scorer: scorer}, sink); err != nil && !strings.HasPrefix(err.Error(), file.Path) {
