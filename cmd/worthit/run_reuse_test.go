@@ -257,8 +257,8 @@ func TestMoreRoundsThanWereSeenAreASecondLook(t *testing.T) {
 
 	// A run that never finished has still been seen, in the one that it took its attempts from.
 	r.pays(0, reuseOld+"--repeats 2 --out cut.jsonl")
-	whole := r.read("cut.jsonl")
-	r.write("cut.jsonl", whole[:strings.Index(whole, `{"type":"stop"`)])
+	unstopped, _, _ := strings.Cut(r.read("cut.jsonl"), `{"type":"stop"`)
+	r.write("cut.jsonl", unstopped)
 	r.pays(16, "--reuse cut.jsonl").has(warningAt(look), "false")
 	r.pays(16, "--out cut.jsonl --resume --repeats 3").has(warningAt(look), "false")
 

@@ -41,12 +41,11 @@ func (e *Experiment) offerReuse(refused *OtherExperiment, asked Spec) error {
 	}
 	asked.Reuse, asked.Out, asked.Resume, asked.DryRun, asked.piped = []string{e.Out}, out, false, true, e.spec.piped
 	asked.Notify, asked.TaskOptions.Notify = func(string) {}, nil
-	trial, err := Prepare(asked)
-	if err != nil { // then there is nothing to offer, and the refusal says enough
-		return nil
+	if trial, err := Prepare(asked); err == nil { // else there is nothing to offer, and the refusal says enough
+		refused.Reusable, refused.Flags = trial.reuse.total(), flags
+		return trial.Close()
 	}
-	refused.Reusable, refused.Flags = trial.reuse.total(), flags
-	return trial.Close()
+	return nil
 }
 
 // nextPath names a ledger beside the one at path that does not exist yet.
