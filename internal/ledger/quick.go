@@ -175,7 +175,8 @@ func (c *cursor) unquote() bool {
 	for end := bytes.IndexByte(rest, '"'); end >= 0; {
 		i := bytes.IndexByte(rest[:end], '\\')
 		if i < 0 {
-			c.unquoted, c.rest = append(text, rest[:end]...), rest[end+1:]
+			text = append(text, rest[:end]...)
+			c.unquoted, c.rest = text, rest[end+1:]
 			return true
 		}
 		letter := escaped[rest[i+1]]
