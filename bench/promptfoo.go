@@ -21,7 +21,7 @@ import (
 func onlyLoopback() {
 	for _, i := range must(net.Interfaces()) {
 		if i.Flags&net.FlagUp != 0 && i.Flags&net.FlagLoopback == 0 {
-			check(errors.New("promptfoo calls home, so it runs only in a network namespace with nothing but loopback\nhint: see docs/reference/performance.md"))
+			check(errors.New("promptfoo calls home, so it runs only in a network namespace with nothing but loopback\nhint: see `go doc ./bench`"))
 		}
 	}
 }

@@ -62,12 +62,12 @@ func TestALoopIsNotToldToTakeMoreRoom(t *testing.T) {
 		fmt.Fprintf(&loop, "%d. A, B, L, N, A, N, B, A\n", i)
 	}
 	for text, want := range map[string]string{
-		strings.Repeat(" + 2500", 400):       "repeating itself",
-		"0." + strings.Repeat("142857", 400): "repeating itself",
-		loop.String():                        "repeating itself",
-		strings.Repeat("我再算一遍。", 300):        "repeating itself",
-		readRepo(t, "docs/reference/simulations.md"):    "set a higher one",
-		"no no no no no no no no no no":      "set a higher one",
+		strings.Repeat(" + 2500", 400):               "repeating itself",
+		"0." + strings.Repeat("142857", 400):         "repeating itself",
+		loop.String():                                "repeating itself",
+		strings.Repeat("我再算一遍。", 300):                "repeating itself",
+		readRepo(t, "docs/reference/simulations.md"): "set a higher one",
+		"no no no no no no no no no no":              "set a higher one",
 	} {
 		newRunRig(t, 1, func(*fakeapi.Request) fakeapi.Reply {
 			return fakeapi.Reply{Text: text, Input: 10, Output: 2000, Finish: "length"}
