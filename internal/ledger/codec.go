@@ -9,6 +9,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	gojson "github.com/goccy/go-json"
 
 	"worthit/internal/secret"
 	"worthit/runner"
@@ -74,17 +75,17 @@ func decode(line []byte) (r Record, err error) {
 		if format := headOf(line).Format; format > Format {
 			return r, fmt.Errorf("format %d is newer than this build supports (%d)\nhint: upgrade worthit", format, Format)
 		}
-		if r.Settings, err = decodeAs(line, nil, checkSettings); err == nil {
+		if r.Settings, err = decodeAs(line, checkSettings); err == nil {
 			r.Settings = r.Settings.Redacted(secret.Set{}) // an earlier build stored the keys in --extra
 		}
 	case "task":
-		r.Task, err = decodeAs(line, quickTask.read(line), func(*tasks.Task) error { return nil })
+		r.Task, err = decodeAs(line, func(*tasks.Task) error { return nil })
 	case "request":
-		r.Request, err = decodeAs(line, quickRequest.read(line), checkRequestLine)
+		r.Request, err = decodeAs(line, checkRequestLine)
 	case "attempt":
-		r.Attempt, err = decodeAs(line, quickAttempt.read(line), checkAttempt)
+		r.Attempt, err = decodeAs(line, checkAttempt)
 	case "stop":
-		r.Stop, err = decodeAs(line, nil, checkStop)
+		r.Stop, err = decodeAs(line, checkStop)
 	default:
 		err = fmt.Errorf("unknown type of line %q", kind)
 	}
@@ -94,17 +95,13 @@ func decode(line []byte) (r Record, err error) {
 	return r, err
 }
 
-var quickTask, quickRequest, quickAttempt = newQuick[tasks.Task](), newQuick[Request](), newQuick[runner.Attempt]()
-
-// decodeAs checks the line's value, which it first decodes if that is nil.
-func decodeAs[T any](line []byte, value *T, check func(*T) error) (*T, error) {
-	if value != nil {
-		return value, check(value)
-	}
-	value = new(T)
-	err := json.Unmarshal(line, value, encoding)
-	if wrong, ok := errors.AsType[*json.SemanticError](err); ok && wrong.JSONPointer != "" {
-		err = fmt.Errorf("the field %q has a wrong value", wrong.JSONPointer[1:])
+// decodeAs decodes the line's value, and checks it. Decoding is most of a report's work,
+// so it is done with the library that takes half the time of the one that encodes.
+func decodeAs[T any](line []byte, check func(*T) error) (*T, error) {
+	value := new(T)
+	err := gojson.Unmarshal(line, value)
+	if wrong, ok := errors.AsType[*gojson.UnmarshalTypeError](err); ok && wrong.Field != "" {
+		err = fmt.Errorf("the field %q has a wrong value", wrong.Field)
 	}
 	return value, cmp.Or(err, check(value))
 }
