@@ -15,7 +15,10 @@ archives:
     format_overrides:
       - goos: windows
         formats: [zip]
-    files: [README.md, docs, examples, sample_output, "tasks/*.jsonl", tasks/trail, prices/rates.csv]
+    files: [README.md, docs, examples, sample_output, "tasks/*.jsonl", tasks/trail, prices/rates.csv,
+      # The manual sends users to these for their tables.
+      tasks/fields.go, tasks/roles.go, internal/tools/hidden.go, internal/provider/dialect.go,
+      cmd/worthit/run_models_test.go, grading/testdata/README.md]
 
 checksum:
   name_template: checksums.txt
