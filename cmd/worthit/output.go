@@ -97,6 +97,7 @@ func (a *app) present(result *review.Result, o *output) error {
 	s := result.Summary
 	o.carryFlags(s)
 	r := report.Report{Summary: s, Source: result, SwitchCure: experiment.SwitchCure, Prices: o.pricesPath, Scorer: o.review.Scorer, Misses: o.misses, Details: o.details}
+	r.GradingFlags = o.gradingFlags()
 	var errs []error
 	for _, path := range o.saves {
 		format := report.Formats[formatFor(path)]
@@ -118,10 +119,20 @@ func (a *app) present(result *review.Result, o *output) error {
 			fmt.Fprintf(a.stderr, "warning: %s: %s\n", w.Code, plain.Line(r.Message(w)))
 		}
 		for _, g := range s.Gates {
-			fmt.Fprintln(a.stderr, "gate:", report.GateLine(s, g))
+			fmt.Fprintln(a.stderr, "gate:", report.LoneGateLine(s, g))
 		}
 	}
 	return cmp.Or(errors.Join(errs...), statusOf(s))
+}
+
+// gradingFlags names the typed flags that say how the stored replies are graded again.
+func (o *output) gradingFlags() (names []string) {
+	for _, name := range []string{"regrade", "tasks", "question-field", "answer-field", "grader-cmd", "prefix", "strict-prefix", "reply-field", "judge", "rubric"} {
+		if slices.ContainsFunc(o.typed, func(g given) bool { return g.name == name }) {
+			names = append(names, "--"+name)
+		}
+	}
+	return names
 }
 
 // carryFlags makes the commands that a report suggests ask what this report was asked, and not only what the run was.
@@ -150,8 +161,8 @@ func recap(w io.Writer, s *analysis.Summary, terminal bool) {
 		lines.WriteString(report.Recap(s))
 	}
 	for _, g := range s.Gates {
-		if g.Result != analysis.Pass {
-			lines.WriteString(plain.Wrap(report.GateLine(s, g), "gate: ", "  "))
+		if g.Result != analysis.Pass || s.Simulated {
+			lines.WriteString(plain.Wrap(report.LoneGateLine(s, g), "gate: ", "  "))
 		}
 	}
 	if lines.Len() > 0 {

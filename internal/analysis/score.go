@@ -11,6 +11,8 @@ import (
 // A ScoreTest is a comparison of mean scores. After an early stop it has a difference alone,
 // since the passes chose when to stop and no test on scores allows for that.
 type ScoreTest struct {
+	Overruled bool `json:"-"` // the test finds a difference, but the interval holds zero, so the verdict is that there is none
+
 	Difference   float64        `json:"difference"`
 	Interval     *stat.Interval `json:"interval"`
 	WideInterval *stat.Interval `json:"wide_interval"` // for tasks like these
@@ -140,6 +142,7 @@ func (s *Summary) decideScores() {
 			// Partial scores can differ in their spread alone, which the tests detect and the intervals do not.
 			rejects := stat.Rejects(p[i], s.alpha)
 			differs := rejects && (!t.partial || !holdsZero(t.shared))
+			t.Overruled = rejects && !differs
 			likely = differs && stat.Rejects(signFlip[i], s.alpha) && (!t.partial || !holdsZero(t.sharedWide))
 			borderline = differs != rejects || differs == holdsZero(*t.Interval)
 			t.Verdict, effect.Interval, effect.GateInterval, effect.P = verdictOf(differs, t.Difference), *t.Interval, t.shared, &p[i]

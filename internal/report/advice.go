@@ -98,7 +98,7 @@ func advice(s *analysis.Summary, c *analysis.Comparison) string {
 func changeAdvice(s *analysis.Summary) string {
 	whose := func(arm, alone string) string {
 		if len(ownArms(s)) > 1 {
-			return shortOf(s, arm)
+			return asNoun(shortOf(s, arm))
 		}
 		return alone
 	}
@@ -114,7 +114,9 @@ func changeAdvice(s *analysis.Summary) string {
 	if all = slices.DeleteFunc(all, func(c *analysis.Comparison) bool { return worth(c) == analysis.Pays }); len(all) == 0 {
 		return "Keep the change: it pays at the value that you gave."
 	}
-	if slices.ContainsFunc(all, func(c *analysis.Comparison) bool { return c.Is(analysis.Worse) }) {
+	if slices.ContainsFunc(all, func(c *analysis.Comparison) bool {
+		return c.Is(analysis.Worse) || c.Is(analysis.NoDifference) && onlyByAccuracy(s, c, analysis.Worse)
+	}) {
 		return "Find the cause before you keep the change."
 	}
 	loss, tied := 0.0, false
@@ -177,6 +179,10 @@ func winnerAdvice(s *analysis.Summary, c *analysis.Comparison, p pair) string {
 // tieAdvice follows the sentence on what the run could have missed.
 func tieAdvice(s *analysis.Summary, c *analysis.Comparison, p pair) string {
 	switch cheaper, i := s.Cheaper(c), c.Effect.Interval; {
+	case onlyByAccuracy(s, c, analysis.Better):
+		return use("Use", p.armWords) + " if a reply must be fully correct."
+	case onlyByAccuracy(s, c, analysis.Worse):
+		return use("Keep", p.baseWords) + " if a reply must be fully correct."
 	case c.GainUnder != nil && cheaper == p.arm:
 		return fmt.Sprintf("%s, which costs less, if you can accept a loss of up to %s.", use("Use", p.armWords), pointsWords(-i[0]))
 	case c.GainUnder != nil && s.Pick != nil && min(*c.GainUnder, i[1]) <= s.Pick.Margin: // the report's margin may not be the run's

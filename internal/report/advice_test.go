@@ -15,7 +15,7 @@ import (
 )
 
 // pieceOfAdvice matches the start of each one, with the arm that it names.
-var pieceOfAdvice = regexp.MustCompile(`\b(?:[Uu]se|[Kk]eep) ([abc])\b|(?:Keep|Undo|Do not keep|before you keep) the change|[Cc]hoose (?:none|neither) yet|Decide nothing|Read the misses`)
+var pieceOfAdvice = regexp.MustCompile(`\b(?:[Uu]se|[Kk]eep) ([abc])\b|(?:Keep|Undo|Do not keep|before you keep) the change|[Cc]hoose (?:no arm|neither) yet|Decide nothing|Read the misses`)
 
 func wantAdvice(t *testing.T, s *analysis.Summary, wants ...string) {
 	t.Helper()
@@ -65,7 +65,7 @@ func TestGatesOverruleEverything(t *testing.T) {
 	for rule, want := range map[string]string{
 		"accuracy=99":    "use c: your gates allow it, and it is shown to be within 10 points",
 		"cost-ratio=1.5": "keep a for now: b fails the gate cost-ratio=1.5.",
-		"p95=1ms":        "choose none yet",
+		"p95=1ms":        "choose no arm yet",
 	} {
 		wantAdvice(t, ladder(analysis.Question{Margin: 0.1}).Summary(t, rule), want, "is b, but it fails the gate "+rule)
 	}

@@ -98,14 +98,14 @@ func armsSection(s *analysis.Summary) section {
 	t.monthly(s)
 	t.row("cost per correct answer", func(a *analysis.Arm) string {
 		if a.Correct == 0 {
-			return "none correct"
+			return "0 correct"
 		}
 		return dollars(a.CostPerCorrect, a.CostAtLeast)
 	})
 	sec := section{Title: armsTitle(s), Parts: append([]part{t.part}, fullMarksNote(s)...)}
 	for _, a := range s.Arms {
 		if a.DominatedBy != "" {
-			sec.Parts = append(sec.Parts, paragraph(fmt.Sprintf("In this run %s was dearer than %s, and no better in %s%s.", short(a), shortOf(s, a.DominatedBy), measure(s), basis(s)), neutral))
+			sec.Parts = append(sec.Parts, paragraph(fmt.Sprintf("In this run %s was dearer than %s, and no better in %s%s.", asNoun(short(a)), asNoun(shortOf(s, a.DominatedBy)), measure(s), basis(s)), neutral))
 		}
 	}
 	return sec

@@ -11,7 +11,7 @@ import (
 )
 
 // choiceSections follow the opening in every format: the arms by cost with the pick, and what each is worth in dollars.
-// There are none for two arms, unless the user gave a margin, a volume or a value.
+// Every attempt was correct for two arms, unless the user gave a margin, a volume or a value.
 func choiceSections(s *analysis.Summary) []section {
 	if s.Run.Blocks == 0 || s.Run.PilotOnly {
 		return nil
@@ -78,18 +78,18 @@ func pickFinding(s *analysis.Summary, advise bool) (f Finding) {
 	case arm != nil:
 		f.Headline, f.Detail = spelled(words[arm], arm)+" is "+pickClaim(s), undecidedWords(s, words)
 	case p.Reason == analysis.RestsOnErrors:
-		f.Headline, f.Tone = "none is named, since the choice rests on errors", caution
+		f.Headline, f.Tone = "no arm is named, since the choice rests on errors", caution
 		f.Detail = faultCure(s)
 	case p.Reason == analysis.StoppedEarly:
-		f.Headline, f.Tone = "none is named, since the run stopped early on accuracy", caution
+		f.Headline, f.Tone = "no arm is named, since the run stopped early on accuracy", caution
 		f.Detail = "To choose by score, start a fresh run without --stop-early."
 	case len(within) > 0:
 		count := plain.Int(len(within)) + either(len(within) == 1, " is ", " are ")
 		f.Headline = count + withinWords(s) + onThese + basis(s) + ", with 95% confidence: " + few(within, 3)
-		f.Detail = "None can be named the cheapest, since a cost is unknown: " + unknownCostCure(s, "give --prices FILE, or choose by latency") + "."
+		f.Detail = "No arm can be named the cheapest, since a cost is unknown: " + unknownCostCure(s, "give --prices FILE, or choose by latency") + "."
 	default:
 		nearest := nearestWords(s, words, advise)
-		f.Headline, f.Detail = "none is yet "+withinWords(s)+onThese+basis(s), sentences(nearest, settleWords(p))
+		f.Headline, f.Detail = "no arm is yet "+withinWords(s)+onThese+basis(s), sentences(nearest, settleWords(p))
 		if advise {
 			f.advice = nearest
 		}
@@ -121,7 +121,7 @@ func timedOut(r *analysis.Row) bool { return r.Outcome() == runner.Timeout }
 func pickFigures(s *analysis.Summary, arm *analysis.Arm, words map[*analysis.Arm]string) string {
 	leader := s.Leader()
 	if s.Quality(leader) <= s.Quality(arm) {
-		return sentences("It got "+result(s, qualities(s, arm)[0])+", and none did better in this run.", ownPrice(s, arm))
+		return sentences("It got "+result(s, qualities(s, arm)[0])+", and no other arm did better in this run.", ownPrice(s, arm))
 	}
 	q := qualities(s, arm, leader)
 	return sentences(fmt.Sprintf("It got %s, against %s for %s, which did best.", result(s, q[0]), q[1], words[leader]), price(s, pair{arm: arm, base: leader}, "Its"))

@@ -32,7 +32,7 @@ func writeCSV(w *bufio.Writer, r Report) error {
 		header = append(header, column.name)
 	}
 	_ = out.Write(header) // out.Error reports a failure
-	err = r.eachAttempt((*analysis.Row).Ran, func(task tasks.Task, a *runner.Attempt, row *analysis.Row, arm string) error {
+	err = r.eachAttempt(r.Summary.Tasks, (*analysis.Row).Ran, func(task tasks.Task, a *runner.Attempt, row *analysis.Row, arm string) error {
 		cells := slices.Concat([]string{
 			inertCell(task.ID), strconv.Itoa(a.Repeat), inertCell(arm), string(a.Outcome),
 			strconv.FormatBool(row.Counted), strconv.FormatBool(row.Correct()),

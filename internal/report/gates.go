@@ -17,6 +17,14 @@ func GateLine(s *analysis.Summary, g analysis.Gate) string {
 	return line
 }
 
+// LoneGateLine is [GateLine] for a place that may be read without the report, and so without its label for a simulated run.
+func LoneGateLine(s *analysis.Summary, g analysis.Gate) string {
+	if s.Simulated {
+		return GateLine(s, g) + "; SIMULATED, so it says nothing of a real model"
+	}
+	return GateLine(s, g)
+}
+
 // gateScope says what a gate's figure covers, where a baseline shares only part of the run.
 func gateScope(s *analysis.Summary, g analysis.Gate) string {
 	switch {

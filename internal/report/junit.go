@@ -82,7 +82,7 @@ func writeJUnit(w *bufio.Writer, r Report) error {
 		suite.Cases = append(suite.Cases, c)
 	}
 	for _, g := range s.Gates {
-		add(g.Rule, "worthit."+g.Arm, GateLine(s, g), g.Result)
+		add(g.Rule, "worthit."+g.Arm, LoneGateLine(s, g), g.Result)
 	}
 	if len(s.Gates) == 0 { // an empty suite would look green whatever happened
 		result := analysis.Fail

@@ -47,6 +47,10 @@ func Lead(s *analysis.Summary) []Finding {
 	default:
 		findings = append(findings, manyArms(s)...)
 	}
+	if s.Trusted { // it comes before any advice, and stays with it in the recap
+		first, against := &findings[0], accuracyDisagrees(s)
+		first.Detail, first.advice = sentences(against, first.Detail), strings.TrimSpace(against+" "+first.advice)
+	}
 	last := &findings[len(findings)-1]
 	last.Detail = sentences(last.Detail, tighterWords(s), meanCostWords(s), fewAttemptsWords(s), stoppedWords(s))
 	return findings
@@ -142,7 +146,7 @@ func differing(s *analysis.Summary, p pair) string {
 	if hasImport(s) { // its arms have no settings to compare
 		return ""
 	}
-	if what == "" || what == "other settings" || s.Baseline == nil && (p.armWords != short(p.arm) && p.armWords != whole(p.arm.Name) || what == "model") {
+	if what == "" || what == "other settings" || s.Baseline == nil && (p.armWords != asNoun(short(p.arm)) && p.armWords != whole(p.arm.Name) || what == "model") {
 		return ""
 	}
 	return " (which differs in " + what + ")"

@@ -234,7 +234,7 @@ func TestThePickIsInEveryFormat(t *testing.T) {
 			"Cheaper, but still undecided: gpt-5.4-nano/low.", "$80,000", "your tasks resemble your traffic")
 	}
 	small := nineArms(16).Summary(t)
-	wantAll(t, opening(small), "none is yet shown to be within 5 points", fmt.Sprintf("A fresh run of %d rounds", small.Pick.Plan.Repeats))
+	wantAll(t, opening(small), "no arm is yet shown to be within 5 points", fmt.Sprintf("A fresh run of %d rounds", small.Pick.Plan.Repeats))
 }
 
 func TestTasksDoNotLengthenTheReport(t *testing.T) {

@@ -156,7 +156,7 @@ func againstEarlier(s *analysis.Summary) (findings []Finding) {
 	}
 	var arms []string
 	for _, c := range tied {
-		arms = append(arms, shortOf(s, c.Arm))
+		arms = append(arms, asNoun(shortOf(s, c.Arm)))
 	}
 	f := Finding{Headline: "No difference detected" + shared(s) + basis(s) + " between this run and the earlier one for " + few(arms, 3) + ".", Detail: missedInAny(s, tied)}
 	f.advice, f.Detail = toDo, sentences(f.Detail, toDo)

@@ -22,14 +22,18 @@ const (
 	jsonColumns  = 400
 )
 
-// misses lists every attempt that was not correct, task by task.
+// misses lists every attempt that was not correct, task by task, with the most missed first.
 func (t terminal) misses(r Report) error {
 	t.paint("\nMisses\n", "1")
 	if r.Summary.CountAttempts((*analysis.Row).Missed) == 0 {
-		t.paint(indent + "There are none.\n")
+		t.paint(indent + "Every attempt was correct.\n")
 	}
+	entries := slices.Clone(r.Summary.Tasks)
+	slices.SortStableFunc(entries, func(a, b *analysis.Task) int {
+		return cmp.Compare(analysis.Count(b.Rows, (*analysis.Row).Missed), analysis.Count(a.Rows, (*analysis.Row).Missed))
+	})
 	var last *string // the id of the task whose misses are being listed
-	return r.eachAttempt((*analysis.Row).Missed, func(task tasks.Task, a *runner.Attempt, row *analysis.Row, arm string) error {
+	return r.eachAttempt(entries, (*analysis.Row).Missed, func(task tasks.Task, a *runner.Attempt, row *analysis.Row, arm string) error {
 		if last == nil || *last != task.ID {
 			last = &task.ID
 			t.missedTask(task, r.Summary.Run.Rubric)

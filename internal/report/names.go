@@ -135,6 +135,7 @@ func phrases(arms []*analysis.Arm) map[*analysis.Arm]string {
 		if len(arms) <= 2 {
 			all[a] = spelled(all[a], a)
 		}
+		all[a] = asNoun(all[a])
 	}
 	if single && len(arms) == 2 && found[0].word == "effort" {
 		for i, a := range arms {
@@ -144,6 +145,14 @@ func phrases(arms []*analysis.Arm) map[*analysis.Arm]string {
 		}
 	}
 	return all
+}
+
+// asNoun keeps a sentence on the arm none from reading as one on no arm, as "Use none" would.
+func asNoun(arm string) string {
+	if strings.EqualFold(arm, "none") {
+		return "arm " + arm
+	}
+	return arm
 }
 
 // A pair is the two arms of a comparison, with what a sentence calls each.

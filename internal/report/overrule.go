@@ -150,7 +150,7 @@ func secondChoice(s *analysis.Summary, favourite *analysis.Arm, words map[*analy
 			return a, use("Use", inFull(s.Arms, a)) + " if you must choose now: your gates allow it, and " + unmetWords(ofBase, words[base])
 		}
 	}
-	return nil, "Choose none yet: " + unmetWords(ofBase, words[base]) + ", and no other is shown to meet your gates"
+	return nil, "Choose no arm yet: " + unmetWords(ofBase, words[base]) + ", and no other is shown to meet your gates"
 }
 
 // passedOver says why the pick, which the table marks as overruled, is not the advice.

@@ -32,15 +32,17 @@ type Report struct {
 	Colour     bool                                // text only
 	Details    bool                                // the long report, where a format has a short one
 	Misses     bool                                // text only: list every attempt that was not correct, in place of the figures
+
+	GradingFlags []string // the names of those that had the replies graded again
 }
 
 // A visitor takes an attempt and its task, as the ledger has them, with its figures and its arm's name.
 type visitor func(task tasks.Task, a *runner.Attempt, row *analysis.Row, arm string) error
 
-// eachAttempt reads the attempts that match, task by task, until the first error.
-func (r Report) eachAttempt(match func(*analysis.Row) bool, visit visitor) error {
+// eachAttempt reads the attempts at these tasks that match, task by task, until the first error.
+func (r Report) eachAttempt(entries []*analysis.Task, match func(*analysis.Row) bool, visit visitor) error {
 	arms := r.Summary.Arms
-	for _, entry := range r.Summary.Tasks {
+	for _, entry := range entries {
 		if analysis.Count(entry.Rows, match) == 0 {
 			continue
 		}

@@ -50,10 +50,42 @@ func scoreRange(a *analysis.Arm) string {
 
 // byAccuracy is the verdict on accuracy, for a report in which the score decides.
 func byAccuracy(s *analysis.Summary, c *analysis.Comparison) string {
-	if !byScore(s) || c.AccuracyVerdict == nil {
+	if !byScore(s) || c.AccuracyVerdict == nil || s.Trusted && len(s.Comparisons) == 1 && accuracyDisagrees(s) != "" {
 		return ""
 	}
 	return "By accuracy, " + clause(shortOf(s, c.Arm), c.AccuracyVerdict) + "."
+}
+
+// onlyByAccuracy reports whether accuracy gives a verdict that the scores, which decide, do not.
+func onlyByAccuracy(s *analysis.Summary, c *analysis.Comparison, v analysis.Verdict) bool {
+	return byScore(s) && sound(c) && !c.Is(v) && c.AccuracyVerdict != nil && *c.AccuracyVerdict == v
+}
+
+// accuracyDisagrees names the differences in accuracy that advice by score would pass over. It is empty if there are none.
+func accuracyDisagrees(s *analysis.Summary) string {
+	var clauses []string
+	for _, v := range []analysis.Verdict{analysis.Better, analysis.Worse} {
+		var arms []string
+		var p pair
+		for _, c := range s.Comparisons {
+			if onlyByAccuracy(s, c, v) {
+				p = pairOf(s, c)
+				arms = append(arms, p.armWords)
+			}
+		}
+		if arms == nil {
+			continue
+		}
+		words := few(arms, 3) + " did " + string(v) + " than " + p.baseWords
+		if len(arms) == 1 {
+			words += " (" + plain.Percent(*p.arm.Accuracy) + " against " + plain.Percent(*p.base.Accuracy) + ")"
+		}
+		clauses = append(clauses, words)
+	}
+	if clauses == nil {
+		return ""
+	}
+	return "That goes by scores. By accuracy, " + strings.Join(clauses, ", and ") + ", which is unlikely to be luck."
 }
 
 // possibleDrop is how far below zero an interval reaches. The plans' formula for what a run could miss is for accuracy.
@@ -74,9 +106,13 @@ func scoreRows(s *analysis.Summary, c *analysis.Comparison) [][]string {
 	if t.AdjustedP != nil {
 		p += ", Holm " + plain.P(*t.AdjustedP)
 	}
+	remark := role(s, analysis.Score, t.Verdict)
+	if t.Overruled && t.Verdict != nil {
+		remark = "not enough: the interval holds zero"
+	}
 	rows := [][]string{
 		{"mean score", points(100*t.Difference, level(s)+" "+span(*t.Interval, 100)+onThese)},
-		{"scores, by task", p + " (" + role(s, analysis.Score, t.Verdict) + ")"},
+		{"scores, by task", p + " (" + remark + ")"},
 	}
 	if byScore(s) {
 		rows = append(rows, []string{"tasks like these", level(s) + " " + span(*t.WideInterval, 100) + ", sign-flip " + plain.PValue(*t.SignFlip)})
@@ -87,10 +123,10 @@ func scoreRows(s *analysis.Summary, c *analysis.Comparison) [][]string {
 // role says that a test decides, or else what its own verdict is.
 func role(s *analysis.Summary, m analysis.Metric, v *analysis.Verdict) string {
 	switch {
-	case s.Run.Metric == m:
-		return "decides the verdict"
 	case v == nil:
 		return "no verdict"
+	case s.Run.Metric == m:
+		return "decides the verdict"
 	case *v == analysis.NoDifference:
 		return "detects no difference"
 	}

@@ -1,8 +1,10 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"worthit/internal/analysis"
@@ -16,7 +18,7 @@ const listed = 20
 // sections is the body of the long report, less the choice, with only what applies to this run.
 func sections(r Report) []section {
 	s := r.Summary
-	all := []section{gatesSection(s), warningsSection(r, true), regradeSection(s, 5*listed)}
+	all := []section{gatesSection(s), warningsSection(r, true), regradeSection(r, 5*listed)}
 	if hasFigures(r) {
 		all = append(all, legendSection(s), armsSection(s), wholeNamesSection(s))
 		for _, c := range s.Comparisons {
@@ -45,14 +47,17 @@ func filled(all []section) []section {
 	return slices.DeleteFunc(all, func(sec section) bool { return len(sec.Parts) == 0 })
 }
 
-func regradeSection(s *analysis.Summary, most int) section {
+func regradeSection(r Report, most int) section {
+	s := r.Summary
 	if s.Regrade == nil {
 		return section{}
 	}
 	changes := s.Regrade.Changes
-	sec := section{Title: "Graded again", Parts: []part{
-		paragraph(plain.Count(len(changes), "outcome")+" changed. The ledger is as it was.", neutral),
-	}}
+	kept := "The ledger is as it was."
+	if len(changes) > 0 {
+		kept = "The ledger keeps the old grades, so give " + cmp.Or(plain.List(r.GradingFlags), "--regrade") + " again in every later report."
+	}
+	sec := section{Title: "Graded again", Parts: []part{paragraph(plain.Count(len(changes), "outcome")+" changed. "+kept, neutral)}}
 	rows := [][]string{{"task", "arm", "round", "was", "is"}}
 	for _, c := range changes[:min(len(changes), most)] {
 		rows = append(rows, []string{name(c.Task), name(c.Arm), fmt.Sprint(c.Repeat), string(c.From), string(c.To)})
@@ -90,10 +95,20 @@ func nextSection(s *analysis.Summary, long bool) section {
 		say("%s, run %s%s:", aim, plain.Count(p.Repeats, "round"), planPrice(p))
 		sec.Parts = append(sec.Parts, part{Command: nextCommand(s, p)})
 	}
-	if p := s.Pick; p != nil && p.Plan != nil {
-		plan("To settle the choice", *p.Plan)
+	if !long && picked(s) != nil { // the choice is made
+		next = nil
 	}
-	if next == nil || !long && s.Pick != nil && s.Pick.Arm != nil { // the choice is made
+	unsettled := s.Pick != nil && s.Pick.Plan != nil
+	flags := cmdline.Flags(s.Run.Flags)
+	if limit, _ := strconv.Atoi(flags.Value("--limit")); limit > 0 && limit == s.Run.Planned && (unsettled || next != nil && !next.NonePass) {
+		sec.Title = "What to run next, in a fresh ledger"
+		say("--limit kept this run to %s. Run the rest too before you add rounds:", plain.Count(limit, "task"))
+		sec.Parts = append(sec.Parts, part{Command: flags.Without("--limit").String()})
+	}
+	if unsettled && more() {
+		plan("To settle the choice", *s.Pick.Plan)
+	}
+	if next == nil {
 		return sec
 	}
 	if next.AllPass && more() {

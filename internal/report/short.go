@@ -19,7 +19,7 @@ const roomyArms = 5
 // shortSections is the body of the short report. Its length grows with the arms, gates and warnings, and not with the tasks.
 func shortSections(r Report) []section {
 	s := r.Summary
-	all := []section{gatesSection(s), warningsSection(r, false), regradeSection(s, listed)}
+	all := []section{gatesSection(s), warningsSection(r, false), regradeSection(r, listed)}
 	if !hasFigures(r) {
 		return filled(all)
 	}
@@ -165,7 +165,7 @@ func changedSection(r Report) section {
 			if oneRound(s) {
 				verb = []string{"did better on", "did worse on"}[i]
 			}
-			start := fmt.Sprintf("%s %s %s: ", shortOf(s, c.Arm), verb, plain.Int(len(tasks)))
+			start := fmt.Sprintf("%s %s %s: ", asNoun(shortOf(s, c.Arm)), verb, plain.Int(len(tasks)))
 			sec.Parts = append(sec.Parts, paragraph(taskList(r, c, start, tasks, lines), []tone{good, bad}[i]))
 		}
 	}

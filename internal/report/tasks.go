@@ -134,7 +134,7 @@ func flags(s *analysis.Summary, t *analysis.Task) (string, tone) {
 	for _, c := range s.Comparisons {
 		flag := taskFlag(t, c)
 		if flag != "" && len(s.Comparisons) > 1 {
-			words = append(words, shortOf(s, c.Arm)+" "+flag)
+			words = append(words, asNoun(shortOf(s, c.Arm))+" "+flag)
 		} else if flag != "" {
 			words = append(words, flag)
 		}
@@ -192,9 +192,9 @@ func routing(s *analysis.Summary, r *analysis.Routing) string {
 		return plain.Percent(accuracy) + " at " + plain.USD(*cost) + " a round"
 	}
 	gives := fmt.Sprintf("sending it %s, and the rest to %s, gives %s, against %s for everything", plain.Clip(plain.List(tags), 200),
-		shortOf(s, r.Cheaper), result(r.Accuracy, r.PassCost), result(*r.DearerArm.Accuracy, r.DearerArm.PassCost))
+		asNoun(shortOf(s, r.Cheaper)), result(r.Accuracy, r.PassCost), result(*r.DearerArm.Accuracy, r.DearerArm.PassCost))
 	if !r.Advised {
-		return fmt.Sprintf("Using %s only where it pays saves little %s: %s (cross-fitted).", shortOf(s, r.Dearer), r.Measure, gives)
+		return fmt.Sprintf("Using %s only where it pays saves little %s: %s (cross-fitted).", asNoun(shortOf(s, r.Dearer)), r.Measure, gives)
 	}
 	return fmt.Sprintf("Use %s only where it pays: %s. That saves %.0f%% of the %s. "+
 		"Each task was routed by the other tasks alone; confirm it on new ones.",

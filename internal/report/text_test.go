@@ -131,7 +131,7 @@ func TestMisses(t *testing.T) {
 
 	r = of(t, run.Each("", func(a *runner.Attempt) { a.Outcome = runner.Correct }))
 	r.Misses = true
-	if got := render(t, "text", r); !strings.HasSuffix(got, "Misses\n  There are none.\n") {
+	if got := render(t, "text", r); !strings.HasSuffix(got, "Misses\n  Every attempt was correct.\n") {
 		t.Error(got)
 	}
 }

@@ -259,13 +259,13 @@ func verdictWords(s *analysis.Summary, c *analysis.Comparison) string {
 }
 
 func clause(arm string, v *analysis.Verdict) string {
-	switch {
+	switch arm = asNoun(name(arm)); {
 	case v == nil:
-		return "nothing is left to compare " + name(arm) + " on"
+		return "nothing is left to compare " + arm + " on"
 	case *v == analysis.NoDifference:
-		return "no difference is detected for " + name(arm)
+		return "no difference is detected for " + arm
 	}
-	return fmt.Sprintf("%s is %s", name(arm), *v)
+	return fmt.Sprintf("%s is %s", arm, *v)
 }
 
 // aside puts what a grader or a server said in brackets, if it said anything.
