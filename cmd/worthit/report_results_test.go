@@ -39,9 +39,10 @@ func TestResultsWithGradesAloneLeaveTheRestUnknown(t *testing.T) {
 	s.write("r.csv", resultsTable("correct", newGains))
 	r := s.reportJSON("r.csv --require better --volume 2M --value 0.5").exits(0).
 		has("arms.#.name", `["old","new"]`).has("arms.#.correct", "[10,30]").has("run.units", "40").has("run.imported.tools", `["table"]`).
-		has("comparisons.0.verdict", "better").has("warnings.#.code", `["imported"]`).has("spent_usd", "null")
+		has("comparisons.0.verdict", "better").has("warnings.#.code", `["imported"]`).has("spent_usd", "null").has("run.seed", "null")
 	hasAbout(r, "comparisons.0.stratified_p", 2.0/(1<<20)) // 20 tasks differ, all one way
-	for _, key := range []string{"cost_usd", "monthly_usd", "latency_ms", "input_tokens", "output_tokens", "reasoning_tokens", "mean_turns"} {
+	for _, key := range []string{"cost_usd", "monthly_usd", "latency_ms", "input_tokens", "output_tokens", "reasoning_tokens", "mean_turns",
+		"requests", "requests_without_usage", "failed_tries", "prefix_missing", "showed_reasoning"} {
 		r.has("arms.#."+key, "[null,null]")
 	}
 	schema, err := jsonschema.NewCompiler().Compile("../../docs/report.schema.json")
@@ -55,7 +56,7 @@ func TestResultsWithGradesAloneLeaveTheRestUnknown(t *testing.T) {
 		s.reportJSON("r.csv --require "+rule).exits(1).has("gates.0.value", "null")
 	}
 	s.reportJSON("r.csv --against new --require not-worse").exits(1).has("comparisons.0.verdict", "worse")
-	s.worthit("report", "r.csv", "--format", "csv").exits(0).prints("\nt0,1,old,correct,true,true,,,,false,,,,,,,,false,,,false,\n")
+	s.worthit("report", "r.csv", "--format", "csv").exits(0).prints("\nt0,1,old,correct,true,true,,,,,,,,,,,,,,,false,\n")
 }
 
 func TestNoFormatSaysOfResultsWhatOnlyARunKnows(t *testing.T) {
@@ -134,7 +135,7 @@ func TestResultsThatAnArmLacks(t *testing.T) {
 			says(fmt.Sprintf("%d of 40 blocks that some arm lacks, such as task t0 in new", lacking))
 	}
 	s.write("r.csv", resultsTable("correct,repeat", func(task int, arm string) string { return newGains(task, arm) + ",1" })+"t0,old,0,2\n")
-	s.reportJSON("r.csv --require better").exits(0).has("arms.#.correct", "[10,30]").says("arm new has 1 round and old has 2")
+	s.reportJSON("r.csv --require better").exits(0).has("arms.#.correct", "[10,30]").says("arm old has 2 rounds, and the figures use only the 1 round")
 	s.write("r.csv", s.read("r.csv")+"t0,new,1,2\n") // a task may have more rounds than the others
 	s.reportJSON("r.csv").exits(0).has("complete", "true").has("arms.#.attempts", "[41,41]")
 }

@@ -74,6 +74,9 @@ func (s *Summary) measureArm(i int) {
 		arm.Latency, arm.FirstToken = spreadOf(t.latency), spreadOf(t.firstToken)
 	}
 	arm.setTokens(t)
+	if spend := &arm.spend; arm.uncosted && tooMany(spend.Unmetered, arm.Attempts) { // so low a bound would read as a saving
+		spend.Unpriced, spend.Unmetered = spend.Unpriced+spend.Unmetered, 0
+	}
 	arm.setCost(t, s.Run.PassTasks)
 	if arm.Budget != nil {
 		arm.Budget.Spent = spreadOf(t.spent)

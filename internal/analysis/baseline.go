@@ -85,7 +85,7 @@ func Against(run, earlier *Run, o Options) (*Summary, error) {
 	whole := run.alone(o)
 	s := m.counted(whole).measure(m.pairs).choose(o.Question)
 	s.Baseline = &Baseline{Ledger: earlier.Parts[0].Path, Matched: s.Run.Tasks, Tasks: whole.Run.Tasks, Whole: whole.Arms, Imported: earlier.Import}
-	s.unpaired = whole.unpaired
+	s.unpaired = whole.unpaired || before.unpaired
 	s.Simulated, s.Complete, s.Trusted = whole.Simulated || before.Simulated, whole.Complete, whole.Trusted
 	s.Run.Planned, s.Run.LeftOut, s.Run.Shard = whole.Run.Planned, whole.Run.LeftOut, whole.Run.Shard
 	s.settings.Extended = s.settings.Extended || before.settings.Extended
@@ -173,7 +173,7 @@ func (m *merger) counted(whole *Summary) *Summary {
 	for _, pair := range m.pairs {
 		s.earlierArms = append(s.earlierArms, pair[0])
 	}
-	s.chooseMetric(whole.Run.Wanted)
+	s.chooseMetric(whole.Run.Wanted, m.run.Import, m.earlier.Import)
 	s.count(func(row *Row) bool { return row.Counted })
 	for _, arm := range whole.Arms {
 		if arm.Dropped != nil {
@@ -189,12 +189,13 @@ func (m *merger) counted(whole *Summary) *Summary {
 func (s *Summary) checkBaseline(whole, before *Summary, matches []int) {
 	s.checkCopies()
 	s.checkScores()
+	s.checkScorers(whole.Run.Imported, before.Run.Imported, matches)
 	if b := s.Baseline; 2*b.Matched < b.Tasks {
 		s.warn(Warning{Code: "baseline_mismatch", Fatal: true, Count: b.Matched, Total: b.Tasks})
 	}
 	for _, w := range before.Warnings {
 		switch {
-		case w.Code == "incomplete": // what it lacks is simply not compared
+		case w.Code == "incomplete" && (!w.Imported || !w.Fatal), w.Code == "ungraded" && w.Imported: // what it lacks is simply not compared
 			s.warn(Warning{Code: "baseline_incomplete", Earlier: &w})
 		case w.Fatal && w.Code != "ungraded":
 			s.warn(Warning{Code: "baseline_untrusted", Fatal: true, Earlier: &w})
@@ -207,7 +208,7 @@ func (s *Summary) checkBaseline(whole, before *Summary, matches []int) {
 		}
 	}
 	ungraded := func(r *Row) bool { return r.Outcome() == runner.Ungraded && int(r.Ref.Part) >= s.parts }
-	if n := s.CountAttempts(ungraded); n > 0 {
+	if n := s.CountAttempts(ungraded); n > 0 && before.Run.Imported == nil {
 		s.warn(Warning{Code: "baseline_untrusted", Fatal: true, Cause: GraderFailed, Count: n})
 	}
 	// The digest covers every task's part of the check, so it tells of an edit only where the tasks are the same.

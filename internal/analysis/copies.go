@@ -111,15 +111,15 @@ func (s *Summary) countCopies() copyCounts {
 // a server began to fail after one round.
 func (s *Summary) firstRepeatIsTypical(m Metric) bool {
 	for arm := range s.Arms {
-		var net, squares int
+		net, squares := 0, 0.0
 		for _, t := range s.Tasks {
 			for _, first := range t.rows(arm) {
 				d := t.credit(m, arm) - t.Attempts(arm)*m.credit(first)
-				net, squares = net+d, squares+d*d
+				net, squares = net+d, squares+float64(d)*float64(d)
 				break
 			}
 		}
-		if tooMany(max(net, -net), stat.Full*s.Run.Blocks) && net*net > 9*squares { // three standard errors
+		if tooMany(max(net, -net), stat.Full*s.Run.Blocks) && float64(net)*float64(net) > 9*squares { // three standard errors
 			return false
 		}
 	}

@@ -3,6 +3,8 @@ package analysis
 import (
 	"cmp"
 	"slices"
+
+	"worthit/internal/analysis/stat"
 )
 
 // A Result is how a rule came out.
@@ -142,7 +144,7 @@ func scoreAtLeast(a *Arm, least float64) Gate {
 	if a.MeanScore == nil {
 		return unknown(cmp.Or(NoBlock.when(a.Attempts == 0), NoScores))
 	}
-	return measured(*a.MeanScore, atMost(least, *a.MeanScore))
+	return measured(*a.MeanScore, least <= *a.MeanScore+1.0/stat.Full) // scores are kept no more exactly
 }
 
 // costDoubt is why an arm's cost cannot pass a rule, or zero if it can.

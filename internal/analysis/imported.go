@@ -1,10 +1,13 @@
 package analysis
 
 import (
+	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"worthit/internal/ledger"
+	"worthit/internal/plain"
 	"worthit/runner"
 	"worthit/tasks"
 )
@@ -28,7 +31,17 @@ type Import struct {
 	FullMarks bool         `json:"-"` // some attempts are correct or wrong by their score alone
 	Greedy    bool         `json:"-"` // every arm is known to be at temperature 0
 
+	Arms        []ImportedArm `json:"-"`
+	Benchmarks  []string      `json:"-"` // whose names start the ids of tasks, before a slash
+	BlankScores int           `json:"-"` // answers in a table that have a grade and no score
+
 	digests []uint64 // of each task's content; 0 for none
+}
+
+// An ImportedArm is what the files say of an arm beyond its attempts.
+type ImportedArm struct {
+	Scorer  string // "" if they name none
+	Lacking int    // attempts that its logs planned, and do not hold
 }
 
 // An ImportNote is what the reader of a file had to say of it.
@@ -93,9 +106,11 @@ func (r *Row) Latency() *float64 {
 
 // matchByID pairs tasks where either run is imported, and so may lack the questions. Tasks with
 // one id are not paired if their digests or their truths are known and differ.
+// A benchmark may have another name in each run, where the digests show that the tasks are the same.
 func matchByID(run, earlier *Run) map[*Task]*Task {
+	oneTool := run.Import != nil && earlier.Import != nil && slices.Equal(run.Import.Tools, earlier.Import.Tools) // each tool has its own digest
 	digest := func(r *Run, t *Task) uint64 {
-		if r.Import == nil {
+		if !oneTool {
 			return 0
 		}
 		return r.Import.digests[t.Ref.Offset]
@@ -104,6 +119,9 @@ func matchByID(run, earlier *Run) map[*Task]*Task {
 	matches, noTruth := map[*Task]*Task{}, hash()
 	for _, t := range run.Tasks {
 		old := earlier.Task(t.ID)
+		if old == nil && oneTool && len(run.Import.Benchmarks) == 1 && len(earlier.Import.Benchmarks) == 1 {
+			old = earlier.Task(earlier.Import.Benchmarks[0] + strings.TrimPrefix(t.ID, run.Import.Benchmarks[0]))
+		}
 		if old != nil && !differ(digest(run, t), digest(earlier, old), 0) && !differ(t.fingerprint.truth, old.fingerprint.truth, noTruth) {
 			matches[t] = old
 		}
@@ -111,7 +129,7 @@ func matchByID(run, earlier *Run) map[*Task]*Task {
 	return matches
 }
 
-// begunBlocks counts the blocks with an attempt in some arm. Imported results have no plan that says how many there should be.
+// begunBlocks counts the blocks with an attempt in some arm. A log does not say which others it planned.
 func (r *Run) begunBlocks() (n int) {
 	for _, t := range r.Tasks {
 		for block := range slices.Chunk(t.Rows, len(r.Settings().Arms)) {
@@ -132,7 +150,7 @@ func (s *Summary) checkImport(r *Run) {
 	}
 	s.withholdIfNoted()
 	if ungraded := s.CountAttempts(func(r *Row) bool { return r.Outcome() == runner.Ungraded }); ungraded > 0 {
-		s.warn(Warning{Code: "ungraded", Fatal: true, Count: ungraded})
+		s.warn(Warning{Code: "ungraded", Count: ungraded})
 	}
 	s.checkUnpaired()
 	s.checkFaults(r)
@@ -150,38 +168,65 @@ func (s *Summary) withholdIfNoted() {
 	}
 }
 
-// checkUnpaired warns of attempts that some arm lacks. Rounds that it lacks as a whole are harmless. Single
-// attempts may be missing because they failed, so many of them keep a gate from passing.
+// checkUnpaired warns of attempts that some arm lacks, or has no grade for. Rounds that it never had are harmless.
+// Other attempts may be missing because they failed, so many of them keep a gate from passing.
 func (s *Summary) checkUnpaired() {
-	rounds := make([]int, len(s.Arms))
-	for _, t := range s.Tasks {
-		for i := range t.Rows {
-			if arm := i % len(s.Arms); t.Rows[i].Ran() {
-				rounds[arm] = max(rounds[arm], i/len(s.Arms)+1)
-			}
+	rounds, shared := make([]int, len(s.Arms)), make([]bool, s.Run.Repeats)
+	for round := range shared {
+		shared[round] = true
+		for arm := range rounds {
+			has := slices.ContainsFunc(s.Tasks, func(t *Task) bool { return t.Rows[round*len(s.Arms)+arm].Ran() })
+			rounds[arm], shared[round] = rounds[arm]+countIf(has), shared[round] && has
 		}
 	}
-	shared := slices.Min(rounds)
-	if most := slices.Max(rounds); shared < most {
-		s.warn(Warning{Code: "incomplete", Cause: FewerRounds, Arm: s.Arms[slices.Index(rounds, shared)], Other: s.Arms[slices.Index(rounds, most)], Count: shared, Total: most})
+	w, absent, common := Warning{Code: "incomplete"}, make([]int, len(s.Arms)), 0
+	for _, is := range shared {
+		common += countIf(is)
 	}
-	w := Warning{Code: "incomplete"}
+	if most := slices.Max(rounds); common < most {
+		s.warn(Warning{Code: "incomplete", Cause: FewerRounds, Arm: s.Arms[slices.Index(rounds, most)], Count: common, Total: most})
+	}
 	for _, t := range s.Tasks {
 		for repeat, block := range t.Blocks() {
-			ran := Count(block, (*Row).Ran)
-			if repeat > shared || ran == 0 {
+			if !shared[repeat-1] || Count(block, (*Row).Ran) == 0 {
 				continue
 			}
-			if w.Total++; ran < len(block) {
+			for arm := range block {
+				absent[arm] += countIf(!block[arm].Ran())
+			}
+			if w.Total++; Count(block, (*Row).settled) < len(block) {
 				if w.Count++; w.Arm == nil {
-					w.Arm, w.Detail = s.Arms[slices.IndexFunc(block, func(r Row) bool { return !r.Ran() })], t.ID
+					w.Arm, w.Detail = s.Arms[slices.IndexFunc(block, func(r Row) bool { return !r.settled() })], t.ID
 				}
 			}
 		}
 	}
-	if w.Count > 0 {
+	unbegun := 0 // blocks that a log planned, beyond those that were just counted
+	for i, arm := range s.Run.Imported.Arms {
+		if n := arm.Lacking - absent[i]; n > unbegun {
+			if unbegun = n; w.Detail == "" {
+				w.Arm = s.Arms[i]
+			}
+		}
+	}
+	if w.Count, w.Total = w.Count+unbegun, w.Total+unbegun; w.Count > 0 {
 		w.Fatal, s.unpaired = 2*w.Count > w.Total, tooMany(w.Count, w.Total)
+		s.Complete, s.Run.LeftOut = false, max(s.Run.LeftOut, w.Count)
 		s.warn(w)
+	}
+}
+
+// checkScorers warns where an arm and its match in the baseline were graded by different scorers.
+func (s *Summary) checkScorers(now, was *Import, matches []int) {
+	for i, j := range matches {
+		if now == nil || was == nil || j < 0 {
+			continue
+		}
+		if a, b := now.Arms[i].Scorer, was.Arms[j].Scorer; a != b && a != "" && b != "" {
+			s.warn(Warning{Code: "import_note", Names: was.Files, Detail: fmt.Sprintf(
+				"its grades are by %q, and those of this run by %q, so the scorers may make the difference; --scorer chooses one for both", plain.Clip(b, 40), plain.Clip(a, 40))})
+			return
+		}
 	}
 }
 

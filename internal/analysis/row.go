@@ -36,14 +36,14 @@ type Row struct {
 	firstTokenMS, cacheSaving        float32
 	lostMS                           float32 // the longest wait for a reply that was lost, in this session or an earlier one
 	textID                           uint32  // equal for replies with the same text
+	score                            uint32  // out of stat.Full
 	detail                           detail
 
 	Turns                           uint16 // answered requests
 	lost, rejected                  uint16
 	priced, unmetered, withoutUsage uint16
 	outcome, sources                uint8
-	score                           uint8 // in hundredths
-	Counted                         bool  // in a complete block, and so in the statistics
+	Counted                         bool // in a complete block, and so in the statistics
 	PrefixMissing, Nudged           bool
 	marks                           mark
 }
@@ -239,7 +239,7 @@ func clampInt32(n int) int32 { return int32(max(0, min(n, math.MaxInt32))) }
 // Different rows may be graded at the same time.
 func (r *Row) Grade(a *runner.Attempt) {
 	r.outcome, r.PrefixMissing = uint8(slices.Index(outcomes, a.Outcome)), a.PrefixMissing
-	r.score, r.detail, r.marks = hundredths(a), newDetail(a), r.marks&^(scored|badScore)
+	r.score, r.detail, r.marks = scoreOf(a), newDetail(a), r.marks&^(scored|badScore)
 	r.markIf(a.Score != nil, scored)
 	r.markIf(a.BadScore, badScore)
 }

@@ -35,15 +35,15 @@ type Effect struct {
 	P            *float64      // adjusted for the other comparisons; nil after an early stop
 }
 
-// hundredths is the score of an attempt. A non-submitter has none, and a pass that was given no score has all.
-func hundredths(a *runner.Attempt) uint8 {
+// scoreOf is the score of an attempt, out of [stat.Full]. A non-submitter has none, and a pass that was given no score has all.
+func scoreOf(a *runner.Attempt) uint32 {
 	switch {
 	case a.Outcome != runner.Correct && a.Outcome != runner.Wrong:
 		return 0
 	case a.Score != nil:
-		return uint8(math.Round(stat.Full * *a.Score))
+		return uint32(math.Round(stat.Full * *a.Score))
 	}
-	return uint8(stat.Full * countIf(a.Outcome == runner.Correct))
+	return uint32(stat.Full * countIf(a.Outcome == runner.Correct))
 }
 
 // Score is what the attempt counts for in a mean score, from 0 to 1.
@@ -52,7 +52,7 @@ func (r *Row) Score() float64 { return float64(r.score) / stat.Full }
 // Scored reports whether a grader gave the attempt a score, in a run whose scores can be used.
 func (s *Summary) Scored(r *Row) bool { return s.Run.Scored && r.is(scored) }
 
-// credit is what an attempt counts for by the metric, in hundredths.
+// credit is what an attempt counts for by the metric, out of [stat.Full].
 func (m Metric) credit(r *Row) int {
 	if m == Score {
 		return int(r.score)
@@ -62,9 +62,16 @@ func (m Metric) credit(r *Row) int {
 
 // chooseMetric keeps to accuracy where no grader gave a score, since the two are then the same.
 // One bad score spoils them all: a grader that gave a 7 may mean one out of ten by a 1.
-func (s *Summary) chooseMetric(wanted Metric) {
+// So does a blank among a table's scores, which is unknown.
+func (s *Summary) chooseMetric(wanted Metric, imports ...*Import) {
 	s.Run.Wanted, s.badScores = wanted, s.CountAttempts(func(r *Row) bool { return r.is(badScore) })
-	if s.Run.Scored = s.badScores == 0 && s.CountAttempts(func(r *Row) bool { return r.is(scored) }) > 0; s.Run.Scored {
+	some := s.CountAttempts(func(r *Row) bool { return r.is(scored) }) > 0
+	for _, from := range imports {
+		if some && from != nil {
+			s.badScores += from.BlankScores
+		}
+	}
+	if s.Run.Scored = s.badScores == 0 && some; s.Run.Scored {
 		s.Run.Metric = wanted
 	}
 }
@@ -100,7 +107,7 @@ func (s *Summary) scoresOf(scores []int, t *Task, arm int) []int {
 func (s *Summary) compareScores(c *Comparison, family int) *ScoreTest {
 	var scores stat.Scores
 	var a, b []int
-	units := make([]stat.Pair, 0, s.Run.Units) // in hundredths
+	units := make([]stat.Pair, 0, s.Run.Units)
 	for unit := range s.units() {
 		var all stat.Pair
 		for _, t := range unit {

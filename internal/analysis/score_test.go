@@ -53,7 +53,7 @@ func TestWhatAnAttemptScores(t *testing.T) {
 	for i, score := range map[int]float64{0: 0.904, 1: 0.25, 4: 0.9} {
 		run.Attempts[i].Score = &score
 	}
-	expect(t, run.Summary(t), fmt.Sprintf("arms.#.mean_score [%v,%v]", (0.9+0.25+1)/6, 2.0/6))
+	expect(t, run.Summary(t), fmt.Sprintf("arms.#.mean_score [%v,%v]", (0.904+0.25+1)/6, 2.0/6))
 	expect(t, fakerun.Of("+- ++").Summary(t), `
 		arms.#.mean_score [null,null]
 		comparisons.0.score null`)
@@ -272,7 +272,7 @@ func TestThinkingIsMeasuredAgainstTheSamePrompt(t *testing.T) {
 }
 
 func TestARowStaysSmall(t *testing.T) {
-	if size := unsafe.Sizeof(analysis.Row{}); size > 112 {
+	if size := unsafe.Sizeof(analysis.Row{}); size > 120 {
 		t.Errorf("a row has %d bytes, and a run may have millions", size)
 	}
 }

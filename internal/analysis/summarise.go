@@ -50,7 +50,7 @@ func Summarise(r *Run, o Options) *Summary {
 func (r *Run) counted(o Options) *Summary {
 	r.inOrder()
 	s := r.outline(r.Settings().Arms, r.Tasks)
-	s.chooseMetric(o.Metric)
+	s.chooseMetric(o.Metric, r.Import)
 	planned := r.Settings().Tasks
 	if shard := r.Settings().Shard; o.ShardOnly && shard.Count > 0 {
 		planned, s.Run.Shard = (planned-shard.Index)/shard.Count+1, shard.String()

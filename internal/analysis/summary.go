@@ -165,7 +165,7 @@ type Arm struct {
 	untimed                int      // imported attempts with no latency
 	comparedPass           *float64 // PassCost, by [Spend.compared]
 	looped, onlyReasoned   int      // attempts
-	score, credit          int      // in hundredths; credit is by the metric that decides
+	score, credit          int      // stat.Full for a pass; credit is by the metric that decides
 	redrawn, redrawnCredit int      // the attempts that earned some after a lost reply, and how much
 	thoughtOutput          int      // tokens of the attempts that showed reasoning
 }

@@ -17,7 +17,7 @@ type Tag struct {
 
 	MeanScore map[string]float64 `json:"mean_score,omitempty"`
 	Made      []int              `json:"-"` // the attempts, by arm
-	scores    []int              // by arm, in hundredths
+	scores    []int              // by arm, with stat.Full for a pass
 }
 
 func (s *Summary) byTag() {

@@ -102,7 +102,7 @@ func (t *Task) Correct(arm int) (n int) {
 	return n
 }
 
-// credit is what the task's attempts in an arm count for, in hundredths.
+// credit is what the task's attempts in an arm count for, each out of [stat.Full].
 func (t *Task) credit(m Metric, arm int) (n int) {
 	for _, row := range t.rows(arm) {
 		n += m.credit(row)
@@ -133,8 +133,8 @@ func (t *Task) InputChange(c *Comparison) *float64 {
 	return change(t.Input(c.BaselineIndex), t.Input(c.ArmIndex))
 }
 
-// Gain is what c's arm got more than its baseline, by the metric that decides and in hundredths
-// of a pass: above zero the arm helped, below zero it hurt.
+// Gain is what c's arm got more than its baseline, by the metric that decides and with [stat.Full]
+// for a pass: above zero the arm helped, below zero it hurt.
 func (t *Task) Gain(c *Comparison) (gain int) {
 	for _, block := range t.Blocks() {
 		if base, arm := &block[c.BaselineIndex], &block[c.ArmIndex]; base.Counted && arm.Counted {

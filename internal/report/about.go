@@ -32,8 +32,9 @@ func about(s *analysis.Summary) string {
 	if r.Imported != nil {
 		text = aboutImport(s, tasks)
 	}
-	if s.Ended() || r.LeftOut > 0 || slices.ContainsFunc(s.Warnings, func(w analysis.Warning) bool {
-		return w.Code == "rests_on_errors" || cmp.Or(w.Earlier, &w).Code == "incomplete"
+	if s.Ended() || r.LeftOut > 0 && r.Imported == nil || slices.ContainsFunc(s.Warnings, func(w analysis.Warning) bool {
+		own := cmp.Or(w.Earlier, &w)
+		return w.Code == "rests_on_errors" || own.Code == "incomplete" && own.Cause != analysis.FewerRounds
 	}) {
 		text += " A block is one task in one round, across all arms."
 	}

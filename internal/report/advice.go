@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"worthit/internal/analysis"
 	"worthit/internal/plain"
@@ -11,7 +12,7 @@ import (
 
 // price is the time and the money that the arm of a pair takes, beside its baseline's. start opens the sentence.
 func price(s *analysis.Summary, p pair, start string) string {
-	time := start + " typical " + unit(s) + " takes an unknown time"
+	time := strings.TrimRight(start, "aA") + either(start == "A", "The", "the") + " time is unknown"
 	if extra := p.arm.ExtraMillis(p.base); extra != nil {
 		time = start + " typical " + unit(s) + " takes " + longer(*extra)
 	}

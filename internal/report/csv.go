@@ -33,12 +33,13 @@ func writeCSV(w *bufio.Writer, r Report) error {
 	}
 	_ = out.Write(header) // out.Error reports a failure
 	err = r.eachAttempt(r.Summary.Tasks, (*analysis.Row).Ran, func(task tasks.Task, a *runner.Attempt, row *analysis.Row, arm string) error {
+		ownFlag := func(is bool) string { return either(isImported(r.Summary, arm), "", strconv.FormatBool(is)) }
 		cells := slices.Concat([]string{
 			inertCell(task.ID), strconv.Itoa(a.Repeat), inertCell(arm), string(a.Outcome),
 			strconv.FormatBool(row.Counted), strconv.FormatBool(row.Correct()),
-			inertCell(strings.Join(task.Answer, " | ")), inertCell(a.Extracted), inertCell(a.Reason), strconv.FormatBool(a.PrefixMissing),
+			inertCell(strings.Join(task.Answer, " | ")), inertCell(a.Extracted), inertCell(a.Reason), ownFlag(a.PrefixMissing),
 		}, figureCells(r.Summary, row), []string{
-			strconv.FormatBool(a.Nudged), inertCell(servedBy(a)),
+			ownFlag(a.Nudged), inertCell(servedBy(a)),
 			inertCell(strings.Join(task.Tags, " | ")), strconv.FormatBool(r.Summary.Simulated), inertCell(replyText(a)),
 		})
 		for _, column := range extras {
@@ -75,7 +76,7 @@ func extraColumns(r Report) (columns []extraColumn, err error) {
 		}
 		groups[id] = inertCell(cmp.Or(task.Group, task.ID))
 	}
-	add(s.Run.Scored, "score", func(_ string, _ *runner.Attempt, row *analysis.Row) string { return scoreCell(row) })
+	add(s.Run.Scored, "score", scoreCell)
 	add(s.Run.Judge != "", "judge", func(string, *runner.Attempt, *analysis.Row) string { return inertCell(s.Run.Judge) })
 	add(len(groups) > 0, "group", func(task string, _ *runner.Attempt, _ *analysis.Row) string { return groups[task] })
 	add(slices.ContainsFunc(s.Arms, func(a *analysis.Arm) bool { return a.ModelFaults > 0 }), "model_fault",
@@ -84,12 +85,22 @@ func extraColumns(r Report) (columns []extraColumn, err error) {
 		})
 	add(s.EarlyStop != nil, "stopped_early", func(string, *runner.Attempt, *analysis.Row) string { return "true" })
 	add(s.Reused != nil, "reused", func(_ string, a *runner.Attempt, _ *analysis.Row) string { return strconv.FormatBool(a.Reused != nil) })
+	var codes []string // of the fatal warnings, but for those that the rows themselves give again
+	for _, w := range s.Warnings {
+		if w.Fatal && !slices.Contains([]string{"rests_on_errors", "many_errors"}, w.Code) && !slices.Contains(codes, w.Code) {
+			codes = append(codes, w.Code)
+		}
+	}
+	add(codes != nil, "untrusted", func(string, *runner.Attempt, *analysis.Row) string { return strings.Join(codes, " | ") })
 	return columns, nil
 }
 
-func scoreCell(row *analysis.Row) string {
-	if row.Outcome() == runner.Ungraded {
+func scoreCell(_ string, a *runner.Attempt, row *analysis.Row) string {
+	switch {
+	case row.Outcome() == runner.Ungraded:
 		return ""
+	case row.Submitted() && a.Score != nil:
+		return strconv.FormatFloat(*a.Score, 'f', -1, 64)
 	}
 	return strconv.FormatFloat(row.Score(), 'f', -1, 64)
 }

@@ -134,7 +134,7 @@ func gateNote(g analysis.Gate) string {
 		analysis.Extended:        "rounds were added after a look at the result",
 		analysis.SharedAttempts:  "some attempts are the baseline's own, and can show no change",
 		analysis.NoScores:        "no grader gave a score",
-		analysis.BadScores:       "the grader gave scores that are not numbers from 0 to 1",
+		analysis.BadScores:       "some scores are not numbers from 0 to 1",
 		analysis.StoppedOnPasses: "the run stopped early on its accuracy, so scores get no test; start a fresh run without --stop-early",
 		analysis.NoBlock:         "no task has a result in every arm",
 		analysis.NoAnswer:        "no attempt was answered",

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"worthit/internal/analysis"
 	"worthit/internal/plain"
@@ -77,21 +78,30 @@ func importMessage(s *analysis.Summary, w analysis.Warning) string {
 	case w.Code == "imported":
 		return importedWords(s)
 	case w.Code == "import_note":
+		if rest, ofOne := strings.CutPrefix(w.Detail, "it "); ofOne && len(w.Names) > 1 {
+			w.Detail = "each " + rest
+		}
 		return notedFiles(s, w.Names) + w.Detail
 	case w.Code == "baseline_mismatch" && hasImport(s):
 		return "the baseline has a result with the same id, question and truth for only " + countOf(w.Count, w.Total, "task") + "; give a baseline on the same tasks"
+	case w.Code == "bad_scores" && hasImport(s):
+		return "the score of " + attempts + " is blank or not a number from 0 to 1, so no score is used; give every answer its share of full marks"
 	case !w.Imported || w.Earlier != nil:
 		return ""
 	}
 	switch w.Code {
 	case "incomplete":
 		if w.Cause == analysis.FewerRounds {
-			return fmt.Sprintf("arm %s has %s and %s has %d, so the figures leave out the rounds after round %d", w.Arm.Name, plain.Count(w.Count, "round"), w.Other.Name, w.Total, w.Count)
+			return fmt.Sprintf("arm %s has %s, and the figures use only the %s that every arm has", w.Arm.Name, plain.Count(w.Total, "round"), plain.Count(w.Count, "round"))
+		}
+		if w.Detail == "" {
+			return fmt.Sprintf("the figures leave out %s, which the log of %s planned and lacks; if those attempts failed or hung, that flatters the arm, "+
+				"so finish its run", countOf(w.Count, w.Total, "block"), w.Arm.Name)
 		}
 		return fmt.Sprintf("the figures leave out %s that some arm lacks, such as task %s in %s; if those attempts failed, that flatters the arm, "+
 			"so list them as errors", countOf(w.Count, w.Total, "block"), name(w.Detail), w.Arm.Name)
 	case "ungraded":
-		return "there is no grade for " + attempts + ", which the figures leave out; grade them where they were made"
+		return "there is no grade for " + attempts + ", and an attempt with none counts as missing"
 	case "many_errors":
 		return fmt.Sprintf("arm %s had %s and %s in %s, which count as failures; %s", w.Arm.Name, plain.Count(w.Arm.PlumbingErrors(), "error"),
 			plain.Count(w.Arm.Outcomes[runner.Timeout], "timeout"), plain.Count(w.Arm.Attempts, "attempt"), importCure)
@@ -105,8 +115,6 @@ func importMessage(s *analysis.Summary, w analysis.Warning) string {
 		}
 	case "no_scores":
 		return "the results hold no scores, so accuracy decides in spite of --metric score"
-	case "bad_scores":
-		return "the score of " + attempts + " is not a number from 0 to 1, so no score is used; divide the scores by full marks"
 	case "no_price":
 		text := "there is no cost for " + countOf(w.Count, w.Total, "attempt") + ", so a cost is unknown or a lower bound"
 		if w.Count == w.Total {
@@ -127,7 +135,7 @@ func notedFiles(s *analysis.Summary, paths []string) string {
 		all = append(all, s.Baseline.Ledger)
 	}
 	if len(paths) > 1 && len(paths) == len(all) {
-		return "each file: "
+		return either(len(all) == 2, "both files: ", "all files: ")
 	}
 	names := slices.Clone(paths)
 	for i, path := range paths {
@@ -152,8 +160,55 @@ func importedWords(s *analysis.Summary) string {
 
 // unknownCostCure says how a report can come by costs that it lacks.
 func unknownCostCure(s *analysis.Summary, cure string) string {
-	if s.Run.Imported != nil && slices.ContainsFunc(s.Arms, func(a *analysis.Arm) bool { return a.Cost == nil && (a.Input == nil || a.Output == nil) }) {
+	if s.Run.Imported != nil && slices.ContainsFunc(s.Arms, func(a *analysis.Arm) bool {
+		return (a.Cost == nil || a.CostAtLeast) && (a.Input == nil || a.Output == nil)
+	}) {
 		return "the results need costs, or token counts and --prices FILE"
 	}
 	return cure
+}
+
+// An importedArm is an arm in the JSON report, with null for what only a ledger records.
+type importedArm struct {
+	plainArm
+	PrefixMissing *int `json:"prefix_missing"`
+	Thought       *int `json:"showed_reasoning"`
+	Requests      *int `json:"requests"`
+	WithoutUsage  *int `json:"requests_without_usage"`
+	FailedTries   *int `json:"failed_tries"`
+}
+
+// These are written as they are, and not converted again.
+type (
+	plainArm   analysis.Arm
+	plainFacts analysis.Facts
+)
+
+// isImported reports whether the arm of that name is from elsewhere.
+func isImported(s *analysis.Summary, arm string) bool {
+	if s.Baseline != nil && strings.HasPrefix(arm, "baseline/") {
+		return s.Baseline.Imported != nil
+	}
+	return s.Run.Imported != nil
+}
+
+func armJSON(s *analysis.Summary, a analysis.Arm) any {
+	switch {
+	case !isImported(s, a.Name):
+		return plainArm(a)
+	case a.Reasoning == nil && a.Thought == 0:
+		return importedArm{plainArm: plainArm(a)}
+	}
+	return importedArm{plainArm: plainArm(a), Thought: &a.Thought}
+}
+
+func factsJSON(f analysis.Facts) any {
+	if f.Imported == nil {
+		return plainFacts(f)
+	}
+	return struct {
+		plainFacts
+		Seed        *int `json:"seed"`
+		Concurrency *int `json:"concurrency"`
+	}{plainFacts: plainFacts(f)}
 }

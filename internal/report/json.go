@@ -40,6 +40,7 @@ func writeJSONReport(w *bufio.Writer, r Report) error {
 	return writeJSON(w, r.Summary, json.JoinOptions(jsontext.WithIndent("  "), json.WithMarshalers(json.JoinMarshalers(
 		encodeAs(func(w analysis.Warning) wordedWarning { return wordedWarning{w.Code, r.Message(w), w.Fatal} }),
 		encodeAs(func(g analysis.Gate) wordedGate { return wordedGate{g, gateValue(g), gateNote(g)} }),
+		encodeAs(func(a analysis.Arm) any { return armJSON(r.Summary, a) }), encodeAs(factsJSON),
 		encodeAs(func(p analysis.Plan) wordedPlan { return wordedPlan{p, nextCommand(r.Summary, p)} }),
 	))))
 }

@@ -141,4 +141,9 @@ func taskResult(s *analysis.Summary, t *analysis.Task, arm int) string {
 	return outOf(t.Correct(arm), t.Attempts(arm))
 }
 
-func twoPlaces(score float64) string { return fmt.Sprintf("%.2f", score) }
+func twoPlaces(score float64) string {
+	if score > 0 && score < 0.005 || score >= 0.995 && score < 1 { // it would look like no marks, or full marks
+		return meanWords(score)
+	}
+	return fmt.Sprintf("%.2f", score)
+}

@@ -142,9 +142,6 @@ func (r Report) Message(w analysis.Warning) string {
 	case "baseline_untrusted":
 		switch w.Cause {
 		case analysis.GraderFailed:
-			if hasImport(r.Summary) {
-				return "there is no grade for " + attempts + " of the baseline; grade them where they were made"
-			}
 			if r.Summary.Run.Judge != "" {
 				return "the judge gave no verdict on " + attempts + " of the baseline; report again with --judge, or with a stronger model for it"
 			}

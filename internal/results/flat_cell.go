@@ -71,7 +71,7 @@ func (f *flatReader) is(c column, want bool) bool {
 	return err == nil && value == want
 }
 
-// repeat is one more than the cell, since a table may count from 0, or else 0. Only the order of repeats matters.
+// repeat is one more than the cell, since a table may count from 0, or else 0.
 func (f *flatReader) repeat(row *table.Row) (repeat int) {
 	if repeat = f.count(row, repeatColumn) + 1; row.Err() != nil {
 		return 0

@@ -54,6 +54,10 @@ func (f *flatReader) grade(row *table.Row, r *Record) error {
 	if r.Outcome = outcome; f.known(scoreColumn) != "" {
 		return f.score(row, r)
 	}
+	if said := f.known(outcomeColumn); outcome == "" && said != "" && f.scorer == "" {
+		return fmt.Errorf("the outcome %s says only that the attempt came to an end\nhint: say whether it was right in a column named correct, "+
+			"or write correct or wrong as the outcome", table.Quote(said))
+	}
 	if outcome == "" {
 		return errors.New("this row has no grade\nhint: fill it in, or say why in a column named outcome: error counts as a failure, and ungraded is left out")
 	}

@@ -69,6 +69,14 @@ func TestATableIsReadAsPeopleSaveIt(t *testing.T) {
 		{"an error in the grade", "task,arm,correct\nq,a,1\nq,b,ERROR\n", "q: correct error"},
 		{"repeats from 0, out of order", "task,arm,repeat,correct\nq,a,1,0\nq,a,0,1\n", two},
 		{"seeds as repeats", "task,arm,repeat,correct\nq,a,42,1\nq,a,1234,0\nq,b,8,0\nq,b,7,1\n", "q: correct correct wrong wrong"},
+		{"a round that one arm lacks", "task,arm,repeat,correct\nq,a,1,0\nq,a,2,1\nq,b,2,0\n", two + " wrong ."},
+		{"one arm counts from 0", "task,arm,repeat,correct\nq,a,0,1\nq,a,1,0\nq,b,1,0\nq,b,2,1\n", two + " wrong correct"},
+		{"one arm lacks round 0", "task,arm,repeat,correct\nq,a,0,0\nq,a,1,1\nq,b,1,0\n", two + " wrong ."},
+		{"each task has its own repeats", "task,arm,epoch,correct\nq,a,70,1\nq,b,71,0\nr,a,72,1\nr,b,73,1\ns,a,74,0\ns,b,74,0\n", two + "; r: correct correct; s: wrong wrong"},
+		{"pass is no grade", "task,arm,pass,score\nq,a,1,1\nq,b,1,0\n", two},
+		{"a heading that asks", "Task,Arm,Correct?\nq,a,1\nq,b,0\n", two},
+		{"Python's NaN", `{"task":"q","arm":"a","correct":true,"cost_usd":NaN}` + "\n" + `{"task":"q","arm":"b","correct":false}`, two},
+		{"a question spaced in two ways", "task,arm,correct,question\nq,a,1,a  cat\nq,b,0,a cat \n", two},
 		{"rows as repeats", "task,arm,correct\nq,a,1\nq,a,0\n", two},
 		{"a missing attempt", "task,arm,correct\nq,a,1\nq,b,0\nr,b,1\n", two + "; r: . correct"},
 		{"an accent saved in two ways", "task,arm,correct\nq,caf\u00e9,1\nr,cafe\u0301,0\n", "q: correct; r: wrong"},
@@ -86,7 +94,7 @@ func TestATableIsReadAsPeopleSaveIt(t *testing.T) {
 func TestABadTableIsRefusedWithItsLine(t *testing.T) {
 	manyArms, sparse := "task,arm,correct\n", "task,arm,repeat,correct\n"
 	for i := range 1000 {
-		manyArms, sparse = manyArms+fmt.Sprintf("q,arm%d,1\n", i), sparse+fmt.Sprintf("q%d,a,%d,1\n", i, i)
+		manyArms, sparse = manyArms+fmt.Sprintf("q,arm%d,1\n", i), sparse+fmt.Sprintf("q%d,a,0,1\nq0,a,%d,1\n", i, i+1)
 	}
 	for content, want := range map[string]string{
 		"task,arm,correct\nq,a,1\nq,b,\n":                              "r.csv:3: this row has no grade",
@@ -96,6 +104,9 @@ func TestABadTableIsRefusedWithItsLine(t *testing.T) {
 		"task,arm,score\nq,a,nan%\n":                                   "which is not a number",
 		"task,arm,correct,outcome\nq,a,1,error\n":                      `r.csv:2: "correct" is "1", but the outcome is "error"`,
 		"task,arm,correct,outcome\nq,a,1,great\n":                      `the outcome "great" is unknown`,
+		"task,arm,outcome\nq,a,success\n":                              `the outcome "success" says only that the attempt came to an end`,
+		"task,arm,correct,question\nq,a,1,cat\nq,b,1,dog\n":            `r.csv:3: task "q" is another question here`,
+		"task,arm,correct,group\nq,a,1,x\nq,b,1,y\n":                   `r.csv:3: task "q" is in the group "y" here`,
 		"task,arm,correct\nq,,1\n":                                     "r.csv:2: the arm is blank",
 		"task,arm,repeat,correct\nq,a,1,1\nq,b,1,1\nq,a,1,0\n":         `r.csv:4: task "q" has the same repeat twice in arm "a", here and on line 2`,
 		"task,arm,repeat,correct\nq,a,1,1\nq,a,,0\n":                   "line 2 has a repeat, and line 3 has none",
@@ -112,7 +123,7 @@ func TestABadTableIsRefusedWithItsLine(t *testing.T) {
 		`{"question":"1+1","answer":"2"}`:                              "this looks like a task file",
 		`{"format":1,"trusted":true,"arms":[{"name":"a"}],"tasks":[]}`: "this is a JSON report",
 		manyArms: "r.csv:102: there are over 100 arms",
-		sparse:   "1,000 attempts are too few for 1,000 tasks, 1 arm and 1,000 rounds",
+		sparse:   "2,000 attempts are too few for 1,000 tasks, 1 arm and 1,001 rounds",
 	} {
 		if _, _, err := loadTables(t, Options{}, "r.csv", content); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.80q: got %v, want %q", content, err, want)
@@ -128,6 +139,20 @@ func TestTheScorerNamesATablesColumn(t *testing.T) {
 	}
 	if _, _, err := loadTables(t, Options{Scorer: "tone"}, "r.csv", content); err == nil || !strings.Contains(err.Error(), "no column is named tone") {
 		t.Error(err)
+	}
+}
+
+func TestATaskTakesWhatAnyOfItsRowsSays(t *testing.T) {
+	run, set, err := loadTables(t, Options{}, "r.csv", "task,arm,correct,group,truth,tags,question\nq,a,1,,4,,\nr,a,0,,,,\nq,b,0,g,,x,why\nr,b,1,g,,,\n")
+	if err != nil {
+		t.Fatal(err)
+	}
+	task, err := set.Task(run.Tasks[0].Ref)
+	if got := fmt.Sprintln(task.Group, task.Answer, task.Tags, task.Question); err != nil || got != "g [4] [x] why\n" {
+		t.Errorf("got %q and %v", got, err)
+	}
+	if units := analysis.Summarise(run, analysis.Options{}).Run.Units; units != 1 || gridOf(run) != "q: correct wrong; r: wrong correct" {
+		t.Errorf("got %d units and %q", units, gridOf(run))
 	}
 }
 

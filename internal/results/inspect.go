@@ -173,7 +173,9 @@ func (r *inspectRun) add(s *inspectSample, sink Sink) error {
 	}
 	r.samples++
 	record := Record{Arm: r.arm, Task: r.Eval.Task + "/" + string(s.ID), Repeat: s.Epoch}
-	s.describe(&record)
+	if s.describe(&record); r.samples == 1 && !s.sandboxed() {
+		r.arm.Benchmark = r.Eval.Task
+	}
 	if err := r.gradeSample(s, &record); err != nil {
 		return err
 	}
@@ -246,6 +248,7 @@ func (r *inspectRun) checkTotals(sink Sink) {
 	epochs, _ := strconv.Atoi(jsonText(r.Eval.Config.get("epochs")))
 	planned := cmp.Or(r.Results.TotalSamples, len(r.Eval.Dataset.SampleIDs)*max(epochs, 1))
 	finished := r.Status == "success"
+	r.arm.Lacking = max(0, planned-r.samples)
 	switch {
 	case !finished && (planned == 0 || r.samples == planned && r.errored > 0): // stopping a run makes errors of those in flight
 		sink.Note(Note{Caution, fmt.Sprintf("the run did not finish: its status is %s", table.Quote(r.Status))})
@@ -287,7 +290,7 @@ func (r *inspectRun) checkTotals(sink Sink) {
 			sink.Note(Note{Caution, fmt.Sprintf("the samples do not add up to Inspect's own summary: their mean by %s is %s, and it has %s",
 				table.Quote(r.scorer), plain.Percent(mean), plain.Percent(*theirs))})
 		case scored < r.samples:
-			sink.Note(Note{Remark, fmt.Sprintf("Inspect's own %s leaves out %s with an error or no score; here an error counts as a failure",
+			sink.Note(Note{Remark, fmt.Sprintf("Inspect's own %s leaves out %s with an error or no score; here an error counts as a failure, and no score as a missing attempt",
 				plain.Percent(*theirs), plain.Count(r.samples-scored, "attempt"))})
 		}
 	}

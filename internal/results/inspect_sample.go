@@ -134,7 +134,7 @@ func (s *inspectSample) describe(r *Record) {
 	}
 	r.Digest = logDigest(append([]string{r.Question}, slices.Sorted(slices.Values(r.Truth))...)...)
 	// Equal questions count as one task, but an agent's tasks often share their text and differ in the sandbox.
-	if len(s.Files) > 0 || s.Setup != "" || s.Sandbox != "" {
+	if s.sandboxed() {
 		r.Question += "\n[in the sandbox of sample " + string(s.ID) + "]"
 	}
 
@@ -143,6 +143,8 @@ func (s *inspectSample) describe(r *Record) {
 	}
 	r.Reply = cmp.Or(s.resolve(s.Output.Completion), r.Reply)
 }
+
+func (s *inspectSample) sandboxed() bool { return len(s.Files) > 0 || s.Setup != "" || s.Sandbox != "" }
 
 // measure fills in what the solver used, and reports whether a reply came from Inspect's cache.
 //

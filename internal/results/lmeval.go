@@ -96,6 +96,7 @@ func readLMEval(f *File, opts Options, sink Sink) error {
 		sink.Note(cutRowNote)
 	}
 	planned, theirs := log.summary.Counts[log.task].Effective, log.summary.mean(log.task, scorer)
+	arm.Lacking = max(0, planned-rows)
 	switch {
 	case planned > 0 && rows != planned:
 		sink.Note(Note{Caution, fmt.Sprintf("it holds %s, and lm-eval's own summary counts %s", plain.Count(rows, "task"), plain.Int(planned))})

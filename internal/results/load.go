@@ -56,15 +56,14 @@ func (l Loader) Load(paths []string, run *analysis.Run) (_ *Set, err error) {
 			return nil, fmt.Errorf("%s is the same file as %s, or a copy of it\nhint: give each file once", path, paths[j])
 		}
 		before := len(c.sources)
-		tool, err := c.read(path, l.Options)
-		if err != nil {
+		if err := c.read(path, l.Options); err != nil {
 			return nil, err
 		}
 		if len(c.sources) == before {
 			return nil, fmt.Errorf("%s: the file holds no results", path)
 		}
-		if !slices.Contains(about.Tools, tool) {
-			about.Tools = append(about.Tools, tool)
+		if !slices.Contains(about.Tools, c.tool) {
+			about.Tools = append(about.Tools, c.tool)
 		}
 		sources = append(sources, slices.SortedStableFunc(slices.Values(c.sources[before:]), func(a, b *source) int { return cmp.Compare(a.Order, b.Order) })...)
 	}
@@ -74,6 +73,9 @@ func (l Loader) Load(paths []string, run *analysis.Run) (_ *Set, err error) {
 	}
 	for _, from := range sources {
 		from.redact(l.Secrets)
+		if from.benchmark != "" && !slices.Contains(about.Benchmarks, from.benchmark) {
+			about.Benchmarks = append(about.Benchmarks, from.benchmark)
+		}
 	}
 	about.Legend = nameArms(s.arms)
 	rounds := c.numberRounds(len(s.arms))
@@ -84,10 +86,15 @@ func (l Loader) Load(paths []string, run *analysis.Run) (_ *Set, err error) {
 		note.Text = l.Secrets.RedactKeys(note.Text)
 		about.Notes = append(about.Notes, note)
 	}
-	about.FullMarks, about.Greedy = c.fullMarks, !slices.ContainsFunc(sources, (*source).draws)
+	about.FullMarks, about.BlankScores, about.Greedy = c.fullMarks, c.blankScores, !slices.ContainsFunc(sources, (*source).draws)
 	settings := &ledger.Settings{Format: ledger.Format, Simulated: c.simulated, Source: paths[0], Tasks: len(c.tasks), Repeats: rounds}
 	for _, a := range s.arms {
 		settings.Arms = append(settings.Arms, ledger.Arm{Arm: runner.Arm{Name: a.name, Model: a.first().Model}})
+		arm := analysis.ImportedArm{Scorer: l.Secrets.RedactKeys(a.first().Scorer)}
+		for _, from := range a.sources {
+			arm.Lacking += from.Lacking
+		}
+		about.Arms = append(about.Arms, arm)
 	}
 	if err := run.BeginImport(about, settings); err != nil {
 		return nil, err
@@ -95,21 +102,23 @@ func (l Loader) Load(paths []string, run *analysis.Run) (_ *Set, err error) {
 	return s, s.fill(run, l.Secrets)
 }
 
-// read takes in one file, and returns the name of the tool that wrote it.
-func (c *collector) read(path string, o Options) (tool string, err error) {
+// read takes in one file.
+func (c *collector) read(path string, o Options) (err error) {
 	f, err := Open(path)
 	if err != nil {
-		return "", err
+		return err
 	}
 	defer func() { err = cmp.Or(err, f.Close()) }()
 	c.path, c.byArm = path, map[*Arm]*source{}
 	switch reader, err := readerOf(f); {
 	case err != nil:
-		return "", err
+		return err
 	case reader.Read != nil:
-		return reader.Tool, reader.Read(f, o, c)
+		c.tool = reader.Tool
+		return reader.Read(f, o, c)
 	}
-	return analysis.FlatTable, readTable(path, o, c)
+	c.tool = analysis.FlatTable
+	return readTable(f, o, c)
 }
 
 func (s *source) redact(secrets secret.Set) {
@@ -127,24 +136,31 @@ func (s *source) draws() bool {
 	})
 }
 
-// fill goes through the spool from its start, where each task lies just before its first attempt.
+// fill goes through the spool from its start, where each task lies just before its first attempt,
+// unless a later attempt added to it.
 func (s *Set) fill(run *analysis.Run, secrets secret.Set) error {
 	if err := s.spool.w.Flush(); err != nil {
 		return spoolError(err)
 	}
 	r := bufio.NewReaderSize(io.NewSectionReader(s.spool.file, 0, s.spool.size), 256<<10)
 	var buffer packed
+	var at int64
 	next := func(span ledger.Span) (packed, error) {
-		buffer = slices.Grow(buffer[:0], int(span.Size))[:span.Size]
+		size := int(span.Offset-at) + int(span.Size)
+		buffer, at = slices.Grow(buffer[:0], size)[:size], at+int64(size)
 		if _, err := io.ReadFull(r, buffer); err != nil {
 			return nil, spoolError(err)
 		}
-		return buffer, nil
+		return buffer[size-int(span.Size):], nil
 	}
 	for i, entry := range s.attempts {
 		if int(entry.task) == len(run.Tasks) {
 			stored := &s.tasks[entry.task]
-			p, err := next(stored.span)
+			read := next
+			if stored.span.Offset > entry.span.Offset {
+				read = s.spool.read
+			}
+			p, err := read(stored.span)
 			if err != nil {
 				return err
 			}
@@ -183,7 +199,7 @@ func (s *Set) Attempt(ref analysis.Ref) (*runner.Attempt, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.attemptOf(entry, p), nil
+	return s.attemptOf(entry, &p), nil
 }
 
 func (s *Set) attemptOf(entry *attemptEntry, p *packed) *runner.Attempt {
@@ -206,7 +222,13 @@ func (s *Set) attemptOf(entry *attemptEntry, p *packed) *runner.Attempt {
 
 // requestOf is one request that stands for all that an attempt made.
 func (s *Set) requestOf(r *Record, from *source) runner.Request {
-	q := runner.Request{Turn: 1, Status: runner.Answered, Model: r.Model, Usage: r.Usage, CostUSD: r.CostUSD}
+	q := runner.Request{Turn: 1, Status: runner.Answered, Model: cmp.Or(r.Model, from.Model), Usage: r.Usage, CostUSD: r.CostUSD}
+	if u := r.Usage; u != nil && from.cacheApart && u.Input >= 0 {
+		u.Input = min(u.Input+max(0, u.Cached), math.MaxInt32)
+	}
+	if u := r.Usage; u != nil && from.reasoningApart && u.Output >= 0 && u.Reasoning != nil {
+		u.Output = min(u.Output+min(*u.Reasoning, math.MaxInt32), math.MaxInt32)
+	}
 	used := r.Usage != nil && max(r.Usage.Input, r.Usage.Output) > 0 || r.CostUSD != nil && *r.CostUSD > 0
 	if failed := r.Outcome == runner.Error || r.Outcome == runner.Timeout; failed && !used { // its zeros are in no mean
 		if q.Status, q.Usage = runner.Lost, nil; q.CostUSD != nil {

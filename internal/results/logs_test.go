@@ -191,7 +191,7 @@ func TestBothToolsGiveTheScriptedTotals(t *testing.T) {
 		}
 		inspect := mustReadLog(t, exampleLogs+"inspect-"+effort+".eval", "")
 		wantLogTotals(t, inspect.records, want[i])
-		arm := Arm{Model: "openai/gpt-5-mini", Traits: []Trait{{"reasoning_effort", effort}, {"responses_api", "false"}}, Scorer: "includes"}
+		arm := Arm{Model: "openai/gpt-5-mini", Traits: []Trait{{"reasoning_effort", effort}, {"responses_api", "false"}}, Scorer: "includes", Benchmark: "products"}
 		if diff := cmp.Diff(&arm, inspect.records[0].Arm); diff != "" {
 			t.Error(diff)
 		}

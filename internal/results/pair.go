@@ -1,11 +1,13 @@
 package results
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
 
+	"worthit/internal/analysis"
 	"worthit/internal/ledger"
 	"worthit/internal/plain"
 	"worthit/internal/table"
@@ -37,7 +39,7 @@ func (c *collector) joinArms(sources []*source) (arms []*arm) {
 	}
 	for _, a := range c.attempts {
 		if list, needed := keys[c.sources[a.source]]; needed {
-			keys[c.sources[a.source]] = append(list, key{a.task, a.repeat})
+			keys[c.sources[a.source]] = append(list, key{a.task, a.repeat - c.sources[a.source].repeatOffset})
 		}
 	}
 	var taken []map[key]bool // by arm
@@ -50,6 +52,10 @@ func (c *collector) joinArms(sources []*source) (arms []*arm) {
 			}
 		}
 		if s.arm == len(arms) {
+			if i := slices.IndexFunc(arms, func(a *arm) bool { return alike(a.first(), s) }); i >= 0 && s.tool == analysis.FlatTable {
+				c.remark(fmt.Sprintf("%s: arm %s has the same tasks and rounds as in %s, so it is read as another arm; "+
+					"for more rounds of one arm, give them other numbers in a column named repeat", s.path, table.Quote(s.Name), arms[i].first().path))
+			}
 			arms, taken = append(arms, &arm{}), append(taken, map[key]bool{})
 		}
 		arms[s.arm].sources = append(arms[s.arm].sources, s)
@@ -60,27 +66,78 @@ func (c *collector) joinArms(sources []*source) (arms []*arm) {
 	return arms
 }
 
-// numberRounds turns the repeats of each arm into rounds from 1, whether they were counted from 0 or are seeds.
-// It returns the most that an arm has.
+// numberRounds turns the repeats into rounds from 1, and returns how many there are.
 func (c *collector) numberRounds(arms int) (rounds int) {
-	numbers := make([]map[int32]int32, arms)
-	for i := range numbers {
-		numbers[i] = map[int32]int32{}
-	}
-	for _, a := range c.attempts {
-		numbers[c.sources[a.source].arm][a.repeat] = 0
-	}
-	for _, number := range numbers {
-		for i, repeat := range slices.Sorted(maps.Keys(number)) {
-			number[repeat] = int32(i + 1)
-		}
-		rounds = max(rounds, len(number))
-	}
+	all, perTask := make([]*attemptEntry, len(c.attempts)), make([]int32, len(c.tasks))
 	for i := range c.attempts {
 		a := &c.attempts[i]
-		a.repeat = numbers[c.sources[a.source].arm][a.repeat]
+		all[i], a.repeat = a, a.repeat-c.sources[a.source].repeatOffset
+		perTask[a.task]++
+	}
+	repeats, distinct := c.repeatsOf(all, arms), 0
+	for _, numbers := range repeats {
+		distinct += len(numbers)
+	}
+	if distinct <= 2*int(slices.Max(perTask)) {
+		return c.number(all, repeats)
+	}
+	// Each task has numbers of its own, such as row numbers, seeds or times.
+	slices.SortFunc(all, func(a, b *attemptEntry) int { return cmp.Compare(a.task, b.task) })
+	for _, n := range perTask {
+		rounds, all = max(rounds, c.number(all[:n], c.repeatsOf(all[:n], arms))), all[n:]
 	}
 	return rounds
+}
+
+// repeatsOf lists each arm's repeats, once each and in order.
+func (c *collector) repeatsOf(attempts []*attemptEntry, arms int) [][]int32 {
+	repeats := make([][]int32, arms)
+	for _, a := range attempts {
+		arm := c.sources[a.source].arm
+		repeats[arm] = append(repeats[arm], a.repeat)
+	}
+	for arm := range repeats {
+		slices.Sort(repeats[arm])
+		repeats[arm] = slices.Compact(repeats[arm])
+	}
+	return repeats
+}
+
+// number pairs attempts by their repeats. An arm that counts from 0 is moved up by one, if more repeats then agree.
+// Where none agree they are seeds, and are paired in order. The rounds that every arm has come first.
+func (c *collector) number(attempts []*attemptEntry, repeats [][]int32) (rounds int) {
+	type keyOf func(arm, index int) int32
+	var key keyOf
+	var holders map[int32]int // how many arms have each key
+	most := 0
+	for i, way := range []keyOf{
+		func(arm, i int) int32 { return repeats[arm][i] },
+		func(arm, i int) int32 { return repeats[arm][i] + 1 - min(1, repeats[arm][0]) },
+		func(_, i int) int32 { return int32(i) },
+	} {
+		count, shared := map[int32]int{}, 0
+		for arm := range repeats {
+			for j := range repeats[arm] {
+				if count[way(arm, j)]++; count[way(arm, j)] == len(repeats) {
+					shared++
+				}
+			}
+		}
+		if most == 0 || i == 1 && shared > most {
+			key, holders, most = way, count, shared
+		}
+	}
+	order := slices.SortedFunc(maps.Keys(holders), func(a, b int32) int { return cmp.Or(holders[b]-holders[a], cmp.Compare(a, b)) })
+	round := make(map[int32]int32, len(order))
+	for i, k := range order {
+		round[k] = int32(i + 1)
+	}
+	for _, a := range attempts {
+		arm := c.sources[a.source].arm
+		i, _ := slices.BinarySearch(repeats[arm], a.repeat)
+		a.repeat = round[key(arm, i)]
+	}
+	return len(order)
 }
 
 // checkPairs refuses an attempt that is there twice, and arms that cannot be compared on any task.

@@ -339,6 +339,11 @@ func (l *promptfooLog) checkTotals(s *promptfooSummary, sink Sink) {
 		sink.Note(cutRowNote)
 	}
 	for i, column := range s.columns {
+		if m, ours := column.Metrics, l.columns[i]; m != nil && ours != nil {
+			ours.arm.Lacking = max(0, m.Passed+m.Failed+m.Errors-ours.rows)
+		}
+	}
+	for i, column := range s.columns {
 		m, ours := column.Metrics, cmp.Or(l.columns[i], &promptfooArm{})
 		switch {
 		case m == nil:

@@ -56,6 +56,11 @@ type Arm struct {
 	Scorer string
 	// Order sorts the arms of a file, which otherwise come as their first records do. The first is the baseline.
 	Order int
+	// Lacking counts the attempts that the file itself planned, and does not hold.
+	Lacking int
+	// Benchmark is set, before the first record, where the ids of its tasks are this name, a slash and a sample's id,
+	// and their digests tell all about them. The same samples under another name are then the same tasks.
+	Benchmark string
 }
 
 // A Trait is a setting that may tell arms apart, such as {"temperature", "0.7"} or {"prompt", "Solve {{riddle}}"}.
@@ -73,7 +78,7 @@ type Record struct {
 	// Digest stands for the task's content, in any form that is the same for every arm. Two records of one task
 	// with different digests are refused. "" is not checked.
 	Digest string
-	// These describe the task. They are taken from its first record.
+	// These describe the task. Each is taken from the first record that has it, and two groups are refused.
 	Question string
 	Truth    []string
 	Tags     []string

@@ -54,12 +54,12 @@ func (s *spool) write(p packed) (ledger.Span, error) {
 	return span, nil
 }
 
-func (s *spool) read(span ledger.Span) (*packed, error) {
+func (s *spool) read(span ledger.Span) (packed, error) {
 	p := make(packed, span.Size)
 	if _, err := s.file.ReadAt(p, span.Offset); err != nil {
 		return nil, spoolError(err)
 	}
-	return &p, nil
+	return p, nil
 }
 
 // packed is values one after another. Only this package writes it, so reading it needs no checks.

@@ -89,7 +89,7 @@ func showNumber(n float64, written, shown string, format numberFormat) cellValue
 	case math.Abs(n) >= 1e15:
 		v.remark = "has numbers such as %[1]s, of which a spreadsheet keeps only 15 digits; if the rest matter, type them as text"
 	case significant(v.text) != significant(v.stored), !strings.ContainsAny(v.text, "0123456789"):
-		v.remark = "shows %s where it stores %s; as text, a cell is read as it is shown"
+		v.remark = "shows %s where it stores %s; a figure is read as it is stored, and text as it is shown"
 	}
 	return v
 }

@@ -121,7 +121,7 @@ func TestWorkbooksOfRealWriters(t *testing.T) {
 	want := [][2]string{{"text", "two\nlines"}, {"zeros", "007"}, {"sum", "0.3"}, {"long", "123456789012345"}, {"bool", "TRUE"},
 		{"percent", "15%"}, {"rounded", "0.08"}, {"date", "2024-01-02"}, {"own date", "2 January 2024"}}
 	const remarks = `warning: stdin:2: the column "note" holds a formula that was never calculated, so it is read as empty there; open the workbook in a spreadsheet program, recalculate it and save it
-stdin:8: the column "value" shows "0.08" where it stores "0.075"; as text, a cell is read as it is shown
+stdin:8: the column "value" shows "0.08" where it stores "0.075"; a figure is read as it is stored, and text as it is shown
 stdin:9: the column "value" has dates that each computer shows in its own way; they are read as "2024-01-02"
 `
 	for _, name := range []string{"openpyxl.xlsx", "xlsxwriter.xlsx"} {

@@ -6,8 +6,12 @@ import (
 	"slices"
 )
 
-// Full is the highest score. Scores are whole hundredths, so that sums and ties are exact.
-const Full = 100
+// Full is the highest score. Scores are whole numbers, so that sums and ties are exact, and Full is a multiple of
+// 100,000 and of each number up to 16, so that five decimals and the usual fractions are too. It fits 32 bits.
+const Full = 3_603_600_000
+
+// hundredths rounds a score, or a sum of them, for the exact tests, whose work grows with the number of steps.
+func hundredths(score int) int { return int(math.Round(float64(score) / (Full / 100))) }
 
 // exactRepeats is the most repeats of a task whose splits between the arms are listed: 924 of them.
 const exactRepeats = 6
@@ -17,8 +21,12 @@ const exactRepeats = 6
 type Scores struct {
 	Partial bool // some score is between 0 and Full
 
-	totals              // but for the gain, in whole scores
+	totals     // in whole scores
+	sum    int // the gain
+
+	// The rest is for the test, and of the scores in hundredths.
 	hundredths  int     // the gain
+	spread      float64 // its variance
 	step, width int     // what the scores of a task all differ by, and the span of the sums that an arm could get
 	repeats     int     // the most of any task that varies
 	varying     [][]int // each task's scores in order, for as long as the test may be exact
@@ -33,22 +41,34 @@ func (s *Scores) Add(a, b []int) {
 	}
 	s.joined = append(append(s.joined[:0], a...), b...)
 	slices.Sort(s.joined)
-	var total, squares int
-	for _, x := range s.joined {
-		total, squares = total+x, squares+x*x
-		s.Partial, s.step = s.Partial || x%Full != 0, gcd(s.step, x-s.joined[0])
+	s.variance += splitVariance(s.joined, Full)
+	for i, x := range s.joined {
+		s.joined[i] = hundredths(x)
+		s.Partial, s.step = s.Partial || x%Full != 0, gcd(s.step, s.joined[i]-s.joined[0])
 	}
 	for i := range r {
-		s.hundredths, s.width = s.hundredths+b[i]-a[i], s.width+s.joined[r+i]-s.joined[i]
+		s.sum, s.hundredths = s.sum+b[i]-a[i], s.hundredths+hundredths(b[i])-hundredths(a[i])
+		s.width += s.joined[r+i] - s.joined[i]
 	}
-	s.tasks, s.attempts, s.gain = s.tasks+1, s.attempts+float64(r), float64(s.hundredths)/Full
+	s.tasks, s.attempts, s.gain = s.tasks+1, s.attempts+float64(r), float64(s.sum)/Full
 	if s.joined[0] == s.joined[2*r-1] {
 		return
 	}
-	s.variance += float64(2*r*squares-total*total) / float64(2*r-1) / (Full * Full)
+	s.spread += splitVariance(s.joined, 100)
 	if s.repeats = max(s.repeats, r); s.exact() {
 		s.varying = append(s.varying, slices.Clone(s.joined))
 	}
+}
+
+// splitVariance is that of the gain over all splits of a task's scores between the arms, in whole scores.
+func splitVariance(scores []int, full float64) float64 {
+	var total, squares float64
+	for _, score := range scores {
+		x := float64(score-scores[0]) / full // so that equal scores give exactly 0
+		total, squares = total+x, squares+x*x
+	}
+	n := float64(len(scores))
+	return (n*squares - total*total) / (n - 1)
 }
 
 // exact never turns true again as tasks are added.
@@ -57,7 +77,7 @@ func (s *Scores) exact() bool {
 }
 
 // Mean is the difference in mean score, from -1 to 1.
-func (s *Scores) Mean() float64 { return s.gain / max(1, s.attempts) }
+func (s *Scores) Mean() float64 { return float64(s.sum) / (Full * max(1, s.attempts)) }
 
 // P is that of the permutation test, task by task. It detects any difference between
 // the arms' distributions, so with partial scores it does not show alone that the means differ.
@@ -66,7 +86,7 @@ func (s *Scores) P() float64 {
 	case s.step == 0:
 		return 1
 	case !s.exact():
-		return normalTails(s.gain, float64(s.step)/Full, s.variance)
+		return normalTails(float64(s.hundredths)/100, float64(s.step)/100, s.spread)
 	}
 	d := distribution{1}
 	for _, scores := range s.varying {
@@ -82,8 +102,8 @@ func splits(scores []int, step int) distribution {
 	for i := range r {
 		least, most = least+scores[i], most+scores[r+i]
 	}
-	if r > exactRepeats { // so the scores are 0 or Full, and so is the step
-		return rarerSplits(r, (most-least)/Full)
+	if r > exactRepeats { // so the scores are 0 or 100, and so is the step
+		return rarerSplits(r, (most-least)/100)
 	}
 	kernel, chance := make(distribution, (most-least)/step+1), math.Exp(-logChoose(2*r, r))
 	for half := range uint(1) << (2 * r) {
@@ -114,12 +134,13 @@ func (s *Scores) Interval(alpha float64) Interval {
 func ScoreSignFlip(units []Pair) float64 {
 	step, largest := 0, 0
 	for _, p := range units {
-		step, largest = gcd(step, abs(p.B-p.A)), max(largest, abs(p.B-p.A))
+		gap := abs(hundredths(p.B - p.A))
+		step, largest = gcd(step, gap), max(largest, gap)
 	}
 	size := max(1, float64(step), float64(largest)/exactLimit)
 	steps := make([]Pair, len(units))
 	for i, p := range units {
-		steps[i].B = int(math.Round(float64(p.B-p.A) / size))
+		steps[i].B = int(math.Round(float64(hundredths(p.B-p.A)) / size))
 	}
 	return SignFlip(steps)
 }

@@ -8,7 +8,7 @@ import (
 	"testing"
 )
 
-func inHundredths(scores []float64) (whole []int) {
+func outOfFull(scores []float64) (whole []int) {
 	for _, x := range scores {
 		whole = append(whole, int(math.Round(x*Full)))
 	}
@@ -29,7 +29,7 @@ func TestScoreVectors(t *testing.T) {
 	for _, c := range cases {
 		var s Scores
 		for i := range c.A {
-			s.Add(inHundredths(c.A[i]), inHundredths(c.B[i]))
+			s.Add(outOfFull(c.A[i]), outOfFull(c.B[i]))
 		}
 		i := s.Interval(0.05)
 		if max(math.Abs(s.gain-c.D), math.Abs(s.variance-c.V), math.Abs(s.P()/c.P-1), math.Abs(i[0]-c.Interval[0]), math.Abs(i[1]-c.Interval[1])) > 1e-9 {
@@ -67,7 +67,7 @@ func TestScoresOfManyRepeatsAgreeWithShuffling(t *testing.T) {
 	all := make([][]int, tasks)
 	for i := range all {
 		for j := range 2 * repeats {
-			all[i] = append(all[i], 10*r.IntN(9+2*(j/repeats)))
+			all[i] = append(all[i], Full/10*r.IntN(9+2*(j/repeats)))
 		}
 		s.Add(all[i][:repeats], all[i][repeats:])
 	}
@@ -80,7 +80,7 @@ func TestScoresOfManyRepeatsAgreeWithShuffling(t *testing.T) {
 				gain += scores[repeats+j] - scores[j]
 			}
 		}
-		if abs(gain) >= abs(s.hundredths) {
+		if abs(gain) >= abs(s.sum) {
 			asFar++
 		}
 	}
@@ -89,10 +89,21 @@ func TestScoresOfManyRepeatsAgreeWithShuffling(t *testing.T) {
 	}
 }
 
+// Rounded to hundredths, these scores would differ by 0.01, and the interval would leave out their true difference.
+func TestTheIntervalIsOfTheExactScores(t *testing.T) {
+	var s Scores
+	for range 10_000 {
+		s.Add(outOfFull([]float64{0.504}), outOfFull([]float64{0.505}))
+	}
+	if i := s.Interval(0.05); math.Abs(s.Mean()-0.001) > 1e-12 || i[0] > 0.001 || i[1] < 0.001 || i[1] > 0.002 {
+		t.Errorf("got %v and %v", s.Mean(), i)
+	}
+}
+
 func TestSignFlipOfHugeUnits(t *testing.T) {
 	units := make([]Pair, 8)
 	for i := range units {
-		units[i].B = 6_000_001 + i
+		units[i].B = (6_000_001 + i) * (Full / 100)
 	}
 	if p := ScoreSignFlip(units); math.Abs(p-2.0/256) > 1e-12 {
 		t.Errorf("p %v, want 2/256", p)
