@@ -200,7 +200,7 @@ func TestWorkflows(t *testing.T) {
 			shell(s, steps[1]).exits(0).says("nothing can be reused")
 			s.write("base/evals/worthit.yaml", config+"high\n") // the target branch has gained tasks
 			shell(s, steps[0]).exits(0).says("reusing 36 of the 48 attempts")
-			shell(s, steps[1]).exits(0).says("reusing 48 of the 48 attempts", "the baseline took 36 of 48 attempts")
+			shell(s, steps[1]).exits(0).says("reusing 48 attempts, which is the whole run", "the baseline took 36 of 48 attempts")
 			s.write("head/evals/worthit.yaml", config+"none\n")
 			shell(s, steps[1]).exits(1)
 		case "shards.yml":

@@ -28,6 +28,7 @@ Most runs need only these flags:
   --max-cost USD   cap the whole run's spend
   --out FILE       where to write the ledger (default a new file under results/)
   --resume         carry on from --out, paying only for what is missing
+  --reuse LEDGER   pay only for the tasks and arms that an earlier run lacks
   --save FILE      also write the report as .html, .md, .json, .csv or .xml
   --require RULE   fail unless a rule holds, such as not-worse or accuracy=90
 

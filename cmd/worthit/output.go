@@ -78,7 +78,7 @@ func (o *output) check(inputs ...string) (err error) {
 		if formatFor(path) < 0 {
 			return fmt.Errorf("--save %s: the extension chooses the format\nhint: use one of %s", path, strings.Join(extensions, " "))
 		}
-		if slices.ContainsFunc(append(inputs, o.pricesPath, o.review.Baseline), func(input string) bool { return sameFile(path, input) }) {
+		if slices.ContainsFunc(append(inputs, o.pricesPath, o.review.Baseline), func(input string) bool { return experiment.SameFile(path, input) }) {
 			return fmt.Errorf("--save %s would overwrite a file that this command uses\nhint: choose another name", path)
 		}
 		if err := writable(path); err != nil {

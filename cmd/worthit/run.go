@@ -67,9 +67,15 @@ func (a *app) prepare(args []string) (*runOptions, *experiment.Experiment, error
 	}
 	e, err := experiment.Prepare(o.spec)
 	if refused, ok := errors.AsType[*experiment.OtherExperiment](err); ok && refused.Reusable > 0 {
-		command := cmdline.Flags(append(o.commandLine("out", "resume", "reuse"), refused.Flags...))
-		err = fmt.Errorf("%w\nhint: this starts one that takes over %s, and pays only for the rest:\n  %s",
-			err, plain.Count(refused.Reusable, "attempt"), command.Redacted(a.secrets))
+		command := cmdline.Flags(slices.Concat(o.commandLine("out", "resume", "reuse"), refused.Flags, refused.Kept))
+		offer := "this starts one that takes over " + plain.Count(refused.Reusable, "attempt") + ", and pays only for the rest"
+		if len(refused.Kept) > 0 {
+			offer += "; it keeps the ledger's " + plain.Command(refused.Kept...)
+		}
+		if refused.SecondLook {
+			offer += "; it is a second look, so the gates not-worse, better and within cannot pass on it"
+		}
+		err = fmt.Errorf("%w\nhint: %s:\n  %s", err, offer, command.Redacted(a.secrets))
 	}
 	return o, e, err
 }

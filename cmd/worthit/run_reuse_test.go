@@ -98,10 +98,12 @@ func TestAnAddedArmCostsOnlyItself(t *testing.T) {
 	r := newRunRig(t, 4, fakeapi.Stumble)
 	r.pays(24, intoOld)
 	r.write("arms.yaml", "arms:\n- {name: hard, effort: high}\n- {name: some, effort: low}\n- {name: quick, effort: none}\nreuse: old.jsonl\n")
-	got := r.pays(12, "--config arms.yaml").exits(0).has("arms.#.correct", "[12,12,6]").says(`arm some reuses 0 of its 12 attempts`, `the effort was "none", and is now "low"`)
+	got := r.pays(12, "--config arms.yaml").exits(0).has("arms.#.correct", "[12,12,6]").says("arm some is new, so its 12 attempts will run")
 	wantIn(t, reusedMessages(got), "some was not interleaved with hard", "speed")
 	wantIn(t, r.lines("settings")[0].Get("flags").Raw, `"--reuse="`)
 	r.pays(36, "--config arms.yaml --reuse=").exits(0)
+	r.write("arms.yaml", "arms:\n- {name: none, effort: low}\n- {name: high, effort: high}\n")
+	r.pays(12, reuseOld+"--config arms.yaml").says("arm none reuses 0 of its 12 attempts", `the effort was "none", and is now "low"`)
 }
 
 func TestWhatCouldChangeAReplyStopsReuse(t *testing.T) {
@@ -212,6 +214,13 @@ func TestALongerTimeoutReusesNoArmThatMetTheOldOne(t *testing.T) {
 	mended.Store(true)
 	r.pays(0, reuseOld+"--repeats 1 --timeout 3s").has("arms.1.outcomes.timeout", "1")
 	r.pays(3, reuseOld+"--repeats 1").exits(0).says("arm high reuses 0", "--timeout was 3s")
+
+	// The shard that met no timeout is made again with the one that did.
+	mended.Store(false)
+	r.pays(2, "--efforts high --repeats 1 --timeout 3s --shard 1/2 --out s1.jsonl")
+	r.pays(1, "--efforts high --repeats 1 --timeout 3s --shard 2/2 --out s2.jsonl")
+	mended.Store(true)
+	r.pays(3, "--efforts high --repeats 1 --reuse s2.jsonl --reuse s1.jsonl").says("--timeout was 3s")
 }
 
 func TestReusedAttemptsHaveTodaysPrices(t *testing.T) {
@@ -251,9 +260,11 @@ func TestMoreRoundsThanWereSeenAreASecondLook(t *testing.T) {
 	r := newRunRig(t, 8, fakeapi.Stumble)
 	const look = "extended_after_look"
 	r.pays(32, intoOld+"--repeats 2")
-	r.pays(0, reuseOld+"--repeats 1").has(warningAt(look), "(missing)")
+	r.pays(0, reuseOld+"--repeats 1").exits(0).says("seen at --repeats 2, and this run has 1").has(warningAt(look), "false")
+	r.pays(0, reuseOld+"--repeats 1 --require not-worse").exits(4)
+	r.pays(0, reuseOld+"--repeats 2 --require not-worse").exits(0).has(warningAt(look), "(missing)")
 	r.pays(16, reuseOld+"--out three.jsonl --require better").exits(4).says("second look").has(warningAt(look), "false")
-	r.pays(0, "--reuse three.jsonl").has(warningAt(look), "false")
+	r.pays(0, "--reuse three.jsonl").says("three.jsonl was a second look already").has(warningAt(look), "false")
 
 	// A run that never finished has still been seen, in the one that it took its attempts from.
 	r.pays(0, reuseOld+"--repeats 2 --out cut.jsonl")
@@ -274,8 +285,9 @@ func TestReuseAndTheEarlyStop(t *testing.T) {
 	const flags = "--concurrency 1 --repeats 1 "
 	stopped := r.run(flags+intoOld+"--stop-early").exits(0).has("comparisons.0.stopped_early", "true")
 	made := strings.Count(r.read("old.jsonl"), `{"type":"attempt"`)
-	sameCounts(r.pays(0, flags+reuseOld+"--stop-early").exits(0), stopped)
-	r.pays(200-made, flags+reuseOld+"--out whole.jsonl").exits(0).has("arms.#.attempts", "[100,100]")
+	sameCounts(r.pays(0, flags+reuseOld+"--stop-early").exits(0).has(warningAt("extended_after_look"), "(missing)"), stopped)
+	r.pays(200-made, flags+reuseOld+"--out whole.jsonl").exits(0).has("arms.#.attempts", "[100,100]").
+		says("another rule for stopping").has(warningAt("extended_after_look"), "false")
 
 	// Under another seed the stop goes by the new order, as a fresh run's does.
 	sameCounts(r.pays(0, flags+"--reuse whole.jsonl --stop-early --seed 4"), r.run(flags+"--stop-early --seed 4 --out fresh.jsonl"))
@@ -324,6 +336,8 @@ func TestReuseRefusesWhatItCannotRead(t *testing.T) {
 	old := r.read("old.jsonl")
 	r.pays(0, reuseOld+"--out ./old.jsonl --resume").exits(2).says("is only read")
 	r.pays(0, "--reuse missing.jsonl").exits(2).says("--reuse", "missing.jsonl")
+	r.write("old.csv", r.worthit("report", "old.jsonl", "--format", "csv").stdout)
+	r.pays(0, "--reuse old.csv").exits(2).says("only a ledger records what was sent")
 	r.pays(0, "--reuse tasks.jsonl").exits(2).says("not a worthit ledger")
 	wantSame(t, "the earlier ledger", r.read("old.jsonl"), old)
 	r.write("empty.jsonl", "")
@@ -373,6 +387,11 @@ func TestCopiesOfTheBaselinePassNoGate(t *testing.T) {
 	got.has("comparisons.0.verdict", "null")
 	r.write("old.csv", r.worthit("report", "old.jsonl", "--format", "csv").stdout)
 	r.worthit("report", "run.jsonl", "--baseline", "old.csv", "--require", "not-worse").exits(4)
+	r.write("run.csv", r.worthit("report", "run.jsonl", "--format", "csv").stdout)
+	for _, pair := range [][2]string{{"run.csv", "old.jsonl"}, {"old.jsonl", "run.csv"}, {"run.csv", "old.csv"}, {"old.csv", "run.jsonl"}} {
+		r.worthit("report", pair[0], "--baseline", pair[1], "--require", "not-worse", "--require", "better", "--format", "json").exits(4).
+			has("gates.#.result", `["inconclusive","inconclusive"]`)
+	}
 	wantIn(t, reusedMessages(got), "arm high shares 12 of 12 attempts with the baseline")
 	r.worthit("report", "old.jsonl", "--baseline", "run.jsonl", "--require", "not-worse").exits(4).prints("No verdict", "share attempts through --reuse")
 
@@ -401,6 +420,8 @@ func TestAnAgentIsReusedUnderTheSameFolderAndCheck(t *testing.T) {
 	r.write("b/note.txt", "edited")
 	pays(2, reuseOld, check).says(`the files that the agent starts with at task "t2" have changed`)
 	r.write("tasks.jsonl", strings.Replace(task(1, "a"), "101", "7", 1))
+	pays(1, reuseOld, check).says("--check reads all of it")
+	r.write("tasks.jsonl", strings.Replace(task(1, "a"), "{", `{"group":"strict",`, 1))
 	pays(1, reuseOld, check).says("--check reads all of it")
 	r.write("tasks.jsonl", task(1, "a"))
 	pays(1, reuseOld, check+" more").says("--check was")

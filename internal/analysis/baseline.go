@@ -199,7 +199,7 @@ func (s *Summary) checkBaseline(whole, before *Summary, matches []int) {
 			s.warn(Warning{Code: "baseline_incomplete", Earlier: &w})
 		case w.Fatal && w.Code != "ungraded":
 			s.warn(Warning{Code: "baseline_untrusted", Fatal: true, Earlier: &w})
-		case w.Code == "reused":
+		case w.Code == "reused" && w.Cause == 0:
 			s.warn(Warning{Code: "reused", Cause: InBaseline, Count: w.Count, Total: w.Total, Detail: w.Detail})
 		case w.Code == "no_price" && !s.warned(w.Code):
 			s.warn(Warning{Code: "no_price", Earlier: &w})

@@ -33,7 +33,7 @@ func (s *Summary) compare(base, arm, family int) *Comparison {
 	units := s.unitPairs(c, pairs)
 	c.PValues = PValues{Fisher: fisher(passed), Stratified: stat.Stratified(pairs), SignFlip: stat.SignFlip(units), Submitted: fisher(submitted)}
 	c.Difference = ratio(float64(passed.B-passed.A), float64(passed.Repeats))
-	shared := s.alpha / float64(family)
+	shared := s.alpha / float64(family+s.armsLeftOut)
 	c.Effect = Effect{Difference: *c.Difference, Interval: stat.Difference(pairs, s.alpha), GateInterval: stat.Difference(pairs, shared)}
 	c.WideInterval, c.Detectable = new(stat.WideDifference(units, s.alpha)), new(stat.Detectable(pairs, shared))
 	if c.Stopped {

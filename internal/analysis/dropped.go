@@ -112,7 +112,7 @@ func (s *Summary) droppedInFirstRound(arm *Arm) bool {
 
 // shared is a summary of two arms alone, on the blocks that count in both. It has their figures, and no comparison.
 func (s *Summary) shared(a, b int) *Summary {
-	v := &Summary{Run: s.Run, settings: s.settings, alpha: s.alpha, faultless: s.faultless, Tasks: make([]*Task, len(s.Tasks))}
+	v := &Summary{Run: s.Run, settings: s.settings, alpha: s.alpha, faultless: s.faultless, armsLeftOut: s.armsLeftOut, Tasks: make([]*Task, len(s.Tasks))}
 	if s.Ended() || s.Arms[a].Dropped != nil || s.Arms[b].Dropped != nil {
 		v.EarlyStop, v.alpha = &EarlyStop{Ended: true}, stopAlpha
 	}

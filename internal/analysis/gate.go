@@ -60,7 +60,7 @@ func (s *Summary) gate(rules []Rule, whole *Summary) {
 			case !c.Stopped:
 			case s.Run.Metric == Score:
 				g.Result, g.Cause = Inconclusive, StoppedOnPasses
-			case side(c.tally, r.difference(), len(s.Comparisons)) == 0:
+			case side(c.tally, r.difference(), len(s.Comparisons)+s.armsLeftOut) == 0:
 				g.Result, g.Cause = Inconclusive, Undecided
 			}
 			s.Gates = append(s.Gates, g)
@@ -89,7 +89,7 @@ func (s *Summary) holdGates() {
 		case !s.Trusted && g.Result != Fail:
 			g.Result, g.Cause = Fail, Untrusted
 		case s.Trusted && g.statistical && s.settings.Extended:
-			g.Result, g.Cause = Inconclusive, Extended
+			g.Result, g.Cause = Inconclusive, cmp.Or(LookedAgain.when(s.Reused != nil), Extended)
 		case s.unpaired && g.Result == Pass:
 			g.Result, g.Cause = Inconclusive, Unpaired
 		}
@@ -116,8 +116,13 @@ func notWorse(_ *Summary, c *Comparison, _ float64) Gate {
 	return g
 }
 
-func better(_ *Summary, c *Comparison, _ float64) Gate {
-	return measured(100*c.Effect.Difference, c.Is(Better))
+func better(s *Summary, c *Comparison, _ float64) Gate {
+	g := measured(100*c.Effect.Difference, c.Is(Better))
+	// Keeping the winner of a sweep must not undo Holm's adjustment, which each arm left out raised by at most this p.
+	if n, p := s.armsLeftOut, c.Effect.P; g.Result == Pass && n > 0 && (p == nil || !stat.Rejects(*p*float64(1+n), s.alpha)) {
+		g.Result, g.Cause = Inconclusive, ArmsLeftOut
+	}
+	return g
 }
 
 func within(_ *Summary, c *Comparison, margin float64) Gate {

@@ -30,6 +30,7 @@ type Import struct {
 	Legend    []string     `json:"-"` // what the numbers in the arms' names stand for
 	FullMarks bool         `json:"-"` // some attempts are correct or wrong by their score alone
 	Greedy    bool         `json:"-"` // every arm is known to be at temperature 0
+	Reused    bool         `json:"-"` // it is our own CSV, of a run that took attempts from another
 
 	Arms        []ImportedArm `json:"-"`
 	Benchmarks  []string      `json:"-"` // whose names start the ids of tasks, before a slash

@@ -66,6 +66,14 @@ func (r *Run) IsReused(t *Task, i int) bool { return r.originOf(t, i).run != 0 }
 // Copied is how many attempts have been taken from earlier ledgers so far.
 func (r *Run) Copied() int { return r.reused.copied }
 
+// Began is when the first of the runs that made its attempts began.
+func (r *Run) Began() time.Time {
+	if r.reused.origins != nil && r.reused.oldest.Before(r.Settings().Started) {
+		return r.reused.oldest
+	}
+	return r.Settings().Started
+}
+
 // OwnOrigin is the origin of an attempt that the run made itself, in a task's i-th row.
 func (r *Run) OwnOrigin(t *Task, i int) runner.Origin {
 	s := r.Parts[t.Ref.Part].Settings // none of what is hashed changes on a resume
@@ -117,20 +125,23 @@ func (s *Summary) noteReused(r *Run) {
 	}
 }
 
-// checkReused names the arms whose attempts were made in other runs than the first arm's. Added tasks leave
+// checkReused names the arms whose attempts were made in other runs than the baseline arm's. Added tasks leave
 // each block within one run, and an added arm does not. A few errors that were made again do not count.
 func (s *Summary) checkReused(r *Run) {
 	if s.Reused == nil {
 		return
 	}
 	w := Warning{Code: "reused", Count: s.Reused.Attempts, Total: s.CountAttempts((*Row).Ran), Detail: r.reused.oldest.Format(time.DateOnly)}
-	arms := len(s.Arms)
+	arms, base := len(s.Arms), 0
+	if len(s.Comparisons) > 0 {
+		base = s.Comparisons[0].BaselineIndex
+	}
 	blocks, apart := make([]int, arms), make([]int, arms)
 	for _, t := range r.Tasks {
 		for i := range t.Rows {
-			if arm := i % arms; t.Rows[i].Ran() && t.Rows[i-arm].Ran() {
+			if arm := i % arms; t.Rows[i].Ran() && t.Rows[i-arm+base].Ran() {
 				blocks[arm]++
-				apart[arm] += countIf(r.originOf(t, i).run != r.originOf(t, i-arm).run)
+				apart[arm] += countIf(r.originOf(t, i).run != r.originOf(t, i-arm+base).run)
 			}
 		}
 	}
@@ -140,21 +151,32 @@ func (s *Summary) checkReused(r *Run) {
 		}
 	}
 	if arms > 1 {
-		w.Other = s.Arms[0]
+		w.Other = s.Arms[base]
 	}
 	s.warn(w)
+	if s.armsLeftOut > 0 && arms > 1 {
+		s.warn(Warning{Code: "reused", Cause: ArmsLeftOut, Count: s.armsLeftOut})
+	}
+	if s.tasksLeftOut > 0 {
+		s.warn(Warning{Code: "reused", Cause: TasksLeftOut, Count: s.tasksLeftOut})
+	}
+}
+
+func (r *Run) holdsCopies() bool {
+	return r.reused.origins != nil || r.Import != nil && r.Import.Reused
 }
 
 // checkShared finds the arms that are compared with copies of their own attempts in the baseline. Such a pair
 // agrees whatever has changed, so a gate on it may fail and cannot pass, and it cannot show that there is no difference.
 func (s *Summary) checkShared(m *merger) {
-	if m.run.reused.origins == nil && m.earlier.reused.origins == nil {
+	if !m.run.holdsCopies() && !m.earlier.holdsCopies() {
 		return
 	}
 	arms, oldArms := len(m.matches), len(m.earlier.Settings().Arms)
 	shared, compared := make([]int, arms), make([]int, arms)
 	drawOf := (*Run).Draw
-	if m.earlier.Import != nil { // our own CSV names no origin, and has each latency to the microsecond
+	imported := m.run.Import != nil || m.earlier.Import != nil
+	if imported { // our own CSV names no origin, and has each latency to the microsecond
 		drawOf = func(_ *Run, t *Task, i int) Draw { return Draw{latencyMS: t.Rows[i].LatencyMS} }
 	}
 	draws := map[Draw]bool{} // of the earlier task, since a copy may stand in another round or arm
@@ -166,24 +188,24 @@ func (s *Summary) checkShared(m *merger) {
 		for i := range t.Rows {
 			if arm, at := i%arms, i/arms*oldArms+m.matches[i%arms]; m.matches[arm] >= 0 && at < len(old.Rows) && t.Rows[i].Counted && old.Rows[at].Counted {
 				compared[arm]++
-				shared[arm] += countIf(draws[drawOf(m.run, t, i)] && (m.earlier.Import == nil || m.run.IsReused(t, i)))
+				shared[arm] += countIf(draws[drawOf(m.run, t, i)] && (!imported || t.Rows[i].LatencyMS > 0))
 			}
 		}
 	}
 	for i, arm := range m.run.Settings().Arms {
-		if shared[i] == 0 {
+		if shared[i] == 0 || imported && !tooMany(shared[i], compared[i]) { // a few latencies may be equal by chance
 			continue
 		}
 		at := slices.IndexFunc(s.Arms, func(a *Arm) bool { return a.Name == arm.Name })
 		s.warn(Warning{Code: "reused", Cause: SharedAttempts, Arm: s.Arms[at], Count: shared[i], Total: compared[i]})
+		for j := range s.Gates {
+			if g := &s.Gates[j]; g.Comparison != nil && g.Comparison.ArmIndex == at && (g.Result == Pass || g.Kind == "better" && g.Comparison.Is(NoDifference)) {
+				g.Result, g.Cause = Inconclusive, SharedAttempts
+			}
+		}
 		for _, c := range s.Comparisons {
 			if c.ArmIndex == at && c.Is(NoDifference) {
 				c.withhold()
-			}
-		}
-		for j := range s.Gates {
-			if g := &s.Gates[j]; g.Comparison != nil && g.Comparison.ArmIndex == at && g.Result == Pass {
-				g.Result, g.Cause = Inconclusive, SharedAttempts
 			}
 		}
 	}

@@ -20,6 +20,11 @@ type Rule struct {
 	limit float64
 }
 
+func (r Rule) String() string { return r.text }
+
+// Statistical reports whether the rule rests on a test, and so cannot pass on a second look.
+func (r Rule) Statistical() bool { return r.kind.statistical }
+
 type ruleKind struct {
 	name        string
 	example     string // of a limit; "" when the rule takes none

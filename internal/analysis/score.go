@@ -121,7 +121,7 @@ func (s *Summary) compareScores(c *Comparison, family int) *ScoreTest {
 	}
 	t := &ScoreTest{Difference: scores.Mean(), partial: scores.Partial}
 	if !c.Stopped {
-		shared := s.alpha / float64(family)
+		shared := s.alpha / float64(family+s.armsLeftOut)
 		t.P, t.Interval, t.shared = new(scores.P()), new(scores.Interval(s.alpha)), scores.Interval(shared)
 		t.SignFlip = new(stat.ScoreSignFlip(units))
 		t.WideInterval, t.sharedWide = new(stat.WideDifference(units, s.alpha)), stat.WideDifference(units, shared)

@@ -108,6 +108,9 @@ func (r *Run) outline(arms []ledger.Arm, tasks []*Task) *Summary {
 	for _, part := range r.Parts {
 		s.Run.Ledgers = append(s.Run.Ledgers, part.Path)
 		set.Extended = set.Extended || part.Settings.Extended
+		if taken := part.Settings.Reuse; taken != nil {
+			s.armsLeftOut, s.tasksLeftOut = max(s.armsLeftOut, taken.ArmsLeftOut), max(s.tasksLeftOut, taken.TasksLeftOut)
+		}
 	}
 	if s.parts, s.Run.Imported = len(r.Parts), r.Import; r.Import != nil {
 		s.Run.Ledgers = r.Import.Files

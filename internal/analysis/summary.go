@@ -52,6 +52,8 @@ type Summary struct {
 	parts    int  // the run's own, after which a Ref is into the baseline
 	unpaired bool // many imported attempts are missing from some arm
 
+	armsLeftOut, tasksLeftOut int // as in ledger.Reuse
+
 	earlierArms []int // those of Arms that are from the --baseline ledger
 }
 

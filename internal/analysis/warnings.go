@@ -63,6 +63,9 @@ const (
 	Unpaired        // many imported attempts are missing from some arm
 	LatencyUnknown
 	SharedAttempts // with the baseline
+	LookedAgain    // at reused attempts, with other rounds or another early stop
+	ArmsLeftOut    // of a result whose attempts were reused
+	TasksLeftOut   // likewise
 )
 
 // tooMany reports whether n is over 5% of total: the share of an arm's attempts
@@ -89,7 +92,7 @@ func (s *Summary) check(r *Run) {
 	s.checkCeiling()
 	s.checkCopies()
 	if s.settings.Extended {
-		s.warn(Warning{Code: "extended_after_look"})
+		s.warn(Warning{Code: "extended_after_look", Cause: LookedAgain.when(s.Reused != nil)})
 	}
 	s.checkReused(r)
 	s.checkCost(r)

@@ -111,7 +111,7 @@ func (e *Experiment) warnOfEdits(arm runner.Arm, since string, started time.Time
 		})
 	}
 	if len(edited) > 0 {
-		e.spec.Notify(fmt.Sprintf("warning: written since %s: %s; if the agent of arm %s uses any of that, "+
+		e.spec.Notify(fmt.Sprintf("warning: written since %s: %s; if arm %s uses any of that, "+
 			"the run would mix two agents, so start a new ledger that reuses nothing", since, someNames(edited), arm.Name))
 	}
 }

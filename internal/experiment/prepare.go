@@ -53,11 +53,13 @@ type Experiment struct {
 // Prepare checks all that can be checked without a call. Close the result.
 func Prepare(spec Spec) (_ *Experiment, err error) {
 	spec.Review = cmp.Or(spec.Review, new(review.Options))
+	asked := spec
+	asked.Review = new(*spec.Review) // before a resume fills it in
 	e := &Experiment{spec: spec, Out: spec.Out, keyEnv: map[string]string{}, verdicts: new(judge.Verdicts), reuse: new(reuse)}
 	e.closers = append(e.closers, e.reuse)
 	defer func() {
 		if refused, ok := errors.AsType[*OtherExperiment](err); ok {
-			err = errors.Join(err, e.offerReuse(refused, spec))
+			err = errors.Join(err, e.offerReuse(refused, asked))
 		}
 		if err != nil {
 			err = errors.Join(err, e.Close())

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"iter"
 	"os"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -25,6 +26,7 @@ type reuse struct {
 	index   map[string]int // into tasks, by id
 	match   *review.Match  // nil with nothing left to copy, and until the ceiling is known
 	byArm   []int          // the attempts that this shard takes
+	look    string         // why taking them is a second look, or ""
 }
 
 func (r *reuse) total() (n int) {
@@ -65,7 +67,7 @@ func (e *Experiment) openSources() error {
 	}
 	for _, path := range e.spec.Reuse {
 		switch {
-		case sameFile(path, e.Out), e.spec.Resume && sameFile(path, pilotPath(e.Out)):
+		case SameFile(path, e.Out), e.spec.Resume && SameFile(path, pilotPath(e.Out)):
 			return fmt.Errorf("--reuse %s is only read, and this run would write to it\nhint: name a new ledger with --out, or drop --reuse and add --resume", path)
 		case began != nil && !uncopied && !exists(path): // all that it gave has been copied
 			continue
@@ -79,10 +81,16 @@ func (e *Experiment) openSources() error {
 	return nil
 }
 
-func sameFile(a, b string) bool {
-	infoA, _ := os.Stat(a) // nil is the same as nothing
-	infoB, _ := os.Stat(b)
-	return os.SameFile(infoA, infoB)
+// SameFile reports whether two paths name one file, which need not exist yet.
+func SameFile(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	if errA == nil && errB == nil {
+		return os.SameFile(infoA, infoB)
+	}
+	absA, errA := filepath.Abs(a)
+	absB, errB := filepath.Abs(b)
+	return errA == nil && errB == nil && absA == absB
 }
 
 // earlierArms are the sources' arms on one model at one place, each with the settings of its run.
@@ -136,6 +144,9 @@ func (e *Experiment) planReuse() error {
 		return err
 	}
 	e.storeReuse()
+	if err := e.checkLook(); err != nil {
+		return err
+	}
 	return e.remarkOnReuse()
 }
 
@@ -202,66 +213,5 @@ func (e *Experiment) takeCeiling() (err error) {
 		e.storePlan(e.plan.Tasks[0])
 	}
 	e.spec.Notify("warning: a pilot measures the ceiling anew, and attempts under any other cannot be reused: " + why)
-	return nil
-}
-
-// storeReuse writes into the settings what is taken. A result that was seen in a source has been seen in this run too.
-func (e *Experiment) storeReuse() {
-	s := &e.Settings
-	used := e.reuse.match.Used()
-	if s.Reuse == nil && len(used) == 0 {
-		return
-	}
-	taken := *cmp.Or(s.Reuse, new(ledger.Reuse))
-	if taken.Attempts = e.reuse.total(); e.past != nil {
-		taken.Attempts += e.past.Run.Copied()
-	}
-	for _, source := range used {
-		if !slices.Contains(taken.Ledgers, source.Path) {
-			taken.Ledgers = append(slices.Clip(taken.Ledgers), source.Path)
-		}
-		if seen := source.SeenAt(); seen > 0 {
-			taken.SeenAt = min(cmp.Or(taken.SeenAt, seen), seen)
-		}
-		s.Extended = s.Extended || source.Settings.Extended
-	}
-	s.Reuse, s.Extended = &taken, s.Extended || taken.SeenAt > 0 && s.Repeats > taken.SeenAt
-}
-
-// remarkOnReuse says how much is taken, and why an arm that takes under half of what it lacks takes no more.
-func (e *Experiment) remarkOnReuse() error {
-	r, notify := e.reuse, e.spec.Notify
-	if r.total() == 0 && (e.stored().Reuse != nil || e.whole() != e) { // it was said when the run began, or before the pilot
-		return nil
-	}
-	each := len(e.plan.Tasks) * e.plan.Repeats
-	if r.total() == 0 {
-		notify("warning: nothing can be reused, so every attempt is paid for")
-	} else {
-		notify(fmt.Sprintf("reusing %s of the %s", plain.Int(r.total()), plain.Count(each*len(e.plan.Arms), "attempt")))
-	}
-	for i, arm := range e.plan.Arms {
-		if 2*r.byArm[i] >= each || e.past != nil && r.total() > 0 {
-			continue
-		}
-		why, err := r.match.Why(i)
-		if err != nil {
-			return fmt.Errorf("--reuse: %w", err)
-		}
-		notify(fmt.Sprintf("arm %s reuses %s of its %s: %s", arm.Name, plain.Int(r.byArm[i]), plain.Count(each, "attempt"), why))
-	}
-	if e.Settings.Extended && !e.stored().Extended {
-		notify("warning: this run has more rounds than a result that was already seen; that is a second look, and statistical gates will be inconclusive")
-	}
-	if slices.ContainsFunc(r.match.Used(), func(s *review.Source) bool { return sameFile(s.Path, e.spec.Review.Baseline) }) {
-		notify("warning: attempts that are taken from the --baseline can show no change against it, so no gate that compares them will pass")
-	}
-	for _, source := range r.match.Used() {
-		for i, arm := range e.plan.Arms {
-			if hasAgent(arm) && r.byArm[i] > 0 {
-				e.warnOfEdits(arm, source.Path+" began", source.Settings.Started)
-			}
-		}
-	}
 	return nil
 }

@@ -13,8 +13,12 @@ type Reuse struct {
 	Ledgers  []string `json:"ledgers"`
 	Attempts int      `json:"attempts"` // once all have been copied
 
-	// SeenAt is the fewest repeats at which a run that gave attempts had finished, or 0. More are a second look.
+	// SeenAt is the fewest repeats at which a run that gave attempts had finished, or 0. Any other number is a second look.
 	SeenAt int `json:"seen_at_repeats,omitzero"`
+
+	// ArmsLeftOut is how many more arms a finished result had. Its p-values were adjusted for those too.
+	ArmsLeftOut  int `json:"arms_left_out,omitzero"`
+	TasksLeftOut int `json:"tasks_left_out,omitzero"` // that the earlier ledgers have, and this run does not ask alike
 }
 
 // SeenAt is the fewest repeats at which some of a run's attempts have been part of a finished result, or 0.
@@ -28,6 +32,12 @@ func (s *Settings) SeenAt(finished bool) int {
 		return s.Repeats
 	}
 	return 0
+}
+
+// StopsAlike reports whether two runs would stop early at the same place, or neither can.
+func (s *Settings) StopsAlike(other *Settings) bool {
+	return s.StopEarly == other.StopEarly &&
+		(!s.StopEarly || s.StopMargin == other.StopMargin && s.StopAgainst == other.StopAgainst && s.Seed == other.Seed)
 }
 
 // AgentFiles are digests of the files around an agent at one task.
@@ -54,7 +64,7 @@ var leavesReplyAlone = []string{
 
 // ReplyDifferences lists the settings by which an arm of an earlier run could have got other replies than one of
 // today's, whatever their names. The messages of each task are the caller's to compare.
-// outlasted says whether the earlier arm has an attempt that either run's --timeout would end.
+// outlasted says whether the arm has, in any earlier ledger, an attempt that either run's --timeout would end.
 func ReplyDifferences(old *Settings, was Arm, now *Settings, is Arm, outlasted bool) (list []string) {
 	ignore, takesTurns := slices.Clone(leavesReplyAlone), is.Agent != "" || len(is.Tools) > 0 && !is.ToolsNotRun
 	if !takesTurns {

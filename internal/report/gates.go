@@ -132,6 +132,8 @@ func gateNote(g analysis.Gate) string {
 	return map[analysis.Cause]string{
 		analysis.Untrusted:       "a run that is incomplete or not to be trusted never passes",
 		analysis.Extended:        "rounds were added after a look at the result",
+		analysis.LookedAgain:     "this is a second look at reused attempts",
+		analysis.ArmsLeftOut:     "the gain is not significant once the arms that were left out are allowed for; confirm in a fresh ledger",
 		analysis.SharedAttempts:  "some attempts are the baseline's own, and can show no change",
 		analysis.NoScores:        "no grader gave a score",
 		analysis.BadScores:       "some scores are not numbers from 0 to 1",

@@ -8,7 +8,7 @@ import (
 	"worthit/internal/plain"
 )
 
-// reusing says what earlier runs paid, and is empty if nothing was taken from them.
+// reusing says what the attempts of earlier runs would cost now, and is empty if nothing was taken from them.
 func reusing(s *analysis.Summary) string {
 	switch {
 	case s.Reused == nil:
@@ -16,7 +16,7 @@ func reusing(s *analysis.Summary) string {
 	case s.ReusedUSD == nil:
 		return " Reused: " + plain.Count(s.Reused.Attempts, "attempt") + " of unknown cost."
 	}
-	return " Reused: " + dollars(s.ReusedUSD, s.Reused.AtLeast) + ", paid earlier."
+	return " Reused: " + dollars(s.ReusedUSD, s.Reused.AtLeast) + " at today's rates."
 }
 
 // sharesAttempts reports whether an arm is compared with copies of its own attempts in the baseline.
@@ -30,6 +30,11 @@ func reusedWarning(w analysis.Warning) string {
 	case analysis.SharedAttempts:
 		return fmt.Sprintf("arm %s shares %s with the baseline, and a copy can show no change, so no gate on that comparison passes; "+
 			"run it without --reuse", w.Arm.Name, attempts)
+	case analysis.ArmsLeftOut:
+		return "the attempts were first seen with " + plain.Count(w.Count, "more arm") + ", so these p-values are too small if the arms were kept for their results; " +
+			"the gates better and within allow for that"
+	case analysis.TasksLeftOut:
+		return "this run leaves out or changes " + plain.Count(w.Count, "task") + " of the earlier ones; if that was because of a result, confirm in a fresh ledger"
 	case analysis.InBaseline:
 		return "the baseline took " + attempts + " from earlier runs, the oldest begun on " + w.Detail
 	}
@@ -58,5 +63,9 @@ func reusedEstimate(e *analysis.DryRun) string {
 	if arms == nil {
 		return ""
 	}
-	return " It would reuse " + plain.Count(e.Reused, "attempt") + " at no cost: " + plain.List(arms) + "."
+	cost := " at no cost: "
+	if e.Judge != nil && e.Judge.Calls > 0 {
+		cost = ", and pay only for any new verdicts on them: "
+	}
+	return " It would reuse " + plain.Count(e.Reused, "attempt") + cost + plain.List(arms) + "."
 }

@@ -100,9 +100,13 @@ func (r Report) Message(w analysis.Warning) string {
 		return countOf(w.Count, w.Total, "request") + " have no reported usage, so the true tokens and cost may be higher"
 	case "extended_after_look":
 		if w.Cause == analysis.InBaseline {
-			return "the baseline had rounds added after it had finished, so statistical gates are inconclusive; record a fresh one"
+			return "the baseline is a second look at a finished run, so statistical gates are inconclusive; record a fresh one"
 		}
-		return "rounds were added after the run had finished. That is a second look at the data, " +
+		what := "rounds were added after the run had finished"
+		if w.Cause == analysis.LookedAgain {
+			what = "attempts of a finished run were reused with more or fewer rounds or another early stop, here or in a ledger before this one"
+		}
+		return what + ". That is a second look at the data, " +
 			"so p-values are too small and statistical gates are inconclusive; confirm in a fresh ledger"
 	case "reused":
 		return reusedWarning(w)

@@ -49,6 +49,7 @@ const (
 	modelFaultColumn
 	stoppedColumn
 	untrustedColumn
+	reusedColumn
 
 	columns
 )
@@ -64,11 +65,11 @@ var columnNames = [columns][]string{
 	inputColumn: {"input_tokens", "prompt_tokens"}, cachedColumn: {"cached_tokens"},
 	outputColumn: {"output_tokens", "completion_tokens"}, reasoningColumn: {"reasoning_tokens"},
 	countedColumn: {"counted"}, simulatedColumn: {"simulated"}, modelFaultColumn: {"model_fault"}, stoppedColumn: {"stopped_early"},
-	untrustedColumn: {"untrusted"}, errorColumn: {"error", "error_message", "exception"},
+	untrustedColumn: {"untrusted"}, reusedColumn: {"reused"}, errorColumn: {"error", "error_message", "exception"},
 }
 
 // ownColumns are those of our own CSV report that say nothing which a report on it needs.
-var ownColumns = []string{"prefix_missing", "turns", "nudged", "judge", "reused"}
+var ownColumns = []string{"prefix_missing", "turns", "nudged", "judge"}
 
 // unmarked drops what a sheet's headings add to a name, as in "Correct?" and "Cost (USD)".
 var unmarked = strings.NewReplacer("?", "", "(", "", ")", "", "[", "", "]", "", "$", "usd")
@@ -264,6 +265,7 @@ func (f *flatReader) read(row *table.Row) error {
 			table.Quote(r.Arm.Name), table.Quote(r.Arm.Model), table.Quote(r.Model))
 	}
 	f.sink.simulated, f.stopped = f.sink.simulated || f.is(simulatedColumn, true), f.stopped || f.is(stoppedColumn, true)
+	f.sink.reused = f.sink.reused || f.is(reusedColumn, true)
 	if f.is(countedColumn, false) && r.Outcome != runner.Ungraded {
 		f.uncounted++
 		return nil

@@ -4,9 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"worthit/internal/analysis"
 	"worthit/internal/ledger"
+	"worthit/internal/results"
 	"worthit/internal/secret"
 	"worthit/prices"
 	"worthit/runner"
@@ -25,6 +27,9 @@ type Source struct {
 
 // OpenSource reads a ledger that may have been cut at any byte. judged says that its judge's verdicts may be asked for. Close the result.
 func OpenSource(path string, secrets secret.Set, judged bool) (*Source, error) {
+	if results.IsImport(path) {
+		return nil, fmt.Errorf("%s is not a worthit ledger, and only a ledger records what was sent\nhint: name the file that a run wrote with --out", path)
+	}
 	r := &Records{secrets: secrets, tasks: map[analysis.Ref]tasks.Task{}, prose: map[string]bool{}}
 	s := &Source{Path: path, records: r, verdicts: map[string]ledger.Span{}, journal: map[string]*ledger.Request{}}
 	_, err := r.read(path)
@@ -53,6 +58,9 @@ func (s *Source) Close() error { return s.records.Close() }
 
 // SeenAt is as [ledger.Settings.SeenAt].
 func (s *Source) SeenAt() int { return s.Settings.SeenAt(s.records.Run.Parts[0].Finished) }
+
+// Began is when the first of the runs that made its attempts began.
+func (s *Source) Began() time.Time { return s.records.Run.Began() }
 
 // A Paid is an attempt in a source. The zero value is none.
 type Paid struct {

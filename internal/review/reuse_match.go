@@ -30,6 +30,9 @@ type Match struct {
 	found   []Paid    // by task, repeat and arm
 	offered []bool    // by task and arm: some source sent the same request
 	used    []*Source // those that give an attempt
+
+	outlasted []bool // by arm, as for ledger.ReplyDifferences
+	leftOut   []int  // by class: the requests that a source sent, and today's run does not
 }
 
 // A series is all the repeats of one task in one arm, of today's run or of a source.
@@ -52,6 +55,10 @@ func MatchSources(sources []*Source, w Wanted) (*Match, error) {
 			return len(ledger.ReplyDifferences(w.Settings, other, w.Settings, arm, false)) == 0
 		}))
 	}
+	m.outlasted, m.leftOut = make([]bool, len(arms)), make([]int, len(arms))
+	if err := m.findOutlasted(); err != nil {
+		return m, err
+	}
 	all, err := m.storedSeries()
 	if err != nil || len(all) == 0 {
 		return m, err
@@ -72,12 +79,36 @@ func MatchSources(sources []*Source, w Wanted) (*Match, error) {
 		for end < len(all) && order(all[start], all[end]) == 0 {
 			end++
 		}
-		if all[start].source < 0 && all[end-1].source >= 0 {
+		if all[start].source >= 0 {
+			m.leftOut[all[start].class]++
+		} else if all[end-1].source >= 0 {
 			m.share(all[start:end])
 		}
 	}
 	return m, nil
 }
+
+// findOutlasted goes over all sources, since to keep only the shards that met no timeout would favour the quick.
+func (m *Match) findOutlasted() error {
+	for _, s := range m.sources {
+		for oldArm := range s.Settings.Arms {
+			if !s.outlasts(oldArm, m.Settings.TimeoutMS) {
+				continue
+			}
+			for arm := range m.outlasted {
+				list, err := m.differences(s, oldArm, arm)
+				if err != nil {
+					return err
+				}
+				m.outlasted[arm] = m.outlasted[arm] || len(list) == 0
+			}
+		}
+	}
+	return nil
+}
+
+// TasksLeftOut counts the sources' tasks that today's run has removed or changed.
+func (m *Match) TasksLeftOut() int { return slices.Max(m.leftOut) }
 
 // task is today's i-th, as a ledger would hold it.
 func (m *Match) task(i int) tasks.Task {
@@ -90,7 +121,7 @@ func (m *Match) storedSeries() (all []series, err error) {
 		classes := slices.Repeat([]int{-1}, len(s.Settings.Arms)) // by its arm: that of today's arms with the same settings
 		for oldArm := range classes {
 			for arm := 0; arm < len(m.class) && classes[oldArm] < 0; arm++ {
-				if list, err := s.differences(oldArm, m.Settings, arm); err != nil {
+				if list, err := m.differences(s, oldArm, arm); err != nil {
 					return nil, err
 				} else if len(list) == 0 {
 					classes[oldArm] = m.class[arm]

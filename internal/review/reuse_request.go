@@ -62,7 +62,7 @@ func (a asker) request(arm int, t tasks.Task) request {
 		add("folder", files.Folder)
 	}
 	if a.settings.Check != "" { // it is given the whole task, and its verdict cannot be reached again
-		t.ID, t.Tags, t.Group = "", nil, ""
+		t.ID = ""                                                                                        // which may be a row's number; where the check's words have it, files.Check does
 		whole, _ := json.Marshal(t, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true)) // a ledger holds it so
 		add("check", files.Check, string(whole))
 	}
@@ -113,21 +113,26 @@ func systemOf(prompt []tasks.Message) string {
 
 func (s *Source) asker() asker { return newAsker(s.Settings, s.records.Prose(nil)) }
 
-// differences lists what keeps an arm of the source from standing for one of today's at any task.
-func (s *Source) differences(oldArm int, now *ledger.Settings, arm int) ([]string, error) {
-	run, old := &s.records.Run, *s.Settings
-	if stop := run.Parts[0].Stop; stop != nil && stop.Workspace != "" && stop.Workspace == now.Workspace {
-		old.Workspace = now.Workspace // as its own commands left it
-	}
-	outlasted := old.TimeoutMS != now.TimeoutMS && slices.ContainsFunc(run.Tasks, func(t *analysis.Task) bool {
-		for i := oldArm; i < len(t.Rows); i += len(old.Arms) {
-			if t.Rows[i].Outcome() == runner.Timeout || t.Rows[i].LatencyMS > now.TimeoutMS {
+// outlasts reports whether an arm of the source had another timeout, and an attempt that one of the two would end.
+func (s *Source) outlasts(oldArm int, timeoutMS float64) bool {
+	return s.Settings.TimeoutMS != timeoutMS && slices.ContainsFunc(s.records.Run.Tasks, func(t *analysis.Task) bool {
+		for i := oldArm; i < len(t.Rows); i += len(s.Settings.Arms) {
+			if t.Rows[i].Outcome() == runner.Timeout || t.Rows[i].LatencyMS > timeoutMS {
 				return true
 			}
 		}
 		return false
 	})
-	list := ledger.ReplyDifferences(&old, old.Arms[oldArm], now, now.Arms[arm], outlasted)
+}
+
+// differences lists what keeps an arm of a source from standing for one of today's at any task.
+func (m *Match) differences(s *Source, oldArm, arm int) ([]string, error) {
+	now := m.Settings
+	run, old := &s.records.Run, *s.Settings
+	if stop := run.Parts[0].Stop; stop != nil && stop.Workspace != "" && stop.Workspace == now.Workspace {
+		old.Workspace = now.Workspace // as its own commands left it
+	}
+	list := ledger.ReplyDifferences(&old, old.Arms[oldArm], now, now.Arms[arm], m.outlasted[arm])
 	if len(list) > 0 || len(run.Tasks) == 0 || old.Shard.Index > 1 {
 		return list, nil
 	}

@@ -18,7 +18,7 @@ func (m *Match) Why(arm int) (string, error) {
 	}
 	for _, s := range m.sources {
 		for oldArm, was := range s.Settings.Arms {
-			list, err := s.differences(oldArm, m.Settings, arm)
+			list, err := m.differences(s, oldArm, arm)
 			if err != nil {
 				return "", err
 			}
