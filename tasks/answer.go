@@ -37,6 +37,9 @@ func (r *reader) readAnswer(row *table.Row, s *shape, t *Task, reply string) {
 	}
 	switch {
 	case len(t.Answer) > 0:
+		if !v.Blank() {
+			noteSource(&r.sources.Answers, r.answer.pathTo(v))
+		}
 	case r.OwnGrader && t.Grader != "call" && (v.Kind != table.Missing || !r.answer.chosen() || len(r.tasks) > 0):
 		t.Answer = []string{}
 		return

@@ -36,6 +36,8 @@ type Options struct {
 	// Notify receives remarks on what was assumed or skipped, as "file:line: remark", and graver ones that
 	// start with "warning: ". It may be nil.
 	Notify func(string)
+	// Found is told which fields were read, even if the file is then refused. It may be nil.
+	Found func(Sources)
 
 	// [Options.ForPrompts] sets the rest.
 	prompts   []Prompt
@@ -63,6 +65,9 @@ func Read(name string, r io.Reader, o Options) ([]Task, error) {
 	}
 	rd := newReader(o, newFolder(name))
 	defer rd.folder.close()
+	if o.Found != nil {
+		defer func() { o.Found(rd.sources) }()
+	}
 	if err := rd.readTable(name, r); err != nil && rd.needsGrader && !o.OwnGrader {
 		return nil, needsGraderError{err}
 	} else if err != nil {
@@ -110,6 +115,7 @@ type reader struct {
 	needsGrader bool   // a row has failed that OwnGrader would allow
 
 	tasks   []Task
+	sources Sources
 	idLines map[string]int // the line of each id
 
 	// What the whole file decides.
@@ -160,6 +166,7 @@ func (r *reader) stop(row *table.Row, format string, args ...any) {
 }
 
 func (r *reader) add(row *table.Row) {
+	r.noteChosenFields(row)
 	t := Task{ID: r.readID(row)}
 	values := r.readVariables(row)
 	s := r.plainShape(row)
@@ -206,6 +213,9 @@ func (r *reader) readID(row *table.Row) string {
 		row.Failf("duplicate id %s, first used on line %d\nhint: give each task an id of its own, or leave the ids out", table.Quote(id), line)
 	case id != "":
 		r.idLines[id] = row.Line
+		if !v.Blank() {
+			noteSource(&r.sources.IDs, v.Name)
+		}
 	}
 	return id
 }
@@ -220,6 +230,7 @@ func (r *reader) fillIDs() {
 		if t.ID != "" {
 			continue
 		}
+		r.sources.MadeUpIDs++
 		asked = append(asked[:0], t.Question...)
 		for _, m := range t.History {
 			asked = fmt.Appendf(asked, "\x00%s\x00%s", m.Role, m.Content)

@@ -9,6 +9,7 @@ import (
 	"worthit/internal/ledger"
 	"worthit/internal/plain"
 	"worthit/internal/report"
+	"worthit/internal/table"
 	"worthit/tasks"
 )
 
@@ -30,7 +31,8 @@ func addTaskFlags(fs *flagSet, o *tasks.Options) {
 }
 
 func (a *app) tasks(args []string) error {
-	options := tasks.Options{Notify: a.notify}
+	var sources tasks.Sources
+	options := tasks.Options{Notify: a.notify, Found: func(s tasks.Sources) { sources = s }}
 	fs := newFlagSet()
 	addTaskFlags(fs, &options)
 	var promptFiles []string
@@ -51,7 +53,7 @@ func (a *app) tasks(args []string) error {
 	}
 	all, err := tasks.Load(files[0], options.ForPrompts(prompts...))
 	if errors.Is(err, tasks.ErrNeedsGrader) {
-		err = fmt.Errorf("%w\nhint: here, --no-answers stands for that flag of `worthit run`", err)
+		err = fmt.Errorf("%w\nhint: if your tasks need no answers, add --no-answers", err)
 	}
 	for i := 0; err == nil && i < len(prompts); i++ {
 		err = experiment.CheckPrompt(promptFiles[i], prompts[i], all, a.notify)
@@ -62,11 +64,10 @@ func (a *app) tasks(args []string) error {
 	if err := writeJSONLines(a.stdout, all); err != nil {
 		return err
 	}
-	count := plain.Count(len(all), "task")
+	a.notify(plain.Count(len(all), "task") + sourceWords(sources, len(all)))
 	if units := analysis.CountUnits(all); units < len(all) {
-		count += ", which count as " + plain.Int(units) + " for claims about other tasks: equal questions, and tasks of one group, count once"
+		a.notify("they count as " + plain.Int(units) + " for claims about other tasks: equal questions, and tasks of one group, count once")
 	}
-	a.notify(count)
 	for i, prompt := range prompts {
 		first := all[0]
 		first.History = prompt.Fill(first)
@@ -76,4 +77,21 @@ func (a *app) tasks(args []string) error {
 		}
 	}
 	return nil
+}
+
+// sourceWords follow the number of tasks, and say where their answers and ids came from.
+func sourceWords(s tasks.Sources, count int) (words string) {
+	if s.Answers != nil {
+		words = "; answers from " + table.QuoteAll(s.Answers)
+	}
+	if s.IDs != nil {
+		words += "; ids from " + table.QuoteAll(s.IDs)
+	}
+	switch s.MadeUpIDs {
+	case 0:
+		return words
+	case count:
+		return words + `; ids made up (name a column "id")`
+	}
+	return words + "; " + plain.Count(s.MadeUpIDs, "missing id") + " made up"
 }

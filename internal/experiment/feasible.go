@@ -44,7 +44,33 @@ func (e *Experiment) checkReplies() error {
 			e.spec.Notify(fmt.Sprintf("warning: nothing asks arm %s for an answer line, so --strict-prefix does not hold there; --prefix TEXT asks for one", arm.Name))
 		}
 	}
+	e.warnOfWholeAnswers()
 	return nil
+}
+
+// warnOfWholeAnswers says so when --reply-field picks a field of the reply, and the answers are objects that have that field too.
+func (e *Experiment) warnOfWholeAnswers() {
+	field, count := e.plan.ReplyField, 0
+	if field == "" || e.spec.GraderCmd != "" { // a command may pick the field itself
+		return
+	}
+	for _, t := range e.plan.Tasks {
+		if !gradesCalls(t) && slices.ContainsFunc(t.Answer, func(answer string) bool {
+			_, has := tasks.Task{Columns: tasks.Columns{{Name: "truth", Text: answer, JSON: true}}}.Column("truth." + field)
+			return has && strings.HasPrefix(answer, "{")
+		}) {
+			count++
+		}
+	}
+	if count == 0 {
+		return
+	}
+	column := "answer"
+	if len(e.answerFields) > 0 {
+		column = e.answerFields[0]
+	}
+	e.spec.Notify(fmt.Sprintf("warning: --reply-field grades only the reply's %s, but for %s the answer is a whole object with that field, "+
+		"so a correct reply would count as wrong; add %s", table.Quote(field), plain.Count(count, "task"), plain.Command("--answer-field", plain.Line(column+"."+field))))
 }
 
 // checkScores refuses a run that is to go by scores, if no grader could give one.

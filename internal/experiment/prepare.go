@@ -48,6 +48,8 @@ type Experiment struct {
 	keptEfforts []string            // of the ledger, where the user gave none and they are not the default
 
 	pilotRun *Experiment // claimed along with this one, if a ceiling is to be measured
+
+	answerFields []string // of the task file
 }
 
 // Prepare checks all that can be checked without a call. Close the result.

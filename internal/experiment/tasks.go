@@ -28,6 +28,7 @@ func (e *Experiment) loadTasks() error {
 	}
 	spec.TaskOptions.GraderColumns = append(tasks.Prompt{{Content: rubric}, {Content: spec.Check}}.Variables(), demo.CallsColumn)
 	spec.TaskOptions.Instructed = !slices.ContainsFunc(spec.givenArms(), func(a ArmSpec) bool { return a.System == "" && a.SchemaFile == "" && a.Agent == "" })
+	spec.TaskOptions.Found = func(s tasks.Sources) { e.answerFields = s.Answers }
 	all, err := e.readTasks()
 	if err != nil {
 		return err

@@ -41,14 +41,19 @@ func shownReply(task tasks.Task, a *runner.Attempt) string {
 // A part is one of the texts that the judge is shown.
 type part struct{ tag, text string }
 
-// Messages are all that the judge is shown of a reply to a task. They have the task's own
-// question, and nothing of the arm: not its name, its prompt or its reasoning.
-func (j *Judge) Messages(task tasks.Task, reply string) []tasks.Message {
+// Asked is a task as the judge is shown it: any earlier turns, and then the question.
+func Asked(task tasks.Task) string {
 	var asked strings.Builder
 	for _, m := range task.History {
 		fmt.Fprintf(&asked, "%s: %s\n\n", m.Role, m.Content)
 	}
-	parts := []part{{"task", asked.String() + task.Question}}
+	return asked.String() + task.Question
+}
+
+// Messages are all that the judge is shown of a reply to a task. They have the task's own
+// question, and nothing of the arm: not its name, its prompt or its reasoning.
+func (j *Judge) Messages(task tasks.Task, reply string) []tasks.Message {
+	parts := []part{{"task", Asked(task)}}
 	instruction, answer := byReference, answerPlain
 	if j.ByRubric(task) {
 		shared := tasks.Prompt{{Content: j.Settings.Rubric}}.Fill(task)[0].Content

@@ -43,7 +43,7 @@ func writeCSV(w *bufio.Writer, r Report) error {
 			inertCell(strings.Join(task.Tags, " | ")), strconv.FormatBool(r.Summary.Simulated), inertCell(replyText(a)),
 		})
 		for _, column := range extras {
-			cells = append(cells, column.cell(task.ID, a, row))
+			cells = append(cells, column.cell(task, a, row))
 		}
 		return out.Write(cells)
 	})
@@ -57,8 +57,8 @@ type extraColumn struct {
 	cell cellOf
 }
 
-// A cellOf is given the id of the task, since an attempt of a baseline may name it by another.
-type cellOf func(task string, a *runner.Attempt, row *analysis.Row) string
+// A cellOf is given the task, since an attempt of a baseline may name it by another.
+type cellOf func(task tasks.Task, a *runner.Attempt, row *analysis.Row) string
 
 // extraColumns include those without which a report on the CSV file would come to other results than this one.
 func extraColumns(r Report) (columns []extraColumn, err error) {
@@ -77,25 +77,28 @@ func extraColumns(r Report) (columns []extraColumn, err error) {
 		groups[id] = inertCell(cmp.Or(task.Group, task.ID))
 	}
 	add(s.Run.Scored, "score", scoreCell)
-	add(s.Run.Judge != "", "judge", func(string, *runner.Attempt, *analysis.Row) string { return inertCell(s.Run.Judge) })
-	add(len(groups) > 0, "group", func(task string, _ *runner.Attempt, _ *analysis.Row) string { return groups[task] })
+	add(s.Run.Judge != "", "judge", func(tasks.Task, *runner.Attempt, *analysis.Row) string { return inertCell(s.Run.Judge) })
+	add(len(groups) > 0, "group", func(task tasks.Task, _ *runner.Attempt, _ *analysis.Row) string { return groups[task.ID] })
 	add(slices.ContainsFunc(s.Arms, func(a *analysis.Arm) bool { return a.ModelFaults > 0 }), "model_fault",
-		func(_ string, _ *runner.Attempt, row *analysis.Row) string {
+		func(_ tasks.Task, _ *runner.Attempt, row *analysis.Row) string {
 			return strconv.FormatBool(row.Outcome() == runner.Error && !row.PlumbingError())
 		})
-	add(s.EarlyStop != nil, "stopped_early", func(string, *runner.Attempt, *analysis.Row) string { return "true" })
-	add(s.Reused != nil, "reused", func(_ string, a *runner.Attempt, _ *analysis.Row) string { return strconv.FormatBool(a.Reused != nil) })
+	add(s.EarlyStop != nil, "stopped_early", func(tasks.Task, *runner.Attempt, *analysis.Row) string { return "true" })
+	add(s.Reused != nil, "reused", func(_ tasks.Task, a *runner.Attempt, _ *analysis.Row) string {
+		return strconv.FormatBool(a.Reused != nil)
+	})
 	var codes []string // of the fatal warnings, but for those that the rows themselves give again
 	for _, w := range s.Warnings {
 		if w.Fatal && !slices.Contains([]string{"rests_on_errors", "many_errors"}, w.Code) && !slices.Contains(codes, w.Code) {
 			codes = append(codes, w.Code)
 		}
 	}
-	add(codes != nil, "untrusted", func(string, *runner.Attempt, *analysis.Row) string { return strings.Join(codes, " | ") })
-	return columns, nil
+	add(codes != nil, "untrusted", func(tasks.Task, *runner.Attempt, *analysis.Row) string { return strings.Join(codes, " | ") })
+	judged, err := judgedColumns(r)
+	return append(columns, judged...), err
 }
 
-func scoreCell(_ string, a *runner.Attempt, row *analysis.Row) string {
+func scoreCell(_ tasks.Task, a *runner.Attempt, row *analysis.Row) string {
 	switch {
 	case row.Outcome() == runner.Ungraded:
 		return ""

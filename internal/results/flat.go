@@ -71,6 +71,9 @@ var columnNames = [columns][]string{
 // ownColumns are those of our own CSV report that say nothing which a report on it needs.
 var ownColumns = []string{"prefix_missing", "turns", "nudged", "judge"}
 
+// judgedColumns are in our own CSV report for `worthit grade`. In another table, they are named as unread.
+var judgedColumns = []string{"rubric", "rubric_columns", "answer", "grader", "tolerance", "calls"}
+
 // unmarked drops what a sheet's headings add to a name, as in "Correct?" and "Cost (USD)".
 var unmarked = strings.NewReplacer("?", "", "(", "", ")", "", "[", "", "]", "", "$", "usd")
 
@@ -218,7 +221,7 @@ func (f *flatReader) remarkOnColumns(row *table.Row) {
 	}
 	var unread []string
 	for i, name := range f.header {
-		if name != "" && !slices.Contains(named, i) && !slices.Contains(ownColumns, name) {
+		if name != "" && !slices.Contains(named, i) && !slices.Contains(ownColumns, name) && (f.places[countedColumn] == nil || !slices.Contains(judgedColumns, name)) {
 			unread = append(unread, name)
 		}
 	}
@@ -247,6 +250,9 @@ func (f *flatReader) read(row *table.Row) error {
 		if f.fault = f.checkFirst(row); f.fault != nil {
 			return f.fault
 		}
+	}
+	if f.text(countedColumn) != "" { // in our own CSV, group says which tasks count as one, and equal questions may have other files
+		f.cells[questionColumn], f.values[questionColumn] = "", table.Value{}
 	}
 	r := Record{
 		Task: f.name(row, taskColumn), Arm: f.arm(f.name(row, armColumn)), Repeat: f.repeat(row), Line: row.Line,
