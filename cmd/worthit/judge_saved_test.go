@@ -18,7 +18,7 @@ func TestGradeShowsAJudgeWhatTheRunDidFromItsCSV(t *testing.T) {
 `)
 	r.write("rubric.txt", "Mentions {{reason}}.\n") // the report has a column of this name too
 	r.run(judgedRun + "--save replies.csv").exits(0)
-	r.worthit("grade", "replies.csv", "--judge", judgeModel, "--judge-base-url", r.server.URL, "--rubric", "rubric.txt").exits(0)
+	r.worthit("grade", "replies.csv", "--judge", judgeModel, "--base-url", r.server.URL, "--rubric", "rubric.txt").exits(0)
 	var shown []string
 	for _, q := range r.judged(8, 16) {
 		shown = append(shown, q.Question)

@@ -32,7 +32,7 @@ func TestFiveLinesOfEachSampleDecide(t *testing.T) {
 			t.Errorf("%s opens with: %s", file, top)
 		}
 	}
-	if top := fiveLines(t, "budget.txt"); !regexp.MustCompile(`Measured 112 runs .* set the ceiling at .* 1 in 17 chance`).MatchString(top) {
+	if top := fiveLines(t, "budget.txt"); !regexp.MustCompile(`Measured 112 attempts .* set the ceiling at .* 1 in 17 chance`).MatchString(top) {
 		t.Errorf("budget.txt opens with: %s", top)
 	}
 }

@@ -29,9 +29,9 @@ func (w *Window) harm() string {
 	switch ref := w.looser(); {
 	case w.Ceiling == nil || w.Count == 0:
 	case w.Closed == 0:
-		return "nothing closed under it"
+		return "there was no " + w.words().result + " under it"
 	case ref != nil && *w.TokensPerClose > *ref.TokensPerClose:
-		return "a close cost more under it"
+		return "a " + w.words().result + " cost more under it"
 	}
 	return ""
 }
@@ -42,7 +42,7 @@ func (w *Window) effect() *Effect {
 	if ref == nil || w.Count == 0 || w.tooManyLeftOut() {
 		return nil
 	}
-	e := &Effect{Against: ref.Number}
+	e, say := &Effect{Against: ref.Number}, w.words()
 	under, without := fmt.Sprintf("Under window %d's ceiling of %s", w.Number, plain.Int(*w.Ceiling)), "no ceiling"
 	if ref.Ceiling != nil {
 		without = "a ceiling of " + plain.Int(*ref.Ceiling)
@@ -50,7 +50,7 @@ func (w *Window) effect() *Effect {
 	against := fmt.Sprintf("%s with %s in window %d", plain.Round(*ref.TokensPerClose), without, ref.Number)
 	if w.Closed == 0 {
 		e.Clear = stat.Rejects(stat.Fisher(0, w.Count, ref.Closers, ref.Count-ref.Closers), alpha)
-		e.Message = fmt.Sprintf("%s, none of %s closed anything. A close cost %s.", under, plain.Count(w.Count, "run"), against)
+		e.Message = fmt.Sprintf("%s, not one of %s %s. A %s cost %s.", under, plain.Count(w.Count, say.run), say.succeeded, say.result, against)
 		return e
 	}
 	e.Ratio, e.Clear = new(*w.TokensPerClose / *ref.TokensPerClose), stat.YieldsDiffer(ref.yields(), w.yields(), alpha)
@@ -64,8 +64,8 @@ func (w *Window) effect() *Effect {
 		change += ", which could be chance"
 	}
 	closers := func(w *Window) string { return plain.Percent(float64(w.Closers) / float64(w.Count)) }
-	e.Message = fmt.Sprintf("%s, a close cost %s tokens, against %s: %s. %s of its runs closed something, against %s.",
-		under, plain.Round(*w.TokensPerClose), against, change, closers(w), closers(ref))
+	e.Message = fmt.Sprintf("%s, a %s cost %s tokens, against %s: %s. %s of its %ss %s, against %s.",
+		under, say.result, plain.Round(*w.TokensPerClose), against, change, closers(w), say.run, say.succeeded, closers(ref))
 	return e
 }
 

@@ -19,11 +19,11 @@ func TestCeilingBelowTheFloorIsFoundOnlyWhenItDidHarm(t *testing.T) {
 		harm               bool
 	}{
 		"cheaper": {closes + killed, `[1,0.6333333333333333,false]`,
-			"a close cost 1,900 tokens, against 3,000 with no ceiling in window 1: 37% less, which could be chance. 50% of its runs closed something, against 100%.", false},
+			"a finished task cost 1,900 tokens, against 3,000 with no ceiling in window 1: 37% less, which could be chance. 50% of its runs finished some work, against 100%.", false},
 		"clearly cheaper": {strings.Repeat(closes, 9) + killed, `[1,0.337037037037037,true]`, "66% less. 90%", false},
 		"the same":        {"1000,1000,,no,1\n" + killed + killed, `[1,1,false]`, "about the same. 33.3%", false},
 		"costlier":        {closes + strings.Repeat(killed, 3), `[1,1.3,false]`, "30% more", true},
-		"nothing closed":  {strings.Repeat(killed, 5), `[1,null,true]`, "none of 5 runs closed anything", true},
+		"nothing closed":  {strings.Repeat(killed, 5), `[1,null,true]`, "not one of 5 runs finished some work", true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := measured(t, write(t, header+dearRows+c.rows))
@@ -69,7 +69,7 @@ func TestStrayKillsDoNotWithholdAPrescription(t *testing.T) {
 	}
 	r := measured(t, write(t, header+dearRows+"9000,,,yes,0\n"))
 	r.has("windows.0.[killed,censored]", "[1,true]")
-	r.says("One had spent 9,000 tokens, more than any closer")
+	r.says("One had spent 9,000 tokens, more than any successful run")
 }
 
 func TestEqualWindowsSeldomDifferClearly(t *testing.T) {

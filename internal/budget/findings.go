@@ -27,7 +27,7 @@ func (r *Report) find() {
 	}
 	if !slices.ContainsFunc(r.Windows, func(w *Window) bool { return w.Count > 0 && !w.cutShort() }) {
 		note(&r.Findings, "no_uncensored_window", nil,
-			"No window ran without a kill, so nothing shows what the longest work needs, and the closers' figures may be too low.")
+			"No window ran without a kill, so nothing shows what the longest work needs, and the figures for finished work may be too low.")
 	}
 }
 
@@ -39,13 +39,20 @@ func (r *Report) findMisplaced(w, ref *Window) {
 	// A ceiling below the floor need do no harm: the work may go on in the next run, or be done in fewer tokens.
 	if harm := w.harm(); harm != "" && *w.Ceiling < *ref.Floor {
 		note(&r.Findings, "ceiling_below_floor", w,
-			"Window %d's ceiling of %s is below the cheapest run that closed anything%s, at %s, and %s.",
-			w.Number, plain.Int(*w.Ceiling), elsewhere(w, ref), plain.Int(*ref.Floor), harm)
+			"Window %d's ceiling of %s is below the cheapest %s%s, at %s, and %s.",
+			w.Number, plain.Int(*w.Ceiling), ref.words().success, elsewhere(w, ref), plain.Int(*ref.Floor), harm)
 	}
 	if w.nudgeAt != nil && *w.nudgeAt < *ref.MedianCloser {
+		set := ""
+		if w.Nudge != nil && *w.nudgeAt >= float64(*w.Nudge+1) {
+			set = "is set for " + plain.Int(*w.Nudge) + " tokens, but "
+			if w.fromLedger {
+				set += "waits for the turn to end, and "
+			}
+		}
 		note(&r.Findings, "nudge_below_median", w,
-			"Window %d's nudge comes at %s tokens, below the median closer's %s%s, so it interrupts ordinary work.",
-			w.Number, plain.Round(*w.nudgeAt), plain.Round(*ref.MedianCloser), elsewhere(w, ref))
+			"Window %d's nudge %stypically comes at %s tokens. That is below the median %s's %s%s, so it interrupts ordinary work.",
+			w.Number, set, plain.Round(*w.nudgeAt), ref.words().success, plain.Round(*ref.MedianCloser), elsewhere(w, ref))
 	}
 }
 
@@ -54,15 +61,15 @@ func (r *Report) findKills(w *Window) {
 	case w.Killed == 0:
 	case w.killedUnwarned == 0:
 		note(&r.Findings, "all_kills_nudged", w,
-			"In window %d, every killed run (%s of %s) had been nudged: the nudge arrives, but is not heeded or leaves too little room.",
-			w.Number, plain.Int(w.Killed), plain.Int(w.Count))
+			"In window %d, every killed %s (%s of %s) had been nudged: the nudge arrives, but is not heeded or leaves too little room.",
+			w.Number, w.words().run, plain.Int(w.Killed), plain.Int(w.Count))
 	case w.nudgeAt == nil:
 		note(&r.Findings, "killed_without_nudge", w,
-			"Window %d sent no nudges, and killed %s.", w.Number, plain.Count(w.killedUnwarned, "run"))
+			"Window %d sent no nudges, and killed %s.", w.Number, plain.Count(w.killedUnwarned, w.words().run))
 	default:
 		note(&r.Findings, "killed_without_nudge", w,
 			"In window %d, %s of %s had no nudge: one turn can leap from below the nudge to past the ceiling.",
-			w.Number, plain.Int(w.killedUnwarned), plain.Count(w.Killed, "killed run"))
+			w.Number, plain.Int(w.killedUnwarned), plain.Count(w.Killed, "killed "+w.words().run))
 	}
 }
 
@@ -92,7 +99,7 @@ func (r *Report) warn() {
 		if w.LeftOut > 0 {
 			consequence := ""
 			if w.tooManyLeftOut() {
-				consequence = " That is over 5%, so nothing is prescribed from it."
+				consequence = " That is over 5%, so no advice rests on it."
 			}
 			note(&r.Warnings, "left_out", w,
 				"Window %d leaves out %s, whose spend or result is unknown (%s).%s",
@@ -104,19 +111,19 @@ func (r *Report) warn() {
 		}
 		if w.Stopped > 0 {
 			note(&r.Warnings, "other_limit", w,
-				"In window %d, the turn limit or the provider's own cap stopped %s, so the work may need more than its closers show.",
+				"In window %d, the turn limit or the provider's own cap stopped %s, so the work may need more than its figures show.",
 				w.Number, plain.Count(w.Stopped, "attempt"))
 		}
 		if w.Ceiling == nil && w.Censored {
-			consequence := "That is too many to be accidents, so it counts as censored."
+			consequence := "That is too many to be accidents, so the window may hide what the longest work needs."
 			if !w.cutShort() {
 				consequence = "So few kills are taken for accidents, and the window is still used."
 			}
 			if most := w.largestKilled(); !w.cutShort() && most > *w.LargestCloser {
-				consequence += " One had spent " + plain.Int(most) + " tokens, more than any closer, so some work may need more."
+				consequence += " One had spent " + plain.Int(most) + " tokens, more than any " + w.words().success + ", so some work may need more."
 			}
 			note(&r.Warnings, "killed_uncapped", w,
-				"Window %d has no ceiling, yet killed %s of %s. %s", w.Number, plain.Int(w.Killed), plain.Count(w.Count, "run"), consequence)
+				"Window %d has no ceiling, yet killed %s of %s. %s", w.Number, plain.Int(w.Killed), plain.Count(w.Count, w.words().run), consequence)
 		}
 	}
 	if len(r.Comparisons) > 0 {

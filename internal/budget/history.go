@@ -144,7 +144,7 @@ func parseRow(row *table.Row) (r run, s setting, err error) {
 	closed := row.Get("closed")
 	switch yes, notBool := closed.Bool(); {
 	case absent(closed):
-		row.Remark("closed has no value; this run and any like it count as having closed nothing")
+		row.Remark("closed has no value; this run and any like it count as having finished no work")
 	case notBool != nil:
 		if r.closed, err = count(closed); err != nil {
 			return r, s, err

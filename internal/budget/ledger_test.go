@@ -80,7 +80,7 @@ func TestNoticeRunWithItsPilot(t *testing.T) {
 		`[["control",600,null,2,1,0,0,null],["nudge",600,500,2,1,2,1,30]]`)
 	r.has("[prescription,simulated,comparisons]", "[null,true,[]]")
 	r.says("SIMULATED")
-	r.says("uncapped pilot")
+	r.says("pilot that had no ceiling")
 
 	r = measured(t, pilot, run)
 	r.has("prescription.[nudge_at,ceiling,wrap_up_assumed]", "[1050,1110,false]")

@@ -75,7 +75,7 @@ func TestPrescription(t *testing.T) {
 	t.Run("none without a closer", func(t *testing.T) {
 		r := measured(t, write(t, header+"500,,,no,0\n"))
 		r.has("[prescription,findings,windows.0.floor,windows.0.tokens_per_close]", "[null,[],null,null]")
-		r.says("closed nothing")
+		r.says("finished no work")
 	})
 }
 
@@ -85,7 +85,7 @@ func TestArmsAreComparedUnderOneCeiling(t *testing.T) {
 	r := measured(t, write(t, rows))
 	r.has("windows.#.count", "[4,4,2,2,1]")
 	r.has("comparisons.#.[baseline,baseline_window,arm_window]", `[["control",2,1],["control",3,4],["control",3,5]]`)
-	r.says("Closed something 0/4 (0%) 4/4 (100%) 0.029 Killed 4/4 (100%) 0/4 (0%) 0.029") // 2/70
+	r.says("Finished some work 0/4 (0%) 4/4 (100%) 0.029 Killed 4/4 (100%) 0/4 (0%) 0.029") // 2/70
 	r.says("not interleaved")
 	r.says("Windows 3 and 5 are compared although their ceilings differ")
 }

@@ -60,13 +60,14 @@ func (r *Report) prescribe() {
 	if w.Ceiling == nil && w.Censored {
 		kills = "which had no ceiling"
 	} else if w.Censored {
-		kills = "where few runs were killed"
+		kills = "where few " + w.words().run + "s were killed"
 	}
-	p.Message = fmt.Sprintf("%s 5%% above %s, the largest closer in window %d%s, %s. The ceiling adds twice a wrap-up of %s, %s.",
-		mark, plain.Int(*w.LargestCloser), w.Number, arm, kills, plain.Round(p.WrapUp), basis) + caveat
+	p.Message = fmt.Sprintf("%s 5%% above %s, the largest %s in window %d%s, %s. "+
+		"The ceiling adds twice the wrap-up, which is what is spent after a nudge: %s, %s.",
+		mark, plain.Int(*w.LargestCloser), w.words().success, w.Number, arm, kills, plain.Round(p.WrapUp), basis) + caveat
 	if cheaper := r.cheapestBelow(w, p.Ceiling); cheaper != nil {
-		p.Message += fmt.Sprintf(" This leaves room to finish, and may not be the cheapest: a close cost less under window %d's ceiling of %s.",
-			cheaper.Number, plain.Int(*cheaper.Ceiling))
+		p.Message += fmt.Sprintf(" This leaves room to finish, and may not be the cheapest: a %s cost less under window %d's ceiling of %s.",
+			w.words().result, cheaper.Number, plain.Int(*cheaper.Ceiling))
 	}
 	r.Prescription = p
 	r.warnOfPrescription(w)
@@ -97,22 +98,22 @@ func (r *Report) cheapestBelow(w *Window, ceiling int) (cheapest *Window) {
 func (r *Report) warnOfPrescription(w *Window) {
 	if largest := w.evidence.largest; *largest.LargestCloser > r.Prescription.Ceiling {
 		note(&r.Warnings, "larger_closer", w,
-			"Window %d has a closer at %s, which this ceiling would have killed. Unless the work has changed, measure again with no ceiling and no nudge.",
-			largest.Number, plain.Int(*largest.LargestCloser))
+			"Window %d has a %s at %s, which this ceiling would have killed. Unless the work has changed, measure again with no ceiling and no nudge.",
+			largest.Number, largest.words().success, plain.Int(*largest.LargestCloser))
 	}
 	if w.Ceiling != nil && w.Censored {
 		note(&r.Warnings, "few_kills", w,
-			"Window %d's ceiling killed %s of %s, whose need is unknown, so this one may kill as many. A run with no ceiling would show it.",
-			w.Number, plain.Int(w.Killed), plain.Count(w.Count, "run"))
+			"Window %d's ceiling killed %s of %s, whose need is unknown, so this one may kill as many. Measuring with no ceiling would show it.",
+			w.Number, plain.Int(w.Killed), plain.Count(w.Count, w.words().run))
 	}
 	if w.Closers < fewClosers {
 		note(&r.Warnings, "few_closers", w,
-			"The prescription rests on %s; the next has a 1 in %d chance of being larger than any so far.",
-			plain.Count(w.Closers, "closer"), w.Closers+1)
+			"The advice rests on %s; the next has a 1 in %d chance of being larger than any so far.",
+			plain.Count(w.Closers, w.words().success), w.Closers+1)
 	}
 	if w.Nudged > 0 || w.notice != "" && w.notice != runner.Nudge {
 		note(&r.Warnings, "told_to_finish", w,
-			"Runs in window %d were nudged or given a notice, so left alone they may need more than the prescription allows.", w.Number)
+			"The %ss in window %d were nudged or given a notice, so left alone they may need more than the advice allows.", w.words().run, w.Number)
 	}
 }
 
@@ -130,18 +131,18 @@ func (r *Report) anyWrapUp(w *Window) *Window {
 
 // assumeWrapUp stands in for a wrap-up that no window measured, and says how.
 func assumeWrapUp(w *Window) (tokens float64, basis string) {
-	const why = "assumed since no honoured nudge measured one: "
+	const why = "assumed since no heeded nudge measured one: "
 	if turn := median(w.lastTurns); turn != nil && *turn > 0 {
-		return *turn, why + "it is the closers' median last turn"
+		return *turn, why + "it is the median last turn of the " + w.words().success + "s"
 	}
 	if tenth := math.Ceil(*w.MedianCloser / 10); tenth > leastAssumedWrapUp {
-		return tenth, why + "it is a tenth of the median closer"
+		return tenth, why + "it is a tenth of the median " + w.words().success
 	}
 	return leastAssumedWrapUp, why + "it is half the default reserve"
 }
 
 func nextRun(windows []*Window) *NextRun {
-	next := &NextRun{Message: "Make 20 runs or more of the same work with no ceiling, or with one that none reaches, and measure again."}
+	next := &NextRun{Message: "Make 20 " + wordsFor(windows...).run + "s or more of the same work with no ceiling, or with one that is never reached, and measure again."}
 	last := windows[len(windows)-1]
 	for _, w := range windows {
 		switch {
@@ -152,13 +153,13 @@ func nextRun(windows []*Window) *NextRun {
 		case w.tooManyLeftOut():
 			next.Message = fmt.Sprintf("Window %d killed nothing, but left out too many attempts. Cure their cause, run again with no ceiling, and measure that.", w.Number)
 		default:
-			next.Message = fmt.Sprintf("Window %d killed nothing, but closed nothing either. Run with no ceiling until some work is finished, and measure again.", w.Number)
+			next.Message = fmt.Sprintf("Window %d killed nothing, but finished no work either. Run with no ceiling until some work is finished, and measure again.", w.Number)
 		}
 		last = w
 	}
 	switch {
 	case last.pilot != "" && last.Censored:
-		next.Message = "This run began with an uncapped pilot, which shows what the work needs. Measure the two together."
+		next.Message = "This run began with a pilot that had no ceiling, which shows what the work needs. Measure the two together."
 		next.Command = plain.Command("worthit", "budget", last.pilot, last.path)
 	case last.rerun != "":
 		next.Command = last.rerun

@@ -63,7 +63,7 @@ func (t *text) opening(aim string, sentences ...string) {
 	if t.Simulated {
 		block = "SIMULATED: figures from the demo model say nothing about a real one.\n"
 	}
-	for _, sentence := range append([]string{"Measured " + plain.Count(runs, "run") + " to place " + aim + "."}, sentences...) {
+	for _, sentence := range append([]string{"Measured " + plain.Count(runs, wordsFor(t.Windows...).run) + " to place " + aim + "."}, sentences...) {
 		block += plain.Wrap(sentence, "", "")
 	}
 	t.add(block)
@@ -71,8 +71,8 @@ func (t *text) opening(aim string, sentences ...string) {
 
 // howSure says what a prescription from w rests on. Of n + 1 like runs, each is as likely as any to be the largest.
 func howSure(w *Window) string {
-	text := fmt.Sprintf("This rests on the largest of %s that finished some work. The next such run has a 1 in %s chance of being larger",
-		plain.Count(w.Closers, "run"), plain.Int(w.Closers+1))
+	text := fmt.Sprintf("This rests on the largest of %s that %s. The next such %s has a 1 in %s chance of being larger",
+		plain.Count(w.Closers, w.words().run), w.words().succeeded, w.words().run, plain.Int(w.Closers+1))
 	if w.Censored {
 		return text + ", and those that were killed may have needed more."
 	}
@@ -80,21 +80,23 @@ func howSure(w *Window) string {
 }
 
 func (t *text) prescription() {
+	meaning := "A window is a stretch of " + wordsFor(t.Windows...).run + "s with the same ceiling and nudge, as listed below."
 	if p := t.Prescription; p != nil {
 		if w := t.Windows[p.Window-1]; w.noTools {
 			t.opening("a token ceiling", "Set the ceiling at "+plain.Int(p.Ceiling)+" tokens.", howSure(w))
 		} else {
-			t.opening("a token ceiling, and a nudge to wrap up before it",
+			t.opening("a token ceiling and an earlier nudge to wrap up",
 				"Nudge at "+plain.Int(p.NudgeAt)+" tokens, and set the ceiling at "+plain.Int(p.Ceiling)+".", howSure(w))
 		}
 		t.add("  " + p.Flags + "\n")
-		t.paragraph("%s", p.Message)
+		t.paragraph("%s %s", meaning, p.Message)
 		return
 	}
-	t.opening("a token ceiling", "No prescription yet. "+t.NextRun.Message)
+	t.opening("a token ceiling", "No ceiling can be advised yet. "+t.NextRun.Message)
 	if t.NextRun.Command != "" {
 		t.add("  " + plain.Text(t.NextRun.Command) + "\n")
 	}
+	t.paragraph("%s", meaning)
 }
 
 func (t *text) findings(title string, findings []Finding) {
@@ -139,16 +141,18 @@ func (t *text) windows() {
 	}
 	t.add(legend + plain.Table("  ", "rl", rows))
 
+	say := wordsFor(t.shown...)
 	// As many windows side by side as fit.
 	for rest := t.shown; len(rest) > 0; {
 		n := 1
-		for n < len(rest) && fits(windowTable(rest[:n+1])) {
+		for n < len(rest) && fits(windowTable(rest[:n+1], say)) {
 			n++
 		}
-		t.add(windowTable(rest[:n]))
+		t.add(windowTable(rest[:n], say))
 		rest = rest[n:]
 	}
-	t.add(plain.Wrap("A closer is a run that finished some work. The median need is over all runs, and allows for those that were cut short.", "  ", "  "))
+	t.add(plain.Wrap(fmt.Sprintf("The median need is over all %[1]ss, and allows for those that were cut short. "+
+		"The tokens per %[2]s include those of %[1]ss that failed.", say.run, say.result), "  ", "  "))
 }
 
 func fits(table string) bool {
@@ -156,7 +160,7 @@ func fits(table string) bool {
 	return plain.Width(header) <= plain.Columns
 }
 
-func windowTable(windows []*Window) string {
+func windowTable(windows []*Window, say words) string {
 	var rows [][]string
 	row := func(label string, cell func(*Window) string) {
 		cells := []string{label}
@@ -168,24 +172,26 @@ func windowTable(windows []*Window) string {
 	row("", func(w *Window) string { return "Window " + strconv.Itoa(w.Number) })
 	row("Ceiling", func(w *Window) string { return orNone(w.Ceiling) })
 	if slices.ContainsFunc(windows, func(w *Window) bool { return w.Nudge != nil || w.NudgeLabel != "" }) {
-		row("Nudge setting", func(w *Window) string { return cmp.Or(plain.Clip(w.NudgeLabel, 12), orNone(w.Nudge)) })
+		row("Nudge set for", func(w *Window) string { return cmp.Or(plain.Clip(w.NudgeLabel, 12), orNone(w.Nudge)) })
 	}
-	row("Runs", func(w *Window) string { return plain.Int(w.Count) })
-	row("Closers", func(w *Window) string { return plain.Int(w.Closers) })
-	row("Cheapest closer (floor)", func(w *Window) string { return plain.Maybe(w.Floor, plain.Int) })
-	row("Median closer", func(w *Window) string { return plain.Maybe(w.MedianCloser, plain.Round) })
-	row("Largest closer", func(w *Window) string { return plain.Maybe(w.LargestCloser, plain.Int) })
+	row(capital(say.run)+"s", func(w *Window) string { return plain.Int(w.Count) })
+	row(capital(say.success)+"s", func(w *Window) string { return plain.Int(w.Closers) })
+	row("Their fewest tokens", func(w *Window) string { return plain.Maybe(w.Floor, plain.Int) })
+	row("Their median tokens", func(w *Window) string { return plain.Maybe(w.MedianCloser, plain.Round) })
+	row("Their most tokens", func(w *Window) string { return plain.Maybe(w.LargestCloser, plain.Int) })
 	row("Median need", medianNeed)
 	row("Killed", func(w *Window) string { return plain.Int(w.Killed) })
-	row("Rollover rate", func(w *Window) string { return plain.Maybe(w.RolloverRate, plain.Percent) })
+	row("Share killed", func(w *Window) string { return plain.Maybe(w.RolloverRate, plain.Percent) })
 	if slices.ContainsFunc(windows, func(w *Window) bool { return w.nudgeAt != nil }) {
 		row("Nudged", func(w *Window) string { return plain.Int(w.Nudged) })
-		row("Honoured", func(w *Window) string { return plain.Int(w.Honoured) })
+		row("Heeded the nudge", func(w *Window) string { return plain.Int(w.Honoured) })
 		row("Median wrap-up", func(w *Window) string { return plain.Maybe(w.WrapUp, plain.Round) })
 	}
-	row("Tokens per close", func(w *Window) string { return plain.Maybe(w.TokensPerClose, plain.Round) })
+	row("Tokens per "+say.result, func(w *Window) string { return plain.Maybe(w.TokensPerClose, plain.Round) })
 	return plain.Table("  ", "lr", rows)
 }
+
+func capital(word string) string { return strings.ToUpper(word[:1]) + word[1:] }
 
 func orNone(tokens *int) string {
 	if tokens == nil {
@@ -212,7 +218,7 @@ func (t *text) comparisons() {
 		a, b := t.Windows[c.BaselineWindow-1], t.Windows[c.ArmWindow-1]
 		t.add(fmt.Sprintf("Arms: window %d against window %d\n", b.Number, a.Number) + plain.Table("  ", "lr", [][]string{
 			{"", plain.Clip(a.Arm, 20), plain.Clip(b.Arm, 20), "Fisher's p"},
-			{"Closed something", share(a.Closers, a), share(b.Closers, b), plain.P(c.ClosedP)},
+			{"Finished some work", share(a.Closers, a), share(b.Closers, b), plain.P(c.ClosedP)},
 			{"Killed", share(a.Killed, a), share(b.Killed, b), plain.P(c.KilledP)},
 		}))
 	}
@@ -230,9 +236,9 @@ func (t *text) replays() {
 			picks = append(picks, w.Ceilings[i*(len(w.Ceilings)-1)/(mostReplays-1)])
 		}
 		slices.SortFunc(picks, func(a, b Replay) int { return cmp.Compare(a.Ceiling, b.Ceiling) })
-		rows := [][]string{{"Ceiling", "Accuracy", "Tokens per close"}}
+		rows := [][]string{{"Ceiling", "Accuracy", "Tokens per " + w.words().result}}
 		if !w.fromLedger {
-			rows[0][1] = "Closers"
+			rows[0][1] = "Successful runs"
 		}
 		for _, p := range slices.Compact(picks) {
 			row := []string{plain.Int(p.Ceiling), plain.Percent(p.Accuracy), plain.Round(p.TokensPerClose)}
@@ -243,7 +249,7 @@ func (t *text) replays() {
 		}
 		title := fmt.Sprintf("Window %d, had it run under a ceiling with no notice", w.Number)
 		if shown := len(rows) - 1; shown < len(w.Ceilings) {
-			title += fmt.Sprintf(" (%d of %s)", shown, plain.Int(len(w.Ceilings)))
+			title += fmt.Sprintf(" (%d of %s ceilings shown)", shown, plain.Int(len(w.Ceilings)))
 		}
 		t.add(title + "\n" + plain.Table("  ", "rrrl", rows))
 	}
