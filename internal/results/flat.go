@@ -69,7 +69,7 @@ var columnNames = [columns][]string{
 }
 
 // ownColumns are those of our own CSV report that say nothing which a report on it needs.
-var ownColumns = []string{"prefix_missing", "turns", "nudged", "judge"}
+var ownColumns = []string{"prefix_missing", "turns", "nudged", "judge", "rubric", "rubric_columns", "grader", "tolerance", "calls"}
 
 // judgedColumns are in our own CSV report for `worthit grade`. In another table, they are named as unread.
 var judgedColumns = []string{"rubric", "rubric_columns", "answer", "grader", "tolerance", "calls"}
