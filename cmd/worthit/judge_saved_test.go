@@ -10,7 +10,9 @@ import (
 
 func TestGradeShowsAJudgeWhatTheRunDidFromItsCSV(t *testing.T) {
 	t.Parallel()
-	r := newEssayRig(t, withJudge(saying(func(q *fakeapi.Request) string { return "- " + strings.TrimPrefix(essay(q), "<think>Private musing.</think>") }), likesThorough))
+	r := newEssayRig(t, withJudge(saying(func(q *fakeapi.Request) string {
+		return "- " + strings.TrimPrefix(essay(q), "<think>Private musing.</think>")
+	}), likesThorough))
 	r.write("tasks.jsonl", `{"id":"a","question":"=tides?","reason":"the moon","rubric":"- Has no formula."}
 {"id":"b","question":[{"role":"user","content":"Hi."},{"role":"assistant","content":"Yes?"},{"role":"user","content":"Explain rain."}],"reason":"clouds"}
 {"id":"c","question":"How much wind?","reason":"pressure","answer":["1/2","-3"],"tolerance":"0.1"}

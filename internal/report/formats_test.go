@@ -114,7 +114,7 @@ func TestEveryFormatHasTheScoreAndTheJudge(t *testing.T) {
 		text := render(t, format.Name, of(t, run))
 		want := map[string][]string{
 			"json": {`"mean_score": 0.37`, `"metric": "score"`, `"judge": "big-model"`, `"judge_usd": 0.002`},
-			"csv":  {",reply,score,judge\n", ",0.37,big-model\n"},
+			"csv":  {",reply,score,judge,question,rubric,answer\n", ",0.37,big-model,"},
 		}[format.Name]
 		if want == nil {
 			want = []string{"0.370", "mean score", "(as judged)", "big-model, cost", "0.0020 of that"}
