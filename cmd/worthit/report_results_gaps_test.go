@@ -100,8 +100,8 @@ func TestResultsWhoseCostsAreInDoubt(t *testing.T) {
 func TestResultsThatMayBeMisreadSaySo(t *testing.T) {
 	t.Parallel()
 	s := newSandbox(t)
-	s.write("r.csv", resultsTable("passed,score,error,notes", byArm("1,0,,", "0,0,HTTP 500,")))
-	s.reportJSON("r.csv").says(`the column "passed" is read as correct`, `not read: "notes"`, "an error in 40 rows of wrong answers", "a score of 0 in 40 rows")
+	s.write("r.csv", resultsTable("passed,score,error,notes,rubric", byArm("1,0,,,", "0,0,HTTP 500,,")))
+	s.reportJSON("r.csv").says(`the column "passed" is read as correct`, `not read: "notes", "rubric"`, "an error in 40 rows of wrong answers", "a score of 0 in 40 rows")
 
 	s.write("cats.csv", resultsTable("correct,question", func(task int, _ string) string { return fmt.Sprint("1,cat ", task) }))
 	s.write("dogs.csv", strings.ReplaceAll(s.read("cats.csv"), "cat", "dog"))

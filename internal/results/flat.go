@@ -68,11 +68,8 @@ var columnNames = [columns][]string{
 	untrustedColumn: {"untrusted"}, reusedColumn: {"reused"}, errorColumn: {"error", "error_message", "exception"},
 }
 
-// ownColumns are those of our own CSV report that say nothing which a report on it needs.
-var ownColumns = []string{"prefix_missing", "turns", "nudged", "judge", "rubric", "rubric_columns", "grader", "tolerance", "calls"}
-
-// judgedColumns are in our own CSV report for `worthit grade`. In another table, they are named as unread.
-var judgedColumns = []string{"rubric", "rubric_columns", "answer", "grader", "tolerance", "calls"}
+// ownColumns are those of our own CSV report that a report on it does not need. In another table, they are named as unread.
+var ownColumns = []string{"prefix_missing", "turns", "nudged", "judge", "rubric", "rubric_columns", "answer", "grader", "tolerance", "calls"}
 
 // unmarked drops what a sheet's headings add to a name, as in "Correct?" and "Cost (USD)".
 var unmarked = strings.NewReplacer("?", "", "(", "", ")", "", "[", "", "]", "", "$", "usd")
@@ -221,7 +218,7 @@ func (f *flatReader) remarkOnColumns(row *table.Row) {
 	}
 	var unread []string
 	for i, name := range f.header {
-		if name != "" && !slices.Contains(named, i) && !slices.Contains(ownColumns, name) && (f.places[countedColumn] == nil || !slices.Contains(judgedColumns, name)) {
+		if name != "" && !slices.Contains(named, i) && (f.places[countedColumn] == nil || !slices.Contains(ownColumns, name)) {
 			unread = append(unread, name)
 		}
 	}
