@@ -9,10 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"worthit/internal/cmdline"
 	"worthit/internal/gradercmd"
 	"worthit/internal/ledger"
-	"worthit/internal/plain"
 	"worthit/internal/provider"
 	"worthit/internal/results"
 	"worthit/internal/review"
@@ -101,7 +99,7 @@ func (a *app) report(args []string) error {
 	}
 	if fixed != "" {
 		taskOptions.OwnGrader = graderCmd != "" || judged.settings != nil
-		if options.Fixed, err = tasks.Load(fixed, readAsIn(ledgers[0], fixed, taskOptions)); err != nil {
+		if options.Fixed, err = loadFixed(fixed, review.FirstSettings(ledgers[0]), taskOptions); err != nil {
 			return err
 		}
 	}
@@ -114,54 +112,6 @@ func (a *app) report(args []string) error {
 		return err
 	}
 	return a.present(result, &out)
-}
-
-// readAsIn returns the options with which the run at path read its tasks, as far as they suit the file of fixed tasks.
-func readAsIn(path, fixed string, o tasks.Options) tasks.Options {
-	s := review.FirstSettings(path)
-	if s == nil {
-		return o
-	}
-	var prompts []tasks.Prompt
-	for _, arm := range s.Arms {
-		prompts = append(prompts, arm.Template)
-	}
-	o.OwnGrader = o.OwnGrader || s.Judge != nil || s.GraderCmd != "" || s.Check != ""
-	return withFieldsOf(s.Flags, fixed, o.ForPrompts(prompts...))
-}
-
-// withFieldsOf adds the run's --question-field and --answer-field, each unless the user gave it or the file lacks that field.
-func withFieldsOf(run cmdline.Flags, file string, o tasks.Options) tasks.Options {
-	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() { // a pipe can be read only once
-		return o
-	}
-	var question, answer string
-	if o.QuestionField == "" {
-		question = run.Value("--question-field")
-	}
-	if o.AnswerField == "" {
-		answer = run.Value("--answer-field")
-	}
-	for _, fields := range slices.Compact([][2]string{{question, answer}, {"", answer}, {question, ""}}) {
-		if fields == [2]string{} {
-			continue
-		}
-		var found tasks.Sources
-		o := o
-		o.QuestionField, o.AnswerField = cmp.Or(fields[0], o.QuestionField), cmp.Or(fields[1], o.AnswerField)
-		trial := o
-		trial.Notify, trial.Found = nil, func(s tasks.Sources) { found = s }
-		_, _ = tasks.Load(file, trial) // the real reading reports any fault
-		if (fields[0] == "" || found.HasQuestionField) && (fields[1] == "" || found.HasAnswerField) {
-			for i, flag := range []string{"--question-field", "--answer-field"} {
-				if fields[i] != "" {
-					o.Notify("reading " + file + " with " + plain.Line(plain.Command(flag, fields[i])) + ", as the run did")
-				}
-			}
-			return o
-		}
-	}
-	return o
 }
 
 // reportJudged has the stored replies judged. The calls go to a journal beside the first ledger, so that none is paid for twice.

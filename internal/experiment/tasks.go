@@ -6,8 +6,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
-	"io"
-	"os"
 	"slices"
 	"time"
 
@@ -15,6 +13,7 @@ import (
 	"worthit/internal/judge"
 	"worthit/internal/ledger"
 	"worthit/internal/plain"
+	"worthit/internal/table"
 	"worthit/runner"
 	"worthit/tasks"
 )
@@ -51,6 +50,7 @@ func (e *Experiment) loadTasks() error {
 	e.Settings = ledger.Settings{
 		Format: ledger.Format, Version: spec.Version, Started: time.Now().UTC().Truncate(time.Second), Flags: spec.Flags,
 		Source: spec.Tasks, Tasks: len(all), Digest: digest(all, e.variables()...), Shard: spec.Shard, Labels: labels,
+		QuestionField: spec.TaskOptions.QuestionField, AnswerField: spec.TaskOptions.AnswerField,
 	}
 	e.plan.Tasks = all // until the arms are made, so that every shard words them alike
 	return nil
@@ -70,9 +70,6 @@ func defaultTasks() string {
 	return "starter"
 }
 
-// maxPipedTasks is just past the reader's own limit, which it then names.
-const maxPipedTasks = 1<<30 + 1
-
 // readTasks reads the task file by today's rules, or by those of the first release where only they give the tasks of the ledger being resumed.
 func (e *Experiment) readTasks() ([]tasks.Task, error) {
 	spec := &e.spec
@@ -84,8 +81,8 @@ func (e *Experiment) readTasks() ([]tasks.Task, error) {
 	if spec.Tasks == "-" {
 		if spec.piped == nil {
 			var err error
-			if spec.piped, err = io.ReadAll(io.LimitReader(os.Stdin, maxPipedTasks)); err != nil {
-				return nil, fmt.Errorf("stdin: %w", err)
+			if spec.piped, err = table.ReadPipe("-"); err != nil {
+				return nil, err
 			}
 		}
 		load = func(o tasks.Options) ([]tasks.Task, error) { return tasks.Read("-", bytes.NewReader(spec.piped), o) }

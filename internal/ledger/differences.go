@@ -22,7 +22,7 @@ import (
 var mayChange = []string{
 	"format", "version", "started", "flags", "simulated", "pilot", "extended", "key_vars", // how the ledger came about
 	"reuse", "agent_files", "tools_digest", // only for --reuse
-	"source", "tasks", // the digest stands for the tasks
+	"source", "tasks", "question_field", "answer_field", // the digest stands for the tasks
 	"grader_digest", "labels", "judge", "revised_tasks", // resuming grades every reply again
 	"by_score",                 // it changes no attempt, only how they are reported
 	"seed", "shard", "repeats", // resuming and joining shards have their own rules for these

@@ -39,6 +39,10 @@ type Settings struct {
 	Seed    uint64 `json:"seed"`
 	Arms    []Arm  `json:"arms"`
 
+	// The flags by which the tasks were read, for reading a corrected file alike.
+	QuestionField string `json:"question_field,omitempty"`
+	AnswerField   string `json:"answer_field,omitempty"`
+
 	Workspace string   `json:"workspace,omitempty"` // a digest of what the model could see of --workspace
 	KeyVars   []string `json:"key_vars,omitempty"`  // the variables that held a key, where their names do not say so
 

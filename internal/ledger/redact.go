@@ -30,6 +30,7 @@ func (s *Settings) Redacted(secrets secret.Set) *Settings {
 		c.Judge = &Judge{redactedArm(s.Judge.Arm, secrets), secrets.RedactKeys(s.Judge.Rubric)}
 	}
 	c.Flags, c.GraderCmd, c.Check = cmdline.Flags(s.Flags).Redacted(secrets), secrets.RedactKeys(s.GraderCmd), secrets.RedactKeys(s.Check)
+	c.QuestionField, c.AnswerField = secrets.RedactKeys(s.QuestionField), secrets.RedactKeys(s.AnswerField)
 	for i := range c.Arms {
 		arm := &c.Arms[i]
 		arm.Arm, arm.Prompt = redactedArm(arm.Arm, secrets), secrets.RedactKeys(arm.Prompt)

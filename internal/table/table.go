@@ -99,6 +99,25 @@ func guarded(read func() error) (err error) {
 	return read()
 }
 
+// ReadPipe holds what comes from a pipe, or from standard input for "-", so that it can be read more than once.
+// It stops just past the limit on a file's size, which [Read] then names.
+func ReadPipe(path string) ([]byte, error) {
+	name, pipe := "stdin", os.Stdin
+	if path != "-" {
+		opened, err := os.Open(path)
+		if err != nil {
+			return nil, fileError(path, err)
+		}
+		defer func() { _ = opened.Close() }()
+		name, pipe = path, opened
+	}
+	data, err := io.ReadAll(io.LimitReader(pipe, maxFileBytes+1))
+	if err != nil {
+		return nil, fileError(name, err)
+	}
+	return data, nil
+}
+
 // fileError words an error of the operating system as "path: cause".
 func fileError(path string, err error) error {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
