@@ -22,9 +22,9 @@ func TestReuseOfASweepsWinnerKeepsItsAdjustment(t *testing.T) {
 	const one, winner = "--repeats 1 --no-arm-check ", reuseOld + "--efforts none,high "
 	sweep := r.pays(36, one+intoOld+"--efforts none,low,high --require high:better").exits(1)
 	r.pays(24, one+"--require better").exits(0)
-	got := r.pays(0, one+winner+"--require better --require not-worse").exits(4).says("1 arm fewer").
+	got := r.pays(0, one+winner+"--require better --require not-worse").exits(4).says("leaves out 1 arm").
 		has("gates.#.result", `["inconclusive","pass"]`).has(warningAt("extended_after_look"), "(missing)")
-	wantIn(t, reusedMessages(got), "first seen with 1 more arm")
+	wantIn(t, reusedMessages(got), "first seen beside 1 other arm")
 	r.write("winner.jsonl", r.read("run.jsonl"))
 	r.pays(0, one+"--reuse winner.jsonl --out chain.jsonl --require better").exits(4)
 	sameCounts(r.pays(0, one+"--reuse chain.jsonl --reuse old.jsonl --efforts none,low,high --require high:better").exits(1), sweep)
@@ -35,6 +35,11 @@ func TestReuseOfASweepsWinnerKeepsItsAdjustment(t *testing.T) {
 	if was := within("old.jsonl"); was == "" || was != within("chain.jsonl") {
 		t.Errorf("the interval of within was %q, and is now %q", was, within("chain.jsonl"))
 	}
+
+	// To try the arms one after another against the same baseline is a sweep too.
+	r.pays(24, one+"--efforts none,low --out first.jsonl --require better").exits(1)
+	r.pays(12, one+"--efforts none,high --reuse first.jsonl --out second.jsonl --require better").exits(4).says("leaves out 1 arm")
+	r.pays(12, one+"--efforts none,medium --reuse second.jsonl --out third.jsonl").says("leaves out 2 arms")
 
 	// A gain that stands among all the arms still passes, and so does a run with a task less.
 	r.write("tasks.jsonl", fakeapi.Tasks(20))
@@ -100,4 +105,14 @@ func TestReuseWarnsOfWhatItCannotSeeOfAnAgent(t *testing.T) {
 	if strings.Contains(got.stdout+got.stderr+r.read("third.jsonl"), value) {
 		t.Error("the value of a variable that is passed on was written")
 	}
+}
+
+func TestTheCureForARejectedEffortStillReuses(t *testing.T) {
+	t.Parallel()
+	r := newRunRig(t, 4, rejects(map[string]string{"high": "`reasoning_effort` must be one of `none` or `default`"}))
+	r.pays(4, intoOld+"--repeats 1 --efforts none")
+	stopped := r.run(reuseOld + "--repeats 1 --efforts none,high").exits(3)
+	before := len(r.server.Requests())
+	r.worthit(printedCommand(stopped)...).exits(0).says("reusing 4 of the 8 attempts")
+	r.called(before + 4)
 }

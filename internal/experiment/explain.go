@@ -186,5 +186,8 @@ func (e *Experiment) commandWith(flag, value string) string {
 	if e.spec.MaxCost > 0 {
 		flags = flags.With("--max-cost", fmt.Sprint(e.spec.MaxCost))
 	}
+	for _, path := range e.spec.Reuse {
+		flags = append(flags, "--reuse", path)
+	}
 	return flags.String()
 }

@@ -34,7 +34,7 @@ func (e *Experiment) storeReuse() {
 		}
 		if seen, old := source.SeenAt(), source.Settings; seen > 0 {
 			taken.SeenAt = min(cmp.Or(taken.SeenAt, seen), seen)
-			taken.ArmsLeftOut = max(taken.ArmsLeftOut, len(old.Arms)+cmp.Or(old.Reuse, new(ledger.Reuse)).ArmsLeftOut-len(s.Arms))
+			taken.ArmsLeftOut = max(taken.ArmsLeftOut, r.match.ArmsLeftOut(source)+cmp.Or(old.Reuse, new(ledger.Reuse)).ArmsLeftOut)
 		}
 		r.look = cmp.Or(r.look, secondLook(source, s))
 	}
@@ -118,7 +118,7 @@ func (e *Experiment) warnOfReuse(used []*review.Source) {
 		notify("warning: this is a second look, so the gates not-worse, better and within cannot pass: " + r.look)
 	}
 	if n := e.Settings.Reuse.ArmsLeftOut; n > 0 && (len(e.plan.Arms) > 1 || e.spec.Review.Baseline != "") {
-		notify("this run has " + plain.Count(n, "arm") + " fewer than a result that was already seen, which the gates better and within allow for")
+		notify("this run leaves out " + plain.Count(n, "arm") + " whose result was already seen, which the gates better and within allow for")
 	}
 	if slices.ContainsFunc(used, func(s *review.Source) bool { return SameFile(s.Path, e.spec.Review.Baseline) }) {
 		notify("warning: attempts that are taken from the --baseline can show no change against it, so no gate that compares them will pass")

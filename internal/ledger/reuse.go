@@ -16,7 +16,7 @@ type Reuse struct {
 	// SeenAt is the fewest repeats at which a run that gave attempts had finished, or 0. Any other number is a second look.
 	SeenAt int `json:"seen_at_repeats,omitzero"`
 
-	// ArmsLeftOut is how many more arms a finished result had. Its p-values were adjusted for those too.
+	// ArmsLeftOut counts the arms of finished results that this run lacks. Each was another chance of a false verdict.
 	ArmsLeftOut  int `json:"arms_left_out,omitzero"`
 	TasksLeftOut int `json:"tasks_left_out,omitzero"` // that the earlier ledgers have, and this run does not ask alike
 }

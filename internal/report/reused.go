@@ -31,7 +31,7 @@ func reusedWarning(w analysis.Warning) string {
 		return fmt.Sprintf("arm %s shares %s with the baseline, and a copy can show no change, so no gate on that comparison passes; "+
 			"run it without --reuse", w.Arm.Name, attempts)
 	case analysis.ArmsLeftOut:
-		return "the attempts were first seen with " + plain.Count(w.Count, "more arm") + ", so these p-values are too small if the arms were kept for their results; " +
+		return "the attempts were first seen beside " + plain.Count(w.Count, "other arm") + ", so these p-values are too small if arms were kept or changed for their results; " +
 			"the gates better and within allow for that"
 	case analysis.TasksLeftOut:
 		return "this run leaves out or changes " + plain.Count(w.Count, "task") + " of the earlier ones; if that was because of a result, confirm in a fresh ledger"

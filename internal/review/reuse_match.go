@@ -30,6 +30,7 @@ type Match struct {
 	found   []Paid    // by task, repeat and arm
 	offered []bool    // by task and arm: some source sent the same request
 	used    []*Source // those that give an attempt
+	kept    [][]bool  // by source and its arm: today's run sends some request of that arm
 
 	outlasted []bool // by arm, as for ledger.ReplyDifferences
 	leftOut   []int  // by class: the requests that a source sent, and today's run does not
@@ -56,6 +57,9 @@ func MatchSources(sources []*Source, w Wanted) (*Match, error) {
 		}))
 	}
 	m.outlasted, m.leftOut = make([]bool, len(arms)), make([]int, len(arms))
+	for _, s := range m.sources {
+		m.kept = append(m.kept, make([]bool, len(s.Settings.Arms)))
+	}
 	if err := m.findOutlasted(); err != nil {
 		return m, err
 	}
@@ -109,6 +113,13 @@ func (m *Match) findOutlasted() error {
 
 // TasksLeftOut counts the sources' tasks that today's run has removed or changed.
 func (m *Match) TasksLeftOut() int { return slices.Max(m.leftOut) }
+
+// ArmsLeftOut counts the arms of a source that today's run has dropped, or has replaced with others.
+func (m *Match) ArmsLeftOut(s *Source) int {
+	kept := m.kept[slices.Index(m.sources, s)]
+	asked := len(slices.DeleteFunc(slices.Clone(kept), func(is bool) bool { return !is }))
+	return len(kept) - min(asked, len(m.Settings.Arms)) // two equal arms may have become one
+}
 
 // task is today's i-th, as a ledger would hold it.
 func (m *Match) task(i int) tasks.Task {
@@ -184,6 +195,7 @@ func (m *Match) share(group []series) {
 			wants = m.appendWants(wants, s, taken)
 			continue
 		}
+		m.kept[s.source][s.arm] = true
 		source := m.sources[s.source]
 		run, arms := &source.records.Run, source.Settings.Arms
 		t := run.Tasks[s.task]
