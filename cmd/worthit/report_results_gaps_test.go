@@ -118,3 +118,32 @@ func TestTheCSVOfUntrustedLogsStaysUntrusted(t *testing.T) {
 	s.reportJSON("part.json --save part.csv").exits(3)
 	s.reportJSON("part.csv").exits(3).has("arms.0.model", "small").says("was not to be trusted (incomplete)")
 }
+
+func TestResultsThatLackTasksOfTheirBaseline(t *testing.T) {
+	t.Parallel()
+	s := newSandbox(t)
+	first := func(tasks int) string {
+		return resultsTable("correct", func(task int, arm string) string {
+			return map[bool]string{true: "true", false: "absent"}[arm == "new" && task < tasks]
+		})
+	}
+	s.write("base.csv", first(40))
+	for tasks, code := range map[int]int{38: 0, 37: 4, 20: 4, 19: 3} {
+		s.write("new.csv", first(tasks))
+		s.reportJSON("new.csv --baseline base.csv --require not-worse --require accuracy=90").exits(code).says(fmt.Sprintf("lack %d of 40 tasks", 40-tasks))
+	}
+}
+
+func TestTheCSVOfResultsWithGapsPassesNoGate(t *testing.T) {
+	t.Parallel()
+	s := newSandbox(t)
+	s.write("gaps.csv", resultsTable("correct", func(task int, arm string) string {
+		if arm == "new" && task >= 30 {
+			return "absent"
+		}
+		return newGains(task, arm)
+	}))
+	for _, files := range []string{"gaps.csv --save once.csv", "once.csv --save twice.csv", "twice.csv"} {
+		s.reportJSON(files+" --require better --require new:accuracy=90").exits(4).has("gates.#.result", `["inconclusive","inconclusive"]`)
+	}
+}

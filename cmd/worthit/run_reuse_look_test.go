@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"regexp"
 	"strings"
@@ -115,4 +116,27 @@ func TestTheCureForARejectedEffortStillReuses(t *testing.T) {
 	before := len(r.server.Requests())
 	r.worthit(printedCommand(stopped)...).exits(0).says("reusing 4 of the 8 attempts")
 	r.called(before + 4)
+}
+
+func TestNoGateThatReuseHeldPassesThroughACSV(t *testing.T) {
+	t.Parallel()
+	r := newRunRig(t, 8, fakeapi.Solve)
+	const one, gate = "--no-arm-check --repeats 1 ", " --require not-worse"
+	r.pays(24, one+intoOld+"--efforts none,low,high --save old.csv")
+	r.reportJSON("old.csv" + gate).exits(0)
+	for name, flags := range map[string]string{
+		"look":    "--no-arm-check --repeats 2 --efforts none,low,high",
+		"dropped": one + "--efforts none,high",
+		"copies":  one + "--efforts none,low,high --baseline old.jsonl",
+	} {
+		r.run(fmt.Sprintf("%s --reuse old.jsonl --out %s.jsonl --save %[2]s.csv", flags, name)).exits(0)
+		r.reportJSON(name + ".csv" + gate).exits(4).says("no gate passes here")
+	}
+	r.reportJSON("old.csv --baseline look.csv" + gate).exits(4)
+
+	r.pays(8, one+"--efforts high --out a.jsonl --save a.csv")
+	r.pays(0, one+"--efforts high --out b.jsonl --save b.csv --reuse a.jsonl")
+	r.reportJSON("a.csv b.csv" + gate).exits(4).says("shares 8 of 8 attempts")
+	r.pays(8, one+"--efforts high --out c.jsonl --save c.csv")
+	r.reportJSON("c.csv b.csv" + gate).exits(0)
 }

@@ -85,7 +85,7 @@ func Against(run, earlier *Run, o Options) (*Summary, error) {
 	whole := run.alone(o)
 	s := m.counted(whole).measure(m.pairs).choose(o.Question)
 	s.Baseline = &Baseline{Ledger: earlier.Parts[0].Path, Matched: s.Run.Tasks, Tasks: whole.Run.Tasks, Whole: whole.Arms, Imported: earlier.Import}
-	s.unpaired = whole.unpaired || before.unpaired
+	s.unpaired, s.held = whole.unpaired || before.unpaired, whole.held || before.held
 	s.Simulated, s.Complete, s.Trusted = whole.Simulated || before.Simulated, whole.Complete, whole.Trusted
 	s.Run.Planned, s.Run.LeftOut, s.Run.Shard = whole.Run.Planned, whole.Run.LeftOut, whole.Run.Shard
 	s.settings.Extended = s.settings.Extended || before.settings.Extended
@@ -94,6 +94,7 @@ func Against(run, earlier *Run, o Options) (*Summary, error) {
 	s.checkRedrawn()
 	ofBoth := []string{"repeats_identical", "bad_scores", "no_scores", "imported"} // checkBaseline looks for these in the two runs together
 	s.Warnings = append(s.Warnings, slices.DeleteFunc(whole.Warnings, func(w Warning) bool { return slices.Contains(ofBoth, w.Code) })...)
+	s.checkFewerTasks(m)
 	s.checkShared(m)
 	s.checkBaseline(whole, before, m.matches)
 	s.withholdIfNoted()

@@ -92,8 +92,16 @@ func (s *Summary) holdGates() {
 			g.Result, g.Cause = Inconclusive, cmp.Or(LookedAgain.when(s.Reused != nil), Extended)
 		case s.unpaired && g.Result == Pass:
 			g.Result, g.Cause = Inconclusive, Unpaired
+		case s.held && g.Result == Pass:
+			g.Result, g.Cause = Inconclusive, SavedAsCSV
 		}
 	}
+}
+
+// HoldsGates reports whether something that the attempts themselves do not show may keep a gate from passing.
+func (s *Summary) HoldsGates() bool {
+	return s.settings.Extended || s.unpaired || s.held || s.armsLeftOut > 0 ||
+		slices.ContainsFunc(s.Warnings, func(w Warning) bool { return w.Cause == SharedAttempts })
 }
 
 func unknown(cause Cause) Gate { return Gate{Result: Fail, Cause: cause} }

@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -31,6 +32,7 @@ type Import struct {
 	FullMarks bool         `json:"-"` // some attempts are correct or wrong by their score alone
 	Greedy    bool         `json:"-"` // every arm is known to be at temperature 0
 	Reused    bool         `json:"-"` // it is our own CSV, of a run that took attempts from another
+	Held      bool         `json:"-"` // it is our own CSV, of a report for which [Summary.HoldsGates] was true
 
 	Arms        []ImportedArm `json:"-"`
 	Benchmarks  []string      `json:"-"` // whose names start the ids of tasks, before a slash
@@ -150,6 +152,7 @@ func (s *Summary) checkImport(r *Run) {
 		}
 	}
 	s.withholdIfNoted()
+	s.held = r.Import.Held
 	if ungraded := s.CountAttempts(func(r *Row) bool { return r.Outcome() == runner.Ungraded }); ungraded > 0 {
 		s.warn(Warning{Code: "ungraded", Count: ungraded})
 	}
@@ -213,6 +216,28 @@ func (s *Summary) checkUnpaired() {
 	if w.Count, w.Total = w.Count+unbegun, w.Total+unbegun; w.Count > 0 {
 		w.Fatal, s.unpaired = 2*w.Count > w.Total, tooMany(w.Count, w.Total)
 		s.Complete, s.Run.LeftOut = false, max(s.Run.LeftOut, w.Count)
+		s.warn(w)
+	}
+}
+
+// checkFewerTasks warns of the baseline's tasks that imported results lack. A ledger says that it finished
+// the tasks that it meant to ask, and these may lack them because they failed.
+func (s *Summary) checkFewerTasks(m *merger) {
+	if m.run.Import == nil {
+		return
+	}
+	matched := make(map[*Task]bool, len(m.oldTasks))
+	for _, old := range m.oldTasks {
+		matched[old] = true
+	}
+	w := Warning{Code: "incomplete", Cause: FewerTasks, Total: len(m.earlier.Tasks)}
+	for _, old := range m.earlier.Tasks {
+		if !matched[old] && m.run.Task(old.ID) == nil {
+			w.Count, w.Detail = w.Count+1, cmp.Or(w.Detail, old.ID)
+		}
+	}
+	if w.Count > 0 {
+		w.Fatal, s.unpaired = 2*w.Count > w.Total, s.unpaired || tooMany(w.Count, w.Total)
 		s.warn(w)
 	}
 }

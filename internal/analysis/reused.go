@@ -196,17 +196,43 @@ func (s *Summary) checkShared(m *merger) {
 		if shared[i] == 0 || imported && !tooMany(shared[i], compared[i]) { // a few latencies may be equal by chance
 			continue
 		}
-		at := slices.IndexFunc(s.Arms, func(a *Arm) bool { return a.Name == arm.Name })
-		s.warn(Warning{Code: "reused", Cause: SharedAttempts, Arm: s.Arms[at], Count: shared[i], Total: compared[i]})
-		for j := range s.Gates {
-			if g := &s.Gates[j]; g.Comparison != nil && g.Comparison.ArmIndex == at && (g.Result == Pass || g.Kind == "better" && g.Comparison.Is(NoDifference)) {
-				g.Result, g.Cause = Inconclusive, SharedAttempts
+		s.holdShared(slices.IndexFunc(s.Arms, func(a *Arm) bool { return a.Name == arm.Name }), shared[i], compared[i])
+	}
+}
+
+// checkSharedArms is [Summary.checkShared] for our own CSV files of two runs, which are the arms of one report.
+func (s *Summary) checkSharedArms(r *Run) {
+	if r.Import == nil || !r.Import.Reused {
+		return
+	}
+	for _, c := range s.Comparisons {
+		shared, compared, latencies := 0, 0, map[float64]bool{}
+		for _, t := range s.Analysed {
+			clear(latencies)
+			for _, row := range t.rows(c.BaselineIndex) {
+				latencies[row.LatencyMS] = row.LatencyMS > 0
+			}
+			for _, row := range t.rows(c.ArmIndex) {
+				shared, compared = shared+countIf(latencies[row.LatencyMS]), compared+1
 			}
 		}
-		for _, c := range s.Comparisons {
-			if c.ArmIndex == at && c.Is(NoDifference) {
-				c.withhold()
-			}
+		if tooMany(shared, compared) {
+			s.holdShared(c.ArmIndex, shared, compared)
+		}
+	}
+}
+
+// holdShared warns that an arm shares attempts with its baseline, and takes back what rested on their agreeing.
+func (s *Summary) holdShared(arm, shared, compared int) {
+	s.warn(Warning{Code: "reused", Cause: SharedAttempts, Arm: s.Arms[arm], Count: shared, Total: compared})
+	for j := range s.Gates {
+		if g := &s.Gates[j]; g.Comparison != nil && g.Comparison.ArmIndex == arm && (g.Result == Pass || g.Kind == "better" && g.Comparison.Is(NoDifference)) {
+			g.Result, g.Cause = Inconclusive, SharedAttempts
+		}
+	}
+	for _, c := range s.Comparisons {
+		if c.ArmIndex == arm && c.Is(NoDifference) {
+			c.withhold()
 		}
 	}
 }

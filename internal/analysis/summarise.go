@@ -40,6 +40,7 @@ func Summarise(r *Run, o Options) *Summary {
 	s.checkAgainstSound(sound)
 	s.checkRedrawn()
 	s.finish(r, o)
+	s.checkSharedArms(r)
 	s.holdGates()
 	s.markSmallGains(sound)
 	s.holdChoice(sound)

@@ -51,6 +51,7 @@ type Summary struct {
 
 	parts    int  // the run's own, after which a Ref is into the baseline
 	unpaired bool // many imported attempts are missing from some arm
+	held     bool // its CSV, or its baseline's, says that the report it was saved from held its gates
 
 	armsLeftOut, tasksLeftOut int // as in ledger.Reuse
 

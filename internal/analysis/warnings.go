@@ -60,6 +60,8 @@ const (
 	NotPrinted      // by an agent with no proxy
 	StoppedOnPasses // so there is no test on scores
 	FewerRounds     // than another imported arm has
+	FewerTasks      // than its baseline has
+	SavedAsCSV      // from a report whose gates were held
 	Unpaired        // many imported attempts are missing from some arm
 	LatencyUnknown
 	SharedAttempts // with the baseline

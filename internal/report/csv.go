@@ -87,6 +87,7 @@ func extraColumns(r Report) (columns []extraColumn, err error) {
 	add(s.Reused != nil, "reused", func(_ tasks.Task, a *runner.Attempt, _ *analysis.Row) string {
 		return strconv.FormatBool(a.Reused != nil)
 	})
+	add(s.HoldsGates(), "gates_held", func(tasks.Task, *runner.Attempt, *analysis.Row) string { return "true" })
 	var codes []string // of the fatal warnings, but for those that the rows themselves give again
 	for _, w := range s.Warnings {
 		if w.Fatal && !slices.Contains([]string{"rests_on_errors", "many_errors"}, w.Code) && !slices.Contains(codes, w.Code) {

@@ -147,6 +147,7 @@ func gateNote(g analysis.Gate) string {
 		analysis.UsageMissing:    "over 5% of the requests of " + g.Figures.Name + " have no usage",
 		analysis.LatencyUnknown:  "the results lack the latency of some or all attempts",
 		analysis.Unpaired:        "over 5% of the blocks are missing from some arm",
+		analysis.SavedAsCSV:      "the CSV lacks what this gate must allow for",
 		analysis.FreeBaseline:    "the baseline cost nothing, so there is no ratio",
 	}[g.Cause]
 }

@@ -94,6 +94,10 @@ func importMessage(s *analysis.Summary, w analysis.Warning) string {
 		if w.Cause == analysis.FewerRounds {
 			return fmt.Sprintf("arm %s has %s, and the figures use only the %s that every arm has", w.Arm.Name, plain.Count(w.Total, "round"), plain.Count(w.Count, "round"))
 		}
+		if w.Cause == analysis.FewerTasks {
+			return fmt.Sprintf("these results lack %s of the baseline, such as %s; if those attempts failed, that flatters them, "+
+				"so list them as errors, or give a baseline on the same tasks", countOf(w.Count, w.Total, "task"), name(w.Detail))
+		}
 		if w.Detail == "" {
 			return fmt.Sprintf("the figures leave out %s, which the log of %s planned and lacks; if those attempts failed or hung, that flatters the arm, "+
 				"so finish its run", countOf(w.Count, w.Total, "block"), w.Arm.Name)

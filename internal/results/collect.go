@@ -37,8 +37,8 @@ type collector struct {
 	attempts []attemptEntry
 
 	// Only a table says these.
-	simulated, fullMarks, reused bool
-	blankScores                  int
+	simulated, fullMarks, reused, held bool
+	blankScores                        int
 }
 
 // A source is an arm of one file.

@@ -50,6 +50,7 @@ const (
 	stoppedColumn
 	untrustedColumn
 	reusedColumn
+	heldColumn
 
 	columns
 )
@@ -65,7 +66,7 @@ var columnNames = [columns][]string{
 	inputColumn: {"input_tokens", "prompt_tokens"}, cachedColumn: {"cached_tokens"},
 	outputColumn: {"output_tokens", "completion_tokens"}, reasoningColumn: {"reasoning_tokens"},
 	countedColumn: {"counted"}, simulatedColumn: {"simulated"}, modelFaultColumn: {"model_fault"}, stoppedColumn: {"stopped_early"},
-	untrustedColumn: {"untrusted"}, reusedColumn: {"reused"}, errorColumn: {"error", "error_message", "exception"},
+	untrustedColumn: {"untrusted"}, reusedColumn: {"reused"}, heldColumn: {"gates_held"}, errorColumn: {"error", "error_message", "exception"},
 }
 
 // ownColumns are those of our own CSV report that a report on it does not need. In another table, they are named as unread.
@@ -97,7 +98,7 @@ type flatReader struct {
 	uncounted, wrongErrors, emptyPasses int    // rows
 	untrusted                           string // the warnings that made its run so
 	otherModel                          string // a note on the first arm whose rows name two models
-	stopped                             bool
+	stopped, held                       bool
 }
 
 // jsonRows matches the start of a JSON table, in which Python writes NaN for a missing figure.
@@ -143,6 +144,11 @@ func (f *flatReader) note() {
 	}
 	if f.untrusted != "" {
 		f.sink.Note(Note{Fatal, "the report that it was saved from was not to be trusted (" + plain.Clip(f.untrusted, 80) + "); report on that one's own files"})
+	}
+	if f.held {
+		f.sink.held = true
+		f.sink.Note(Note{Caution, "the report that it was saved from warned of a second look, of reuse or of missing attempts, " +
+			"so no gate passes here; put the gates on that one's own files"})
 	}
 	if f.wrongErrors > 0 {
 		f.sink.Note(Note{Caution, "it has an error in " + plain.Count(f.wrongErrors, "row") + " of wrong answers; " +
@@ -268,7 +274,7 @@ func (f *flatReader) read(row *table.Row) error {
 			table.Quote(r.Arm.Name), table.Quote(r.Arm.Model), table.Quote(r.Model))
 	}
 	f.sink.simulated, f.stopped = f.sink.simulated || f.is(simulatedColumn, true), f.stopped || f.is(stoppedColumn, true)
-	f.sink.reused = f.sink.reused || f.is(reusedColumn, true)
+	f.sink.reused, f.held = f.sink.reused || f.is(reusedColumn, true), f.held || f.is(heldColumn, true)
 	if f.is(countedColumn, false) && r.Outcome != runner.Ungraded {
 		f.uncounted++
 		return nil

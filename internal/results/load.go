@@ -86,7 +86,7 @@ func (l Loader) Load(paths []string, run *analysis.Run) (_ *Set, err error) {
 		note.Text = l.Secrets.RedactKeys(note.Text)
 		about.Notes = append(about.Notes, note)
 	}
-	about.Reused = c.reused
+	about.Reused, about.Held = c.reused, c.held
 	about.FullMarks, about.BlankScores, about.Greedy = c.fullMarks, c.blankScores, !slices.ContainsFunc(sources, (*source).draws)
 	settings := &ledger.Settings{Format: ledger.Format, Simulated: c.simulated, Source: paths[0], Tasks: len(c.tasks), Repeats: rounds}
 	for _, a := range s.arms {
