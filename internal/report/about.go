@@ -34,7 +34,7 @@ func about(s *analysis.Summary) string {
 	}
 	if s.Ended() || r.LeftOut > 0 && r.Imported == nil || slices.ContainsFunc(s.Warnings, func(w analysis.Warning) bool {
 		own := cmp.Or(w.Earlier, &w)
-		return w.Code == "rests_on_errors" || own.Code == "incomplete" && own.Cause != analysis.FewerRounds && own.Cause != analysis.FewerTasks
+		return w.Code == "rests_on_errors" || own.Code == "incomplete" && own.Cause != analysis.FewerRounds
 	}) {
 		text += " A block is one task in one round, across all arms."
 	}

@@ -95,7 +95,7 @@ func importMessage(s *analysis.Summary, w analysis.Warning) string {
 			return fmt.Sprintf("arm %s has %s, and the figures use only the %s that every arm has", w.Arm.Name, plain.Count(w.Total, "round"), plain.Count(w.Count, "round"))
 		}
 		if w.Cause == analysis.FewerTasks {
-			return fmt.Sprintf("these results lack %s of the baseline, such as %s; if those attempts failed, that flatters them, "+
+			return fmt.Sprintf("these results lack %s of the baseline, such as task %s; if those attempts failed, that flatters them, "+
 				"so list them as errors, or give a baseline on the same tasks", countOf(w.Count, w.Total, "task"), name(w.Detail))
 		}
 		if w.Detail == "" {
