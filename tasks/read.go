@@ -197,10 +197,19 @@ func (r *reader) add(row *table.Row) {
 	if !r.FirstReleaseRules && row.Err() == nil {
 		r.noteRow(row, s, &t, values)
 	}
-	if len(r.tasks) == cap(r.tasks) {
-		r.tasks = slices.Grow(r.tasks, len(r.tasks)) // append grows by a quarter, and would copy a long file five times
+	if n := len(r.tasks); n == cap(r.tasks) {
+		r.tasks = slices.Grow(r.tasks, roomFor(n, row.Expected()))
 	}
 	r.tasks = append(r.tasks, t)
+}
+
+// roomFor is how many more tasks to make room for. It aims at the expected number, since a long file's last copy and its
+// spare room set a run's peak memory. Without one it doubles, since append would copy such a file five times.
+func roomFor(have, expected int) int {
+	if expected <= have {
+		return have
+	}
+	return min(expected-have+have/8, 7*have) // the first rows may be the shortest
 }
 
 func (r *reader) readID(row *table.Row) string {

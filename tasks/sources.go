@@ -2,6 +2,7 @@ package tasks
 
 import (
 	"slices"
+	"strings"
 
 	"worthit/internal/table"
 )
@@ -26,6 +27,6 @@ const mostSources = 3
 
 func noteSource(names *[]string, name string) {
 	if name != "" && len(*names) < mostSources && !slices.Contains(*names, name) {
-		*names = append(*names, name)
+		*names = append(*names, strings.Clone(name)) // as a slice of the file, it would keep all of that in memory
 	}
 }

@@ -79,6 +79,10 @@ func (r *Row) Err() error { return r.err }
 // File returns the name that messages give the row's file.
 func (r *Row) File() string { return r.file.name }
 
+// Expected guesses how many rows the file has, from the share of its lines that has been read.
+// It goes through the whole text, and is 0 for a file that is not text.
+func (r *Row) Expected() int { return r.Number * strings.Count(r.file.text, "\n") / max(1, r.Line) }
+
 // Heading returns what the file says outside its rows: the lines above a header, or the plain members of a JSON
 // object that wraps the rows, one "name: value" a line.
 func (r *Row) Heading() string { return r.file.heading }

@@ -302,3 +302,20 @@ func FuzzRead(f *testing.F) {
 		}
 	})
 }
+
+func TestExpectedRows(t *testing.T) {
+	for text, want := range map[string]int{
+		strings.Repeat("{\"name\": 1}\n", 100):       100,
+		"name\n" + strings.Repeat("\"a\nb\"\n", 100): 100,
+	} {
+		err := Read("rows", strings.NewReader(text), Options{Need: [][]string{{"name"}}}, func(row *Row) error {
+			if got := row.Expected(); row.Number == 50 && got != want {
+				t.Errorf("halfway through %.20q, %d rows are expected, and there are %d", text, got, want)
+			}
+			return nil
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+}
